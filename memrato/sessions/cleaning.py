@@ -2,18 +2,18 @@
 
 import functools
 
-from memrato.system.secrets import redact
+from memrato.system.secrets import SessionRedactor, redact
 from memrato.system.text import visible
 
 _PLAIN = b"\t\n" + bytes(range(32, 127))
 
 
-def cleaned(text: str) -> str:
-    """`redact(visible(text))`, but quicker. An invisible character in a credential would hide it."""
+def cleaned(text: str, session: SessionRedactor | None = None) -> str:
+    """`redact(visible(text))`, but quicker. Give the texts of one session the same `session`."""
     unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
     if unusual and any(map(_may_vanish, set(unusual.decode("utf-8", "surrogatepass")))):
         text = visible(text)
-    return redact(text)
+    return session.redact(text) if session else redact(text)
 
 
 @functools.cache

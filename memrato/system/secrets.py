@@ -11,9 +11,9 @@ from memrato.system.credentials.cues import LONG_RUN, RUNS, has_login_option, lo
 from memrato.system.credentials.key_blocks import find_key_blocks
 from memrato.system.credentials.named import find_named, find_named_in_other_scripts
 from memrato.system.credentials.tokens import find_tokens
-from memrato.system.private_spans import remove_private_spans
+from memrato.system.private_spans import private_spans, remove_private_spans
 
-__all__ = ["REDACTED", "Secret", "find_secrets", "redact"]
+__all__ = ["REDACTED", "Secret", "SessionRedactor", "find_secrets", "redact"]
 
 REDACTED = "[redacted]"
 _MOST_PASSES = 6
@@ -58,6 +58,28 @@ def find_secrets(text: str) -> list[Secret]:
         found += find_in_headers(text, lowered)
         found += find_named(text, lowered)
     return _merged(found) if found else found
+
+
+class SessionRedactor:
+    """Redacts one session's texts, in order. A value that was removed once is removed wherever it comes back."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+
+    @property
+    def remembers(self) -> bool:
+        """Whether the texts so far can change how a later one is redacted."""
+        return bool(self._values)
+
+    def redact(self, text: str) -> str:
+        words = [text[secret.start : secret.end] for secret in find_secrets(text)]
+        for start, end in private_spans(text):
+            words += text[start:end].replace("<", " ").replace(">", " ").split()
+        self._values.update(word for word in words if len(word) >= 8 and not word.strip("/").isalpha())
+        text = redact(text)
+        for value in self._values:
+            text = text.replace(value, REDACTED)
+        return text
 
 
 def _merged(found: list[Secret]) -> list[Secret]:
