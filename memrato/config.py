@@ -135,7 +135,7 @@ def _merge(config: Config, path: Path, kind: str) -> None:
     try:
         settings = jsonfiles.read(path)
         # Importing jsonschema takes longer than most commands, so each content is validated once.
-        content = (kind, json.dumps(settings))
+        content = (kind, inputs.digest(json.dumps(settings).encode()))
         if settings and cache.load("valid-config", str(path)) != content:
             _validate(settings, path, kind)
             cache.save("valid-config", str(path), content)

@@ -82,6 +82,8 @@ def locate(folder: Path | None = None, *, despite_problems: bool = False) -> Pla
     inputs.note("target", folder or os.curdir)
     folder = Path(os.path.realpath(folder or os.curdir))
     repository = git.find_repository(folder)
+    if repository:
+        git.remember_main_checkout(repository)
     settings = config.load()
     project = _find_project(folder, repository, settings)
     if project and files.exists(shared := project.root / MEMORY / "config.json"):

@@ -5,7 +5,7 @@ from memrato.cli import terminal, wiring_view
 from memrato.clients import setup
 from memrato.clients.catalogue import CLIENTS
 from memrato.clients.site import everywhere, here
-from memrato.system import git
+from memrato.system import cache, git
 from memrato.team import driver
 
 
@@ -31,6 +31,7 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
     edits = setup.uninstall(site, clients or list(CLIENTS))
     if site.project and not project.has_opted_in(site.place) and not setup.others_opted_in(site):
         driver.remove(site.place)
+    cache.clear()
     terminal.say(
         "The wiring is removed, and your memory is kept." if edits else "Nothing was wired.", "strong"
     )

@@ -47,8 +47,6 @@ class Layer(NamedTuple):
             confined(self.path, self.root)
         text = files.read_text(self.path)
         if self.ignored and text and git.is_tracked(self.path):
-            if repository := git.find_repository(self.path.parent):
-                inputs.note("modified", repository.common / "index")
             raise MemratoError(
                 f"{self.label} is tracked by git, so someone else may have written it, and it is refused. "
                 f"Read it, then run `git rm --cached {self.label}`, or delete it."

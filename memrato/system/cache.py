@@ -1,5 +1,6 @@
 """Values that can always be computed again, so a missing or damaged one is just a miss.
 
+Nothing here may hold a secret or a private span: keep a digest of what was only looked at.
 The folder is the same on every system, because asking platformdirs would double a hook's time.
 """
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 _UNUSED_DAYS = 30
+_VALUES = "values-2"
+# Version 1 kept whole files, secrets included, so it is deleted at the first chance.
+_UNSAFE_VALUES = "values"
 
 
 def path(*names: str) -> str:
@@ -27,7 +31,7 @@ def path(*names: str) -> str:
 
 def file_for(kind: str, key: str) -> str:
     """Keys that end alike share a file, so the value is stored with its key."""
-    return path("values", f"{kind}-{os.fsencode(key)[-100:].hex()}")
+    return path(_VALUES, f"{kind}-{os.fsencode(key)[-100:].hex()}")
 
 
 def load(kind: str, key: str) -> Any:
@@ -40,6 +44,7 @@ def load(kind: str, key: str) -> Any:
 
 
 def save(kind: str, key: str, value: Any) -> None:
+    _remove_folder(_UNSAFE_VALUES)
     try:
         files.write(file_for(kind, key), marshal.dumps((_owned(key), value)), private=True, durable=False)
     except MemratoError:
@@ -62,9 +67,22 @@ def last_derived(kind: str, key: str) -> Any:
 
 
 def prune() -> None:
-    for name in files.names(path("values")):
-        if time.time() - os.path.getmtime(path("values", name)) > _UNUSED_DAYS * 86400:
-            files.remove(path("values", name))
+    for name in files.names(path(_VALUES)):
+        if time.time() - os.path.getmtime(path(_VALUES, name)) > _UNUSED_DAYS * 86400:
+            files.remove(path(_VALUES, name))
+
+
+def clear() -> None:
+    """All but the token vocabulary, which is public and would have to be downloaded again."""
+    _remove_folder(_VALUES)
+    _remove_folder(_UNSAFE_VALUES)
+
+
+def _remove_folder(name: str) -> None:
+    if os.path.isdir(path(name)):
+        import shutil
+
+        shutil.rmtree(path(name), ignore_errors=True)
 
 
 def _owned(key: str) -> tuple[str, float, str]:

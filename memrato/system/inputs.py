@@ -1,12 +1,14 @@
 """Records what a computation looked at, so that its result can be reused until one of those things changes.
 
-Hooks import this before anything else, so it imports only what Python has already loaded.
+The record is cached, so it holds digests and never what a file or a variable says.
+Hooks import this before anything else, so it imports next to nothing.
 """
 
 from __future__ import annotations
 
 import os
 import time
+from _blake2 import blake2b  # What hashlib gives, without loading OpenSSL: a quarter of a hook's time.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,14 +25,30 @@ def content(path: str) -> bytes:
         return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
 
 
+def digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()
+
+
+def _mentions_in_index(subject: str) -> object:
+    """For `INDEX/NAME`: how many files of that name git tracks. It stays the same through other commits."""
+    index, name = os.path.split(subject)
+    with open(index, "rb") as file:
+        data = file.read()
+    # Version 4 abbreviates names, and a split index (the `link` extension) keeps some in another file.
+    if data[4:8] == b"\0\0\0\4" or b"link\0\0" in data:
+        return data[-20:], os.path.getmtime(index)
+    return data.count(os.fsencode(name) + b"\0")
+
+
 _PROBES: dict[str, Callable[[str], object]] = {
-    "content": content,
+    "content": lambda path: digest(content(path)),
     "exists": os.path.exists,
+    "indexed": _mentions_in_index,
     "modified": os.path.getmtime,
     "moment": lambda _: time.time_ns(),  # For a result that must not be reused.
     "names": lambda folder: sorted(os.listdir(folder)),
     "target": os.path.realpath,
-    "variable": os.environ.get,
+    "variable": lambda name: digest(os.fsencode(os.environ.get(name, ""))),
 }
 _recordings: list[Observations] = []
 

@@ -224,14 +224,15 @@ def test_an_unchanged_memory_is_served_without_slow_imports(machine):
             "-c", "pass"
         )
         assert "memrato.hooks.answers" in added
-        assert {name for name in added if not name.startswith("memrato")} <= {"__future__", "select", "fcntl"}
+        allowed = {"__future__", "_blake2", "select", "fcntl"}
+        assert {name for name in added if not name.startswith("memrato")} <= allowed
 
 
 def test_a_damaged_cache_is_only_a_miss(machine):
     machine.repo(memory=MEMORY)
     first = machine.start()
     machine.settle()
-    for path in (machine.home / ".cache/memrato/values").iterdir():
+    for path in (machine.home / ".cache/memrato/values-2").iterdir():
         path.write_bytes(path.read_bytes()[:40])
     assert machine.start() == first
 

@@ -16,7 +16,7 @@ from memrato.personal.maintain import links, roles, withholding
 from memrato.personal.maintain.links import Link
 from memrato.personal.maintain.roles import Role
 from memrato.personal.maintain.side import Side
-from memrato.system import cache, files
+from memrato.system import cache, files, inputs
 from memrato.system.errors import MemratoError
 from memrato.system.secrets import redact
 from memrato.system.text import one_line, shorten, visible
@@ -30,7 +30,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Card(NamedTuple):
-    """Only `private_links` comes from a private span, and nothing from a secret."""
+    """It is cached, so it holds no word of a private span or a secret."""
 
     stamp: tuple[int, int, int]
     role: Role
@@ -40,7 +40,8 @@ class Card(NamedTuple):
     names: tuple[str, ...] = ()
     """What a `[[link]]` may call it."""
     links: tuple[tuple[str, bool], ...] = ()
-    private_links: tuple[tuple[str, bool], ...] = ()
+    private_links: tuple[bytes, ...] = ()
+    """The `link_digest` of each link inside a private span."""
     terms: str = ""
     """Its most frequent ones, with spaces between."""
     withheld: str = ""
@@ -79,8 +80,14 @@ def open_to_upkeep(side: Side, cards: dict[str, Card]) -> dict[str, Card]:
     }
 
 
-def all_links(card: Card) -> list[Link]:
-    return [Link(*link) for link in (*card.links, *card.private_links)]
+def link_digest(link: Link) -> bytes:
+    """The same for all links to one place."""
+    target = notes.link_key(link.target) if link.is_wiki else link.target
+    return inputs.digest(repr((target, link.is_wiki)).encode())
+
+
+def link_digests(card: Card) -> list[bytes]:
+    return [*(link_digest(Link(*link)) for link in card.links), *card.private_links]
 
 
 def link_names(name: str, title: str) -> set[str]:
@@ -120,7 +127,7 @@ def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
         shorten(one_line(note.title), 120),
         tuple(link_names(name, note.title).union(map(notes.link_key, _aliases(note)))),
         tuple((link.target, link.is_wiki) for link in shown),
-        tuple((link.target, link.is_wiki) for link in hidden),
+        tuple(map(link_digest, hidden)),
         " ".join(frequent[:_TERMS]),
         withheld,
     )

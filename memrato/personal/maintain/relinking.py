@@ -18,10 +18,10 @@ class Relinker:
     def __init__(self, cards: dict[str, Card], open_cards: dict[str, Card]) -> None:
         self._cards, self._open = cards, open_cards
         self._holders = Counter(key for card in cards.values() for key in card.names)
-        self._linkers: dict[Link, list[str]] = defaultdict(list)
+        self._linkers: dict[bytes, list[str]] = defaultdict(list)
         for name, card in cards.items():
-            for link in catalogue.all_links(card):
-                self._linkers[_key(link)].append(name)
+            for link in catalogue.link_digests(card):
+                self._linkers[link].append(name)
 
     def is_held_in_place(self, old: str, new: str) -> bool:
         """Whether moving the file would break a link in a note that upkeep may not change."""
@@ -34,7 +34,9 @@ class Relinker:
         linkers = {name for link in redirects for name in self._linkers.get(link, ()) if name in self._open}
         for name in sorted(name for name in linkers.union(draft.changed()) if not draft.is_gone(name)):
             text = draft.read(name)
-            if (new := links.repoint(text, name, lambda link: redirects.get(_key(link)))) != text:
+            if (
+                new := links.repoint(text, name, lambda link: redirects.get(catalogue.link_digest(link)))
+            ) != text:
                 draft.write(name, new)
                 yield Action("relink", name, reason="its links follow the notes that moved")
 
@@ -52,14 +54,16 @@ class Relinker:
                 done = ["mended dead links"] * (mended != text) + [f"listed {name}" for name in made]
                 yield Action("repair_index", index, reason=", ".join(done))
 
-    def _redirects(self, old: str, new: str) -> dict[Link, str]:
+    def _redirects(self, old: str, new: str) -> dict[bytes, str]:
+        """The new target of each link, by its digest, that would break."""
         card = self._cards[old]
         if new in self._cards:
             still = set(self._cards[new].names)
         else:  # Its title and aliases move with it.
             still = set(card.names) - catalogue.link_names(old, "") | catalogue.link_names(new, "")
         lost = [key for key in card.names if key not in still and self._holders[key] == 1]
-        return {Link(old, False): new} | {Link(key, True): new.removesuffix(".md") for key in lost}
+        targets = {Link(old, False): new} | {Link(key, True): new.removesuffix(".md") for key in lost}
+        return {catalogue.link_digest(link): target for link, target in targets.items()}
 
     def _only_match(self, draft: Draft, link: Link) -> str | None:
         if link.is_wiki or link.target.startswith("../") or not draft.is_free(link.target):
@@ -67,10 +71,6 @@ class Relinker:
         present = [name for name in {*self._open, *draft.changed()} if not draft.is_gone(name)]
         matches = [name for name in present if posixpath.basename(name) == posixpath.basename(link.target)]
         return matches[0] if len(matches) == 1 else None
-
-
-def _key(link: Link) -> Link:
-    return Link(notes.link_key(link.target), True) if link.is_wiki else link
 
 
 def _is_named(name: str, targets: set[str]) -> bool:

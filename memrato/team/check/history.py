@@ -11,6 +11,7 @@ from pathlib import Path
 
 from memrato import __version__
 from memrato.system import cache, files, git, git_objects
+from memrato.system.secrets import redact
 from memrato.team.check import manifests, objects
 from memrato.team.check.manifests import Name
 from memrato.team.check.objects import Change
@@ -102,7 +103,9 @@ def _edits(root: Path, changes: list[Change]) -> Iterator[Edit]:
 def _lost_words(old: str, new: str) -> set[str]:
     """Most edits only change a version, and lose no word."""
     before, after = set(old.split("\n")), set(new.split("\n"))
-    lost = _tokens(before - after) - _tokens(after - before)
+    # These words are cached, and a manifest's line may hold a registry's token.
+    removed, added = set(map(redact, before - after)), set(map(redact, after - before))
+    lost = _tokens(removed) - _tokens(added)
     return set(WORD.findall(" ".join(lost).lower()))
 
 
