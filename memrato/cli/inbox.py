@@ -62,7 +62,9 @@ def _names_a_file(word: str) -> bool:
 def _standard_input() -> str:
     if sys.stdin.isatty():
         click.echo("Type the note, then Ctrl-D on a line of its own.", err=True)
+    data = sys.stdin.buffer.read(inputs.MAX_FILE_BYTES + 1)
+    files.check_size("The note", data)
     try:
-        return sys.stdin.buffer.read(inputs.MAX_FILE_BYTES).decode()
+        return data.decode()
     except UnicodeDecodeError as error:
         raise MemratoError("The input is not UTF-8 text. Convert it, and try again.") from error

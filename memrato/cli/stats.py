@@ -80,7 +80,7 @@ def _write_page(page: Path, found: Stats, covered: Reach, window: Window, as_jso
     if page == _STDOUT:
         click.echo(html.encode(), nl=False)
     else:
-        files.write(page, html)
+        files.write(page, html.encode())
         click.echo(terminal.styled(f"Wrote {page}. Open it in a browser."), err=as_json)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memrato.memory import notes, stores
 from memrato.project import Place, scope_of
-from memrato.system import clock, files, inputs
+from memrato.system import clock, files
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 from memrato.system.secrets import redact
@@ -23,6 +23,8 @@ def add(place: Place, text: str) -> Path:
 def add_files(place: Place, paths: list[Path]) -> list[Path]:
     """A note for each, or none if one is unfit."""
     texts = {path: _copy_of(place, path) for path in paths}
+    for path, text in texts.items():
+        files.check_size(f"The note from {path}", text.encode())
     return [_save(place, text, path.stem) for path, text in texts.items()]
 
 
@@ -32,9 +34,8 @@ def _checked(text: str) -> str:
         raise MemratoError("The note is empty. Give its text, or a file, or pipe it in.")
     if "\0" in text:
         raise MemratoError("That is not text. The inbox takes plain text or markdown, saved as UTF-8.")
-    if len(text.encode(errors="replace")) >= inputs.MAX_FILE_BYTES:
-        raise MemratoError(f"The note is over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB. Split it.")
-    return text
+    # A terminal may pass bytes that are not UTF-8.
+    return text.encode(errors="replace").decode().removesuffix("\n") + "\n"
 
 
 def _save(place: Place, text: str, name: str) -> Path:
@@ -43,7 +44,7 @@ def _save(place: Place, text: str, name: str) -> Path:
     with Lock(place.personal_folder):
         candidates = (folder / f"{stem}{f'-{number}' * (number > 1)}.md" for number in itertools.count(1))
         path = next(path for path in candidates if not path.exists())
-        files.write(path, (text + "\n" * (not text.endswith("\n"))).encode(errors="replace"), private=True)
+        files.write(path, text, private=True)
     return path
 
 

@@ -79,6 +79,7 @@ def make(place: Place, layer: Layer, change: Change, route: Route, queued: str =
     with queue.locked(place), Lock(layer.path.parent):
         document = layer.read()
         after = _changed(place, layer, document, change, route)
+        files.check_size(layer.label, after.encode())  # Before the outbox hears of the change.
         if route != "file":
             with outbox.editing(place) as box:
                 box.swap([item], [item])

@@ -9,8 +9,7 @@ from memrato.memory.layers import Layer
 from memrato.project import Place
 from memrato.proposals import notation
 from memrato.proposals.proposal import Proposal
-from memrato.system import files, inputs
-from memrato.system.errors import MemratoError
+from memrato.system import files
 from memrato.system.locks import Lock
 
 _TITLE = "# Proposed memory additions"
@@ -39,8 +38,6 @@ def append(place: Place, proposals: Sequence[Proposal]) -> None:
         elif document.blocks[-1].kind != "entry" and document.lines[-1].strip():
             lines = ["", *lines]
         text = document.splice(len(document.lines), len(document.lines), lines)
-        if len(text.encode()) > inputs.MAX_FILE_BYTES:
-            raise MemratoError(f"{file(place).label} is full. Run `memrato review` to make room.")
         files.write(file(place).path, text, private=True)
 
 

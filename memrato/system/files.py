@@ -49,6 +49,15 @@ def read_text(path: StrPath) -> str:
         raise MemratoError(f"{path}:{line}: the text is not UTF-8. Save the file as UTF-8.") from error
 
 
+def check_size(label: StrPath, data: bytes) -> None:
+    """Refuse to make a file that `read_text` would refuse."""
+    if len(data) > inputs.MAX_FILE_BYTES:
+        raise MemratoError(
+            f"{label} would be over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB, so it is not written. "
+            "Shorten it first."
+        )
+
+
 def make_private_folder(folder: StrPath) -> None:
     """Create the folder and any missing parent, each for its owner alone."""
     if not os.path.isdir(folder):
@@ -60,7 +69,11 @@ def write(path: StrPath, content: str | bytes, *, private: bool = False, durable
     """Leave the old file or the new one, whatever happens. A symlink and the file's mode are kept.
 
     `private` makes a new file and its folders owner-only. Caches pass `durable=False` to skip the fsync.
+    Text must be small enough to be read back. Bytes, which are not for `read_text`, may have any size.
     """
+    if isinstance(content, str):
+        content = content.encode()
+        check_size(path, content)
     folder, name = os.path.split(target := os.path.realpath(path))
     draft = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
     try:
@@ -70,7 +83,7 @@ def write(path: StrPath, content: str | bytes, *, private: bool = False, durable
         with open(draft, "xb", opener=_open_private if private else None) as file:
             if os.path.exists(target):
                 os.chmod(draft, os.stat(target).st_mode)
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

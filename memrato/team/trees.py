@@ -9,7 +9,7 @@ from pathlib import Path
 from memrato.memory import layers, outbox
 from memrato.memory.document import Document
 from memrato.project import Place
-from memrato.system import git
+from memrato.system import files, git
 from memrato.system.errors import MemratoError
 
 _REGULAR = "100644"
@@ -77,6 +77,7 @@ class Index:
         return (fields[0], fields[1]) if fields else None
 
     def put(self, path: str, text: str) -> None:
+        files.check_size(path, text.encode())
         blob = git.output(self._top, "hash-object", "-w", "--stdin", stdin=text)
         self.set(path, ((self.entry(path) or (_REGULAR,))[0], blob))
 
