@@ -41,7 +41,7 @@ class Outcome:
 
 def distill(place: Place, transcript: Path, *, by_hand: bool = False) -> Outcome:
     queue.pending(place)  # A refused queue should stop us before anything is paid for.
-    with progress.opened(place) as done:
+    with progress.opened(place, by_hand=by_hand) as done:
         size = transcript.stat().st_size if transcript.is_file() else 0
         session = _read(place, transcript, by_hand)
         outcome = Outcome(session.id, _model_for(place, session).backend)
@@ -54,7 +54,7 @@ def distill(place: Place, transcript: Path, *, by_hand: bool = False) -> Outcome
 
 def requests(place: Place, transcript: Path, *, by_hand: bool) -> Iterator[Request]:
     """What `distill` would send to a model."""
-    with progress.opened(place) as done:
+    with progress.opened(place, by_hand=by_hand) as done:
         session = _read(place, transcript, by_hand)
         if reason_to_skip(place, session, done, by_hand=by_hand) or not place.config.may_send(session.client):
             return

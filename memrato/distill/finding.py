@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memrato import project
 from memrato.distill import jobs, progress
 from memrato.project import Place
-from memrato.system import jsonfiles, process
+from memrato.system import git_clones, jsonfiles, process
 from memrato.system.claude_folders import client_home, transcript_folder
 from memrato.system.errors import MemratoError
 
@@ -41,6 +41,9 @@ def missed(place: Place) -> list[Path]:
     since = project.opted_in_since(place)
     if since is None:
         return []
+    if place.project and place.repository:
+        # Those that ended before this clone was made ran in whatever stood at its path then.
+        since = max(since, git_clones.made_at(place.repository))
     queued = {job.transcript for job in jobs.waiting(place)}
     live = _live_sessions()
     found = []

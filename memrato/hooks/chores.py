@@ -36,9 +36,12 @@ def regular(place: Place, client: str) -> None:
     if place.config.problems:
         return  # A sync may bring the repair of a shared config, but the rest must wait for it.
     if place.project and place.repository:
+        from memrato.proposals import history
         from memrato.team import following
         from memrato.team.check import marking
 
+        with _reported("Keeping rejections", place.state):
+            history.copy_rejections(place)
         with _reported("Checking memory against the code", place.state):
             marking.refresh(place)
         with _reported("Following the pull request", place.state):
