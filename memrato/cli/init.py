@@ -2,7 +2,7 @@ import click
 
 from memrato import project
 from memrato.cli import terminal, wiring_view
-from memrato.clients import probe, second_copy, setup
+from memrato.clients import ignoring, probe, second_copy, setup
 from memrato.clients.catalogue import CLIENTS
 from memrato.clients.site import Site, everywhere, here
 from memrato.memory import tokens
@@ -81,6 +81,8 @@ def _warn(site: Site, clients: tuple[str, ...]) -> None:
     if trouble := probe.path_trouble():
         terminal.warn(" ".join(trouble))
     if site.project and "claude" in clients:
+        if setup.lacks_personal_settings(site):
+            terminal.warn(" ".join(ignoring.TRACKED_SETTINGS))
         wiring_view.offer_to_remove_imports(site)
         for found in second_copy.find(site.root):
             terminal.warn(" ".join(second_copy.describe(site, found)))

@@ -35,7 +35,9 @@ class Dialogue:
         while amended:
             examined = examiner.examine(amended)
             proposal_view.show(examined, f"{len(self._outcomes) + 1}/{len(self._pending)}")
-            choice = questions.choose("Accept?", self._choices(examined), default="yes")
+            # Yes would keep both sides of a contradiction, which is nothing to do by a slip of Enter.
+            contradicts = any(clash.kind == "conflict" for clash in examined.clashes)
+            choice = questions.choose("Accept?", self._choices(examined), "" if contradicts else "yes")
             try:
                 amended = self._carry_out(choice, original, examined)
             except MemratoError as error:

@@ -71,9 +71,12 @@ def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
             text = files.read_text(wiring.path)
             present = wiring.wired(text) if isinstance(wiring, Settings) else []
             hooks |= dict.fromkeys(present)
-            if wiring.wire(text) != text:
-                is_go = any(commands.is_from_go(command) for _, command in present)
-                fault = "has the Go memrato's hooks" if is_go else f"is not fully wired ({wiring.purpose})"
+            if wiring.wire(text) != text and not ignoring.is_shared_by_mistake(wiring):
+                fault = f"is not fully wired ({wiring.purpose})"
+                if any(commands.is_from_go(command) for _, command in present):
+                    fault = "has the Go memrato's hooks"
+                elif any(commands.is_outdated(command) for _, command in present):
+                    fault = "has older start hooks, which give out private spans where memrato is missing"
                 status: Literal["problem", "warning"] = (
                     "problem" if isinstance(wiring, Settings) else "warning"
                 )
@@ -82,6 +85,8 @@ def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
                 )
     if name == "claude":
         yield from _switched_off(place)
+        if setup.lacks_personal_settings(sites[0]):
+            yield Finding(name, "problem", *ignoring.TRACKED_SETTINGS)
     if name == "aider":
         yield Finding(name, "ok", "aider reads project.md.")
     elif any(command.startswith("memrato hook start") for _, command in hooks):

@@ -24,14 +24,26 @@ def loaded_settings(place: Place) -> list[Path]:
     return list(dict.fromkeys(own))
 
 
-def wired_parts(place: Place) -> int:
-    """How many parts of the memory a session in this folder can receive."""
-    wired: set[tuple[str, str]] = set()
+def start_commands(place: Place) -> set[str]:
+    """Ours, of those that a session in this folder runs. The client runs equal commands once."""
+    wired: set[str] = set()
     for path in loaded_settings(place):
         with contextlib.suppress(MemratoError):  # The client passes over such a file too.
-            wired.update(Settings(path, "", {"SessionStart": []}).wired_now())
+            wired.update(command for _, command in Settings(path, "", {"SessionStart": []}).wired_now())
+    return wired
+
+
+def runs_a_start_hook_twice(place: Place) -> bool:
+    """Whether one settings file has a command in an older spelling than another has."""
+    calls = list(filter(None, map(commands.parse, start_commands(place))))
+    return len(set(calls)) < len(calls)
+
+
+def wired_parts(place: Place) -> int:
+    """How many parts of the memory a session in this folder can receive."""
+    calls = set(map(commands.parse, start_commands(place)))
     parts = 0
-    while ("SessionStart", commands.hook("start", parts + 1)) in wired:
+    while ("start", parts + 1, "") in calls:
         parts += 1
     return parts
 

@@ -50,7 +50,8 @@ def personal_settings(site: Site, mcp: bool) -> Settings:
     budget = (site.place.config if site.project else config.load())["budget_tokens"]
     parts = max(commands.COMMITTED_PARTS, math.ceil(budget / _TOKENS_PER_PART))
     path = checkout(site.place) / claude.PERSONAL if site.project else client_home() / "settings.json"
-    return Settings(path, "your own hooks, and what the agent may run", _hooks(parts), rules)
+    purpose = "your own hooks, and what the agent may run"
+    return Settings(path, purpose, _hooks(parts), rules, personal=bool(site.project))
 
 
 def _rules(subcommands: tuple[str, ...], tools: tuple[str, ...]) -> list[str]:

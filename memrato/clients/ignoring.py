@@ -6,11 +6,17 @@ from pathlib import Path
 
 from memrato.clients import claude, textfiles
 from memrato.clients.edits import Plan
+from memrato.clients.settings import Settings
 from memrato.clients.site import Site
 from memrato.project import MEMORY
 from memrato.system import files, git
+from memrato.system.errors import MemratoError
 
 _PRIVATE = (f"{MEMORY}/local.md", f"{MEMORY}/proposed.md")
+TRACKED_SETTINGS = (
+    f"git tracks {claude.PERSONAL}, so your own hooks and permission rules are not written there.",
+    f"Run `git rm --cached {claude.PERSONAL}` and `memrato init` again, or `memrato init --global`.",
+)
 
 
 def add_rules(plan: Plan) -> None:
@@ -26,6 +32,16 @@ def add_rules(plan: Plan) -> None:
 def exposed(site: Site) -> list[str]:
     """The private files that `git add -A` would take."""
     return [name for name in _PRIVATE if _is_ignored(site.root, name) is False]
+
+
+def is_shared_by_mistake(wiring: object) -> bool:
+    """Whether these are personal settings that the repository tracks, so that an edit would be committed."""
+    if not (isinstance(wiring, Settings) and wiring.personal):
+        return False
+    try:
+        return git.is_tracked(wiring.path)
+    except MemratoError:
+        return False  # Without a working git, nothing gets committed either.
 
 
 def hides_team_memory(site: Site) -> bool:

@@ -28,6 +28,8 @@ class Settings:
     """Whether an event lists groups of hooks, or the hooks themselves."""
     base: dict[str, Any] = field(default_factory=dict)
     """What the client requires of any such file."""
+    personal: bool = False
+    """It is one person's file in a repository, so nothing is added to it while git tracks it."""
 
     def wire(self, text: str) -> str:
         if self._parse(text) == {} and "{" not in text:

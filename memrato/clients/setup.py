@@ -1,5 +1,6 @@
 """What `init` and `uninstall` do to the files."""
 
+import dataclasses
 from collections.abc import Collection
 from pathlib import Path
 
@@ -66,6 +67,12 @@ def wired_clients(site: Site) -> list[str]:
     ]
 
 
+def lacks_personal_settings(site: Site) -> bool:
+    """Whether git tracks the project's, and `init --global` does not make up for that."""
+    is_tracked = ignoring.is_shared_by_mistake(claude_wiring.personal_settings(site, mcp=False))
+    return is_tracked and "claude" not in wired_clients(everywhere(site.place))
+
+
 def others_opted_in(site: Site) -> bool:
     """Whether another project in the same repository is set up."""
     if not (site.project and site.place.repository):
@@ -79,7 +86,7 @@ def follow_budget(place: Place) -> None:
         if project.has_opted_in(place if site.project else None) and personal.wired_now():
             with _lock(site):
                 planned = Plan(site)
-                _wire(planned, Settings(personal.path, personal.purpose, personal.hooks))
+                _wire(planned, dataclasses.replace(personal, rules={}))
                 planned.apply()
 
 
@@ -100,7 +107,8 @@ def _seed(planned: Plan, where: Project) -> None:
 
 def _wire(planned: Plan, wiring: Wiring) -> None:
     planned.site.require_inside(wiring.path)
-    planned.put(wiring.path, wiring.purpose, wiring.wire(planned.read(wiring.path) or ""))
+    if not ignoring.is_shared_by_mistake(wiring):
+        planned.put(wiring.path, wiring.purpose, wiring.wire(planned.read(wiring.path) or ""))
 
 
 def _unwired_settings(site: Site, clients: Collection[str], mcp: bool) -> dict[str, Marks]:

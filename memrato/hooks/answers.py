@@ -26,6 +26,10 @@ class Answer:
     parts: list[str]
     message: str
     """For the person, at each start."""
+    faults: list[str]
+    """Those lines of the message that say why some of the memory could not be read."""
+    starts_twice: bool
+    """The start hook is wired in two spellings, and the client will run both."""
     replies: dict[tuple[str, int], bytes]
     """By event and part."""
     version: str

@@ -1,4 +1,7 @@
-"""Codex and Cursor run a hook once for each file that wires it, and only one of those runs may answer."""
+"""When a client runs one hook twice, only one of those runs may answer.
+
+Codex and Cursor run a hook once for each file that wires it, and Claude Code once for each spelling.
+"""
 
 import contextlib
 import hashlib
@@ -22,19 +25,25 @@ def audience(client: str, event: str, part: int, payload: bytes) -> str:
 
         folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
         return "cursor" if event == "start" and not cursor.has_own_hooks(folder) else ""
-    if client not in ("codex", "cursor") or answers.is_probe():
-        return client
-    with contextlib.suppress(MemratoError, OSError):  # A second copy is better than none.
-        if _is_wired_for_all_folders(client) and not _is_first(client, event, part, payload):
-            return ""
+    if client in ("codex", "cursor") and _is_wired_for_all_folders(client):
+        return "" if is_second_run(client, event, part, payload) else client
     return client
+
+
+def is_second_run(client: str, event: str, part: int, payload: bytes) -> bool:
+    try:
+        return not (answers.is_probe() or _is_first(client, event, part, payload))
+    except OSError:
+        return False  # A second copy is better than none.
 
 
 def _is_wired_for_all_folders(client: str) -> bool:
     moved = os.environ.get("CODEX_HOME") if client == "codex" else ""
-    return "memrato hook" in files.read_text(
-        os.path.join(moved or os.path.expanduser(f"~/.{client}"), "hooks.json")
-    )
+    settings = os.path.join(moved or os.path.expanduser(f"~/.{client}"), "hooks.json")
+    try:
+        return "memrato hook" in files.read_text(settings)
+    except MemratoError:
+        return False
 
 
 def _is_first(client: str, event: str, part: int, payload: bytes) -> bool:

@@ -47,7 +47,13 @@ def _respond(arguments: list[str], payload: bytes) -> bytes:
     if event in ("start", "subagent"):
         from memrato.hooks import start
 
-        return start.respond(answers.current(client, payload), event, part, payload)
+        answer = answers.current(client, payload)
+        if event == "start" and answer.starts_twice:
+            from memrato.hooks import doubles
+
+            if doubles.is_second_run(client, event, part, payload):
+                return b""
+        return start.respond(answer, event, part, payload)
     if event == "end":
         from memrato.hooks import background
 

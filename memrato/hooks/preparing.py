@@ -5,11 +5,11 @@ import hashlib
 from pathlib import Path
 
 from memrato import project
-from memrato.clients import limits
+from memrato.clients import claude, limits
 from memrato.distill import finding, jobs
 from memrato.hooks import answers, dialects
 from memrato.hooks.answers import Answer
-from memrato.memory import injection
+from memrato.memory import injection, marks
 from memrato.memory.injection import Injection
 from memrato.project import Place
 from memrato.proposals import queue
@@ -22,7 +22,8 @@ def prepare(folder: str, client: str) -> Answer:
     place = project.locate(Path(folder), despite_problems=True)
     capacity = limits.of(client, place)
     memory = injection.build(place, capacity)
-    message = _as_message([*place.config.problems, *memory.problems, *_queue_news(place)])
+    faults = _as_lines([*place.config.problems, *memory.problems])
+    message = "\n".join([*faults, *_as_lines(_queue_news(place))])
     opted_in = project.opted_in_since(place) is not None
     with contextlib.suppress(MemratoError, OSError):  # A read-only disk must not keep memory from a session.
         notices.clear_failure(answers.TASK)
@@ -40,8 +41,10 @@ def prepare(folder: str, client: str) -> Answer:
         jobs=str(jobs.folder(place)) if opted_in else "",
         parts=memory.parts,
         message=message,
+        faults=faults,
+        starts_twice=client == "claude" and claude.runs_a_start_hook_twice(place),
         replies=_replies(client, memory.parts, message),
-        version=_save_version(memory),
+        version=_save_version(memory, faults),
         left_out=len(memory.left_out),
         roomiest_part=sizes.index(min(sizes)) + 1,
         room=capacity.cap - min(sizes),
@@ -50,8 +53,8 @@ def prepare(folder: str, client: str) -> Answer:
     )
 
 
-def _as_message(lines: list[str]) -> str:
-    return "\n".join(f"memrato: {one_line(line)}" for line in lines)
+def _as_lines(messages: list[str]) -> list[str]:
+    return [f"memrato: {one_line(message)}" for message in messages]
 
 
 def _replies(client: str, parts: list[str], message: str) -> dict[tuple[str, int], bytes]:
@@ -87,13 +90,15 @@ def _warn_of_moved_scopes(place: Place) -> None:
             )
 
 
-def _save_version(memory: Injection) -> str:
+def _save_version(memory: Injection, faults: list[str]) -> str:
     """For the prompt hook: each entry's text, its context, and whether the start hooks give it."""
-    entries = [
-        (piece.line, piece.whereabouts, given)
-        for pieces, given in ((memory.given, True), (memory.left_out, False))
-        for piece in pieces
-    ]
-    version = hashlib.sha256(repr(entries).encode()).hexdigest()[:16]
+    entries = []
+    for pieces, given in ((memory.given, True), (memory.left_out, False)):
+        for piece in pieces:
+            # An entry is the same one with or without its stale mark, so the mark goes with the context.
+            text, mark = marks.split(piece.line)
+            entries.append((text, "; ".join(filter(None, (piece.whereabouts, mark))), given))
+    version = hashlib.sha256(repr((entries, faults)).encode()).hexdigest()[:16]
     cache.save("entries", version, entries)
+    cache.save("faults", version, faults)
     return version

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
         """What this hook has given it."""
         removed: list[str]
         """What it has heard is gone."""
+        faults: list[str]
+        """What the person has heard cannot be read, since the start."""
 
 
 _MOST_CHANGES = 3
@@ -42,9 +44,12 @@ def respond(answer: Answer, payload: bytes) -> bytes:
     context = ""
     if answer.left_out or told["injected"] != [answer.version] or told["version"] != answer.version:
         context = _news(answer, told, fields["prompt"])
+    faults = _new_faults(answer, told)
+    message = "\n".join(fault for fault in faults if fault not in told["faults"])
+    told["faults"] = faults
     if told != stored and not answers.is_probe():
         cache.save("told", key, told)
-    return dialects.reply(answer.client, "prompt", context)
+    return dialects.reply(answer.client, "prompt", context, message)
 
 
 def _since_last_start(answer: Answer, session: str, told: Told | None) -> Told:
@@ -54,7 +59,22 @@ def _since_last_start(answer: Answer, session: str, told: Told | None) -> Told:
     if told and payloads.parse(payload).get("source") == "resume":
         # The earlier text is still in the conversation, so what has gone since must still be said.
         return {**told, "start": start, "injected": [*told["injected"], version]}
-    return {"start": start, "injected": [version], "version": version, "entries": [], "removed": []}
+    return {
+        "start": start,
+        "injected": [version],
+        "version": version,
+        "entries": [],
+        "removed": [],
+        "faults": [],
+    }
+
+
+def _new_faults(answer: Answer, told: Told) -> list[str]:
+    """What has kept memory from being read since the session last heard of it."""
+    if answer.version == told["version"]:
+        return []
+    earlier = cache.load("faults", told["version"]) or []
+    return [fault for fault in answer.faults if fault not in earlier]
 
 
 def _news(answer: Answer, told: Told, prompt: str) -> str:
@@ -69,10 +89,16 @@ def _news(answer: Answer, told: Told, prompt: str) -> str:
     known = {text for version in told["injected"] for text, _, given in versions[version] or () if given}
     known = known.union(told["entries"]).difference(told["removed"])
     before = versions[told["version"]]
-    added, removed = ([], []) if before is None or before is entries else _changes(before, entries, known)
+    added: list[str] = []
+    removed: list[str] = []
+    # What cannot be read was not removed. Changes wait until the file is mended.
+    if not _new_faults(answer, told):
+        told["version"] = answer.version
+        if before is not None and before is not entries:
+            added, removed = _changes(before, entries, known)
     recalled = _relevant(answer.version, entries, words, known.union(added[:_MOST_CHANGES]))
     given = [*added[:_MOST_CHANGES], *recalled]
-    told["version"], told["entries"] = answer.version, [*told["entries"], *given]
+    told["entries"] = [*told["entries"], *given]
     told["removed"] = [text for text in (*told["removed"], *removed) if text not in given]
     lines = [f"Project memory changed. Added: {_listed(added)}"] if added else []
     lines += [f"Project memory changed. Removed: {_listed(removed)}"] if removed else []

@@ -104,11 +104,10 @@ def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
 
 def _opening(layer: Layer, problems: list[str]) -> Document:
     lines = layer.text().splitlines(keepends=True)
-    if len(lines) <= _MOST_LINES:
-        return layer.read()
-    problems.append(
-        f"{layer.label} has over {_MOST_LINES:,} lines, and sessions get none of the rest. Shorten it."
-    )
+    if len(lines) > _MOST_LINES:
+        problems.append(
+            f"{layer.label} has over {_MOST_LINES:,} lines, and sessions get none of the rest. Shorten it."
+        )
     return Document("".join(lines[:_MOST_LINES]))
 
 

@@ -15,6 +15,7 @@ from memrato.system import files, jsonfiles
 from memrato.system.errors import MemratoError
 
 LAYERS = ("project", "local")
+_LABEL = "may be stale: "
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,14 @@ def annotate(place: Place, layer: Layer, document: Document) -> Document:
             last = lines[block.end - 1].rstrip()
             # Text after a closing fence or a table's row would break it.
             gap = "\n  " if last.endswith(("```", "~~~", "|")) else " "
-            lines[block.end - 1] = f"{last}{gap}[may be stale: {'; '.join(dict.fromkeys(found))}]\n"
+            lines[block.end - 1] = f"{last}{gap}[{_LABEL}{'; '.join(dict.fromkeys(found))}]\n"
     return Document("".join(lines))
+
+
+def split(line: str) -> tuple[str, str]:
+    """An injected entry's own text, and the mark that `annotate` gave it, if any."""
+    text, found, note = line.partition(f" [{_LABEL}")
+    return (text, _LABEL + note[:-1]) if found and note.endswith("]") else (line, "")
 
 
 def key(block: Block) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
-from memrato.system import files
+from memrato.system import files, inputs
 from memrato.system.errors import MemratoError
 
 
@@ -40,6 +40,7 @@ def append(path: Path, record: dict[str, Any]) -> None:
 
 def records(path: Path, **types: type | UnionType) -> Iterator[dict[str, Any]]:
     """The whole lines of a ledger. One that is torn, or lacks a value of one of `types`, is passed over."""
+    inputs.note("modified", path)
     if not path.exists():
         return
     with path.open("rb") as file:

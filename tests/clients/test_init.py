@@ -197,6 +197,57 @@ def test_without_a_working_memrato_the_hooks_are_silent_and_give_project_md_once
     assert not any(outputs())
 
 
+def test_without_memrato_the_start_hooks_leave_out_private_spans_and_comments(machine):
+    repo = machine.repo(
+        memory="- Pay is <private>medlar</private> monthly <!-- confirmed: 2026-01-05 -->\n"
+        "<PRIVATE reason=hr>\n- quince <private>nested</private> damson <!--\n</Private>\n"
+        "<!--\n- loquat\n-->- Wrap pay in `<private>` tags, a --> b\n"
+        "- Last <private>never closed\n- rambutan\n"
+    )
+    (machine.bin / "memrato").unlink()
+    given = "".join(machine.execute("sh", "-c", each).stdout for each in wired(repo / SHARED, "SessionStart"))
+    assert [line.strip() for line in given.splitlines() if line] == [
+        "- Pay is  monthly",
+        "- Wrap pay in `<private>` tags, a --> b",
+        "- Last",
+    ]
+
+
+def test_older_start_hooks_beside_newer_ones_give_the_memory_once_until_init_replaces_them(machine):
+    repo = machine.repo(memory="- Money is integer cents\n")
+    settings = json.loads(read(repo / SHARED))
+    for part, hook in enumerate(settings["hooks"]["SessionStart"][0]["hooks"]):
+        program = f"awk '{{t+=length($0)+1}} int(t/9000)=={part}' $f"
+        hook["command"] = re.sub(r"awk '.*' \$f", lambda _, program=program: program, hook["command"])
+    write(repo / SHARED, json.dumps(settings))
+
+    def start(session):
+        distinct = {each for name in (SHARED, PERSONAL) for each in wired(repo / name, "SessionStart")}
+        payload = json.dumps({"session_id": session, "cwd": str(repo)})
+        given = "".join(machine.execute("sh", "-c", each, stdin=payload).stdout for each in distinct)
+        return len(distinct), given.count("integer cents")
+
+    assert start("one") == start("two") == (6, 1)
+    assert "older start hooks" in machine.run("doctor", code=1).stdout
+    machine.run("init")
+    assert start("three") == (3, 1)
+
+
+def test_personal_settings_that_git_tracks_are_left_alone(machine):
+    repo = machine.repo(init=False)
+    write(repo / PERSONAL, '{"permissions": {"allow": []}}\n')
+    machine.git("add", "-f", PERSONAL)
+    assert "git rm --cached" in machine.run("init").stderr
+    machine.run("config", "set", "budget_tokens", "20000")
+    assert machine.git("diff", "--", PERSONAL) == ""
+    assert "git tracks" in machine.run("doctor", code=1).stdout
+    machine.run("init", "--global")
+    assert "git tracks" not in machine.run("doctor", code=None).stdout
+    machine.git("rm", "--cached", PERSONAL)
+    machine.run("init")
+    assert "Bash(memrato review *)" in read(repo / PERSONAL)
+
+
 def test_every_command_is_allowed_asked_about_or_only_reports():
     reporting = {"status", "inject", "check", "stats", "doctor", "completions"}
     every = {name for group in GROUPS.values() for name in group}

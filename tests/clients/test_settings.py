@@ -96,13 +96,14 @@ def test_what_the_person_added_since_stays_even_inside_our_group():
     }
 
 
-def test_the_committed_commands_are_frozen():
+def test_every_command_that_was_ever_committed_is_known():
     assert commands.hook("end") == "memrato hook end 2>/dev/null || true"
     assert commands.hook("start", 4) == "memrato hook start 4 2>/dev/null || true"
-    assert commands.hook("start", 2) == (
+    first_release = (
         "memrato hook start 2 2>/dev/null || { f=.memory/project.md; [ -L .memory ] || [ -L $f ] || "
         "LC_ALL=C awk '{t+=length($0)+1} int(t/9000)==1' $f 2>/dev/null; true; }"
     )
+    assert commands.parse(first_release) == commands.parse(commands.hook("start", 2)) == ("start", 2, "")
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

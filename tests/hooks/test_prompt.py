@@ -1,3 +1,5 @@
+import pytest
+
 from tests import samples
 from tests.machine import agent, context, read, write
 
@@ -47,6 +49,50 @@ def test_a_change_since_the_start_is_told_once(machine):
     assert ask(machine, "go on", session_id="later") == ""
     write(path, read(path).replace("Fly.io", "Vercel"))
     assert 'Added: "Deploys run on Vercel"' in ask(machine, "go on")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: text + b"- Caf\xe9 orders are in Postgres\n",
+        lambda text: b"<<<<<<< HEAD\n" + text + b"=======\n- Push freely\n>>>>>>> main\n",
+        lambda text: b"- Wrap pay in <private> tags\n" + text,
+        lambda text: b"\n" * 20_000 + text,
+    ],
+)
+def test_what_cannot_be_read_is_not_called_removed_and_the_person_hears_of_it_once(machine, spoil):
+    path = machine.repo(memory="- Never push to main\n- Money is cents\n") / ".memory/project.md"
+    machine.start()
+    write(path, spoil(path.read_bytes()))
+    output = machine.hook("prompt", prompt="go on")
+    assert context(output) == "" and ".memory/project.md" in output["systemMessage"]
+    assert machine.hook("prompt", prompt="go on") == {}
+    write(path, "- Never push to main\n")
+    assert ask(machine, "go on") == 'Project memory changed. Removed: "Money is cents"'
+
+
+def test_a_fault_from_before_the_start_does_not_silence_changes(machine):
+    repo = machine.repo(memory="- Money is cents\n")
+    write(repo / ".memory/local.md", b"- Caf\xe9\n")
+    machine.start()
+    write(repo / ".memory/project.md", "# Memory\n")
+    output = machine.hook("prompt", prompt="go on")
+    assert "Removed" in context(output) and "systemMessage" not in output
+
+
+def test_a_stale_mark_that_comes_or_goes_is_no_change_of_the_entry(machine):
+    repo = machine.repo(memory="- Payments go through `lib/pay.py`\n")
+    write(repo / "lib/pay.py", "def pay(): ...\n")
+    machine.commit()
+    machine.start()
+    machine.settle()
+    machine.git("mv", "lib/pay.py", "lib/payments.py")
+    machine.commit()
+    machine.run("check", code=1)
+    assert "may be stale" in machine.run("inject").stdout
+    assert ask(machine, "go on") == ""
+    write(repo / "lib/pay.py", "def pay(): ...\n")
+    assert ask(machine, "go on") == ""
 
 
 def test_a_large_change_stays_short(machine):

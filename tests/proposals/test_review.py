@@ -173,3 +173,15 @@ def test_a_kill_at_each_step_of_accepting_leaves_it_applied_or_pending(machine, 
         assert read(files[0]) in (MEMORY, f"{MEMORY}\n## Gotchas\n\n- First fact\n")
         states.add(("First fact" in read(files[0]), "First fact" in read(files[1])))
     assert states == {(False, True), (True, True), (True, False)}
+
+
+def test_enter_accepts_a_plain_proposal_and_asks_again_about_a_contradiction(machine):
+    path = machine.repo(memory="- Order status is polled every 100 ms\n") / ".memory/project.md"
+    machine.run("propose", "Order status is polled every 300 ms")
+    shown = machine.run("review", stdin="\nq\n").stdout
+    assert "[y]es" in shown and "no default" in shown
+    assert "300 ms" not in read(path)
+    machine.run("review", stdin="r\n")
+    machine.run("propose", "Money is integer cents")
+    machine.run("review", stdin="\n")
+    assert "100 ms" not in read(path) and "300 ms" in read(path) and "cents" in read(path)
