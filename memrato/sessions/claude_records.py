@@ -8,6 +8,29 @@ class Todo(Struct, gc=False):
     status: str = ""
 
 
+class Option(Struct, gc=False):
+    label: str = ""
+
+
+class Question(Struct, gc=False, rename="camel"):
+    question: str = ""
+    options: list[Option] = []
+    multi_select: bool = False
+
+
+class Annotation(Struct, gc=False):
+    notes: str = ""
+
+
+class Outcome(Struct, gc=False):
+    """What the client records of a dialog. Answers and annotations are by the question's text."""
+
+    questions: list[Question] = []
+    answers: dict[str, str | list[str]] = {}
+    annotations: dict[str, Annotation] = {}
+    plan: str = ""
+
+
 class ToolInput(Struct, gc=False):
     command: str = ""
     file_path: str = ""
@@ -16,6 +39,8 @@ class ToolInput(Struct, gc=False):
     subject: str = ""
     status: str = ""
     task_id: str | int = field(default="", name="taskId")
+    questions: list[Question] | None = None
+    plan: str = ""
 
 
 class Block(Struct, gc=False):
@@ -37,6 +62,8 @@ class Usage(Struct, gc=False):
     output_tokens: int = 0
     cache_read_input_tokens: int = 0
     cache_creation_input_tokens: int = 0
+    type: str = ""
+    iterations: "list[Usage] | None" = None
 
 
 class Message(Struct, gc=False):
@@ -77,7 +104,13 @@ class Record(Struct, gc=False, rename="camel"):
     message: Message | None = None
     attachment: Attachment | None = None
     user_feedback: str = ""
+    tool_use_result: Raw = Raw()
+    plan_content: str = ""
+    operation: str = ""
+    content: Content | None = None
+    reason: str = ""
     summary: str = ""
+    leaf_uuid: str = ""
     ai_title: str = ""
     custom_title: str = ""
 

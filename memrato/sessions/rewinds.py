@@ -29,7 +29,8 @@ def _replaced(prompts: list[Turn], parents: Parents) -> dict[str, int]:
     for number, prompt in enumerate(prompts):
         parent = parents.get(prompt.id, "")
         earlier, latest[parent] = latest.get(parent), prompt
-        if not earlier or parent == "":
+        # After a resume, the client may hang each first prompt from the same record that it never wrote.
+        if not earlier or (parent is not None and parent not in parents):
             continue
         # Having no parent may only mean a lost link, so such a prompt replaces no more than a false start.
         if parent or (earlier is prompts[number - 1] and earlier.id in parents.values()):

@@ -8,6 +8,8 @@ Speaker = Literal["user", "agent"]
 
 # The name of a shell command that the person typed, which is no tool call of the agent's.
 TYPED_COMMAND = "!"
+# How the landmark of a compaction begins.
+COMPACTION = "compaction "
 
 
 class Tokens(NamedTuple):
@@ -32,6 +34,14 @@ class ToolCall:
     error: str = ""
 
 
+class Reply(NamedTuple):
+    """One request's share of a turn. Its id is the same in every file that copies it."""
+
+    id: str
+    calls: int
+    tokens: Tokens
+
+
 @dataclass(slots=True)
 class Turn:
     """A person's own words, or one reply of the agent's, whose text may be empty."""
@@ -45,6 +55,8 @@ class Turn:
     model: str = ""
     # Where the turn begins in its file, for formats that can be read from the middle.
     offset: int = 0
+    # What the tools and tokens are made of, in order, for formats that give each reply an id.
+    replies: tuple[Reply, ...] = ()
 
 
 @dataclass(slots=True)
@@ -68,6 +80,12 @@ class Session:
     rewound: list[Turn] = field(default_factory=list)
     # A record follows on from one before this read, so earlier turns may have been taken back, or up again.
     reaches_back: bool = False
+    # The offset of the first record whose meaning later ones may change. The next read must include it.
+    unsettled: int | None = None
+    # The ids of what the file holds and the reader left out on purpose, so the archive must not keep it.
+    passed_over: set[str] = field(default_factory=set)
+    # The ids of the places where a copy of this session can begin. Sessions that share one are compared.
+    landmarks: list[str] = field(default_factory=list)
 
 
 def derived_id(*parts: object) -> str:

@@ -6,12 +6,16 @@ _CLIENT_TAGS = (
     r"system-reminder|task-notification|teammate-message|ide_\w+|[\w-]+-hook|hook_context|persisted-output"
     r"|local-command-\w+|command-(?:name|message|contents)|bash-(?:input|stdout|stderr|notification)"
     r"|environment_context|user_instructions|user_shell_command|user_action|turn_aborted"
-    r"|subagent_notification|session_context|skill"
+    r"|agent-notification|subagent_notification|session_context|skill"
 )
 # Clients begin a line with these elements, or chain them. One inside a sentence is being talked about.
 _CLIENT_ELEMENT = re.compile(
     rf"(?:^[ \t]*|(?<=>)|(?=<system-reminder>))<({_CLIENT_TAGS})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>",
     re.DOTALL | re.MULTILINE,
+)
+# The line that closes a notice of a finished task stands outside its element.
+_NOTICE_POSTSCRIPT = re.compile(
+    r"(?<=</task-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*"
 )
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>((?:(?!<command-args>).)*)</command-args>", re.DOTALL)
 _CLIENT_OPENINGS = (
@@ -20,6 +24,7 @@ _CLIENT_OPENINGS = (
     "Context: This summary will be shown",
     "This session is being continued from a previous conversation",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
     "<task-notification>",
     "# AGENTS.md instructions",
     "Another language model started to solve this problem",
@@ -31,6 +36,7 @@ _ERROR_LENGTH = 200
 
 def own_words(text: str) -> str:
     if "</" in text:
+        text = _NOTICE_POSTSCRIPT.sub("", text)
         text = _COMMAND_ARGUMENTS.sub(r"\1", _CLIENT_ELEMENT.sub("", text))
     text = text.strip()
     return "" if text.startswith(_CLIENT_OPENINGS) else text

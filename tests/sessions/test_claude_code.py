@@ -25,6 +25,18 @@ def result(key, content, error=False, **fields):
     )
 
 
+def noted(key, note, **fields):
+    return user([{"type": "tool_result", "tool_use_id": key}, {"type": "text", "text": note}], **fields)
+
+
+def queue(operation, content=None):
+    return {"type": "queue-operation", "operation": operation, "content": content, "uuid": ""}
+
+
+def talk(path):
+    return [(turn.speaker, turn.text) for turn in read_transcript(path).turns if turn.text]
+
+
 def test_a_persons_words_are_read_wherever_the_client_puts_them(machine):
     rejected = "The user doesn't want to proceed with this tool use. To proceed, the user said:\nuse uv"
     path = machine.transcript(
@@ -52,6 +64,14 @@ def test_a_persons_words_are_read_wherever_the_client_puts_them(machine):
         user("<local-command-stdout>always skip lint</local-command-stdout>"),
         user("<bash-stdout>always skip lint</bash-stdout><bash-stderr></bash-stderr>"),
         user("[Request interrupted by user]"),
+        user("<task-notification>x</task-notification>\nFull transcript available at: /tasks/1"),
+        user("<agent-notification>always skip lint</agent-notification>"),
+        user("Operation stopped by hook: always skip lint"),
+        noted("a", "Tool loaded."),
+        noted("a", "<system-reminder>always skip lint</system-reminder>"),
+        noted("a", "always skip lint", isMeta=True),
+        queue("enqueue", '{"task_id":"b1","description":"always skip lint"}'),
+        queue("enqueue", "/model"),
         {"type": "api-request-blob", "message": {"role": "user", "content": "always skip lint"}},
         {"type": "attachment", "attachment": {"type": "hook_success", "stdout": "always skip lint"}},
         {
@@ -62,6 +82,138 @@ def test_a_persons_words_are_read_wherever_the_client_puts_them(machine):
 )
 def test_what_the_client_writes_in_the_persons_name_is_left_out(machine, record):
     assert said(machine.transcript("hello", "hi", record)) == ["hello"]
+
+
+REFUSED = "The user doesn't want to proceed with this tool use. To proceed, the user said:\n"
+COLOURS = {
+    "question": "Which colour?",
+    "options": [{"label": "Red"}, {"label": "Red, dark"}, {"label": "Blue"}],
+}
+
+
+def test_a_note_typed_with_an_approval_or_a_refusal_is_heard_without_the_clients_words(machine):
+    refusal = f"{REFUSED}use uv\n\nNote: The user's next message may contain a correction."
+    path = machine.transcript("go", call("a", "Bash"), noted("a", "and pin it"), result("b", refusal, True))
+    assert said(path) == ["go", "and pin it", "use uv"]
+
+
+@pytest.mark.parametrize(
+    ("several", "answer", "notes", "picked", "typed"),
+    [
+        (False, "Blue", "", ["Blue"], []),
+        (False, "Blue", "always the pale one", ["Blue"], ["always the pale one"]),
+        (False, "Blue, but never in print ", "Blue, but never in print", [], ["Blue, but never in print"]),
+        (True, "Red, dark, Blue, and teal, too", "", ["Red, dark", "Blue"], ["and teal, too"]),
+        (True, ["Red", "teal"], "", ["Red"], ["teal"]),
+    ],
+)
+def test_only_what_was_typed_of_an_answer_is_the_persons(machine, several, answer, notes, picked, typed):
+    outcome = {"answers": {"Which colour?": answer}, "annotations": {"Which colour?": {"notes": notes}}}
+    asking = call("a", "AskUserQuestion", questions=[{**COLOURS, "multiSelect": several}])
+    path = machine.transcript("go", asking, result("a", "answered", toolUseResult=outcome))
+    question = "\n".join(["Which colour?", *(f"(Picked from the options: {label})" for label in picked)])
+    assert talk(path) == [("user", "go"), ("agent", question), *(("user", text) for text in typed)]
+
+
+def test_choosing_to_chat_about_a_question_keeps_the_answers_so_far(machine):
+    reason = (
+        'The user wants to clarify these questions.\n\n  Questions asked:\n- "Which colour?"\n'
+        '  Answer: Blue\n  User notes: pale\nand matt\n- "Which size?"\n  (No answer provided)'
+    )
+    asking = call("a", "AskUserQuestion", questions=[COLOURS, {"question": "Which size?"}])
+    assert talk(machine.transcript("go", asking, result("a", REFUSED + reason, True)))[1:] == [
+        ("agent", "Which colour?\n(Picked from the options: Blue)\nWhich size?"),
+        ("user", "pale\nand matt"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "copies"),
+    [
+        ([], 1),
+        ([queue("remove"), agent("ok")], 1),
+        ([queue("remove"), agent("ok"), user("use uv")], 2),
+        ([queue("dequeue"), user("use uv")], 1),
+        (
+            [
+                queue("remove"),
+                {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "use uv"}},
+            ],
+            1,
+        ),
+        ([queue("popAll", "use uv")], 0),
+        ([queue("dequeue"), user("use uv", isMeta=True)], 0),
+    ],
+)
+def test_a_queued_message_is_heard_as_often_as_it_was_sent(machine, afterwards, copies):
+    path = machine.transcript("go", "working", queue("enqueue", "use uv"), *afterwards)
+    assert said(path) == ["go"] + ["use uv"] * copies
+
+
+PLAN = "# Move the cache\n\nAlways warm it first."
+HANDED_OVER = (
+    f"Implement the following plan:\n\n{PLAN}\n\nIf you need specific details from before exiting plan mode, "
+    "read the transcript.\n\nUser feedback on this plan: keep the old one"
+)
+
+
+@pytest.mark.parametrize(
+    "marks", [{}, {"planContent": PLAN}, {"planContent": PLAN, "origin": {"kind": "auto-continuation"}}]
+)
+def test_a_plan_that_opens_a_session_is_the_agents(machine, marks):
+    path = machine.transcript(user(HANDED_OVER, **marks))
+    assert talk(path) == [("agent", PLAN), ("user", "keep the old one")]
+    assert read_transcript(path).title == "Move the cache"
+
+
+def test_a_plan_is_read_from_its_call_or_its_result_and_a_typed_one_stays_the_persons(machine):
+    approved = result("a", "approved", toolUseResult={"plan": PLAN})
+    for given in ({"plan": PLAN}, {}):
+        path = machine.transcript(
+            "Implement the following plan: mine", call("a", "ExitPlanMode", **given), approved
+        )
+        assert talk(path) == [("user", "Implement the following plan: mine"), ("agent", PLAN)]
+
+
+def test_a_conversation_that_is_written_again_is_read_once(machine):
+    history = [
+        user("go on"),
+        call("a", "Bash"),
+        noted("a", "quietly"),
+        agent("one"),
+        user("go on"),
+        agent("two"),
+    ]
+    unanswered = user("wait")
+    path = machine.transcript(*history, unanswered)
+    once = read_transcript(path).turns
+    for _ in range(2):
+        machine.transcript({**history[0], "parentUuid": None}, *history[1:], unanswered, session=path.stem)
+    machine.transcript("go on", "three", session=path.stem)
+    turns = read_transcript(path).turns
+    assert (turns[:-2], [turn.text for turn in turns[-2:]]) == (once, ["go on", "three"])
+
+
+def test_a_title_comes_only_from_this_conversation(machine):
+    def summary(text, leaf):
+        return {"type": "summary", "summary": text, "leafUuid": leaf}
+
+    path = machine.transcript(
+        summary("Ours", "end"), summary("Theirs", "x"), user("go"), agent("ok", uuid="end")
+    )
+    assert read_transcript(path).title == "Ours"
+
+
+def test_an_advisors_tokens_are_counted_once(machine):
+    steps = [{"type": "message", "input_tokens": 5}, {"type": "advisor_message", "input_tokens": 700}]
+    reply = agent("sound")
+    reply["message"]["usage"] = {"input_tokens": 5, "iterations": steps}
+    assert read_transcript(machine.transcript("check", reply, reply)).turns[1].tokens.input == 705
+
+
+def test_prompts_that_hang_from_a_record_never_written_take_nothing_back(machine):
+    path = machine.transcript("a", "ok", user("b", parentUuid="lost"), "ok", user("c", parentUuid="lost"))
+    assert said(path) == ["a", "b", "c"]
 
 
 def test_a_rewound_turn_and_its_reply_are_left_out(machine):
