@@ -33,6 +33,12 @@ _HEDGED = (
     r"|升级|迁移|不|移行|予定|ない"
 )
 _UNREAL = r"n't\b|\b(?:no|not|never|will|would|when|if|once|plan\w*|cannot|legacy|old)\b"
+# The subject of "the lambda runs on Python 3.9". Only the project's own parts answer to its manifests.
+_SUBJECT = r"\b(?:the|our|their|its) (?:[\w-]+ ){0,2}?([\w-]+) (?:still )?(?:runs?|uses?|(?:is|are) on|has)\b"
+_OWN_PARTS = frozenset(
+    {"app", "api", "backend", "code", "codebase", "database", "frontend", "library", "package", "project"}
+    | {"repo", "repository", "site", "team"}
+)
 _ALIASES = {"tailwind": "tailwindcss", "angular": "@angular/core", "nestjs": "@nestjs/core", "nextjs": "next"}
 
 
@@ -42,7 +48,8 @@ def dead_citations(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
             declared = _declared(package_key(claim["name"]), tree)
             if not declared or any(_agrees(claim, each) for _, _, allowed in declared for each in allowed):
                 continue
-            if _is_stated(claim, Mention(passage, *claim.span())):
+            mention = Mention(passage, *claim.span())
+            if _is_stated(claim, mention) and _is_about_the_project(mention, [each[0] for each in declared]):
                 manifest, written, allowed = declared[0]
                 message = (
                     f"{claim['name']} {claim['version']} is contradicted by {manifest}, which has {written}"
@@ -90,6 +97,12 @@ def _is_stated(claim: re.Match[str], mention: Mention) -> bool:
     return not compiled(_HEDGED).search(clause) and not wording.precedes(
         mention, r"(?:has|adds|needs|requires)\b"
     )
+
+
+def _is_about_the_project(mention: Mention, manifests: list[str]) -> bool:
+    subjects = compiled(_SUBJECT).findall(mention.before)
+    folders = {folder.lower() for path in manifests for folder in path.split("/")[:-1]}
+    return not subjects or subjects[-1] in _OWN_PARTS | folders
 
 
 def _as_precise(allowed: Range, claimed: str) -> str:
