@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memrato.system import cache, files, folders, inputs, jsonfiles, schemas
+from memrato.system import cache, files, folders, inputs, jsonfiles, schemas, sparse
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
@@ -117,13 +117,13 @@ def store(key: str, value: Any, path: Path | None = None, kind: str = "machine")
     path = path or machine_file()
     route = tuple(key.split("."))
     with Lock(path.parent):
-        text = files.read_text(path)
+        text = sparse.read_text(path)
         jsonfiles.parse_object(text, path)
         text = jsontext.assign(text if "{" in text else "{}\n", route, value)
         if value is not None:
             alone = functools.reduce(lambda inner, name: {name: inner}, reversed(route), value)
             _validate(alone, "That cannot be set", kind)
-        files.write(path, text, private=kind == "machine")
+        sparse.write(path, text, private=kind == "machine")
 
 
 def _resolved(folder: str | Path) -> Path:
@@ -133,7 +133,8 @@ def _resolved(folder: str | Path) -> Path:
 
 def _merge(config: Config, path: Path, kind: str) -> None:
     try:
-        settings = jsonfiles.read(path)
+        text = sparse.read_text(path) if kind == "repo" else files.read_text(path)
+        settings = jsonfiles.parse_object(text, path)
         # Importing jsonschema takes longer than most commands, so each content is validated once.
         content = (kind, inputs.digest(json.dumps(settings).encode()))
         if settings and cache.load("valid-config", str(path)) != content:

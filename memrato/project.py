@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from memrato import config
 from memrato.config import Config
-from memrato.system import files, folders, git, inputs, jsonfiles
+from memrato.system import files, folders, git, inputs, jsonfiles, sparse
 from memrato.system.errors import MemratoError
 
 MEMORY = ".memory"
 PROJECT_FILE = Path(MEMORY, "project.md")
+# In a project's state folder.
+CONSENT = "consent.json"
+SPARES = "spares"
 # Where a session ran that does not say, which may have been in any scope.
 UNKNOWN_FOLDER = "an unknown folder"
 
@@ -56,8 +59,7 @@ class Place:
         """Owner-only and never tracked. In the git folder it moves with the clone, and ends with it."""
         if not (self.project and self.repository):
             return _machine_state(self.identity)
-        inside = self.project.root.relative_to(self.repository.root)
-        return self.repository.common / "memrato" / ("root" if inside == Path() else _digest(inside))
+        return _clone_state(self.project.root, self.repository)
 
     @property
     def queue_folder(self) -> Path:
@@ -86,7 +88,7 @@ def locate(folder: Path | None = None, *, despite_problems: bool = False) -> Pla
         git.remember_main_checkout(repository)
     settings = config.load()
     project = _find_project(folder, repository, settings)
-    if project and files.exists(shared := project.root / MEMORY / "config.json"):
+    if project and _is_in_checkout(shared := project.root / MEMORY / "config.json"):
         try:
             settings = config.load(confined(shared, project.root))
         except MemratoError as error:
@@ -147,7 +149,7 @@ def opt_out(place: Place | None) -> None:
 
 
 def _consent(place: Place | None) -> Path:
-    return (place.state if place else folders.data()) / "consent.json"
+    return (place.state if place else folders.data()) / CONSENT
 
 
 def _consent_time(path: Path) -> float:
@@ -161,14 +163,33 @@ def _find_project(folder: Path, repository: git.Repository | None, settings: Con
     personal = (settings.home, Path(os.path.realpath(Path.home() / MEMORY)))
     for root in (folder, *folder.parents):
         main = _in_main_checkout(root, repository)
-        # A worktree or a branch from before `project.md` was committed is still the same project.
-        signs = (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md")
-        found = any(map(files.exists, signs if repository else signs[:1]))
+        found = _is_project(root, main, repository) if repository else files.exists(root / PROJECT_FILE)
         if found and Path(os.path.realpath(root / MEMORY)) not in personal:
             return Project(root, main)
         if repository and root == repository.root:
             break
     return None
+
+
+def _is_project(root: Path, main: Path, repository: git.Repository) -> bool:
+    # A worktree or a branch from before `project.md` was committed is still the same project.
+    if any(map(files.exists, (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md"))):
+        return True
+    # So is one whose `.memory` was deleted, or is outside a sparse checkout.
+    return files.exists(_clone_state(root, repository) / SPARES) or _is_in_checkout(root / PROJECT_FILE)
+
+
+def _is_in_checkout(path: Path) -> bool:
+    try:
+        return files.exists(path) or sparse.is_left_out(path)
+    except MemratoError:
+        inputs.note("moment", "")
+        return False  # Git cannot say. Whoever goes on to write the file is told so.
+
+
+def _clone_state(root: Path, repository: git.Repository) -> Path:
+    inside = root.relative_to(repository.root)
+    return repository.common / "memrato" / ("root" if inside == Path() else _digest(inside))
 
 
 def _in_main_checkout(folder: Path, repository: git.Repository | None) -> Path:

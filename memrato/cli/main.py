@@ -87,7 +87,8 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "-v", "--version", message="memrato %(version)s")
-def memrato() -> None:
+@click.pass_context
+def memrato(context: click.Context) -> None:
     """Your project's memory, maintained for you and reviewed like code.
 
     \b
@@ -95,6 +96,10 @@ def memrato() -> None:
       memrato init      once, in your repository
       memrato review    after a session, to keep what it taught
     """
+    if context.invoked_subcommand not in (*_FOR_PROGRAMS, "completions"):
+        from memrato.cli import recovery
+
+        recovery.recover_files()
 
 
 def run(arguments: list[str]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.clients.site import Site
-from memrato.system import files
+from memrato.system import files, sparse
 from memrato.system.errors import MemratoError
 
 
@@ -36,19 +36,25 @@ class Plan:
     def read(self, path: Path) -> str | None:
         if planned := self._edits.get(os.path.realpath(path)):
             return planned.after
-        return files.read_text(path) if path.exists() else None
+        sparse.download(path)
+        return sparse.read_text(path) if path.exists() or sparse.is_left_out(path) else None
 
     def put(self, path: Path, purpose: str, text: str | None) -> None:
         planned = self._edits.get(os.path.realpath(path))
-        before = planned.before if planned else self.read(path)
+        # One that a sparse checkout left out is written even if it is unchanged, for the client to read.
+        on_disk = files.read_text(path) if path.exists() else None
+        before = planned.before if planned else on_disk
         self._edits[os.path.realpath(path)] = Edit(path, purpose, before, text)
 
     def apply(self) -> list[Edit]:
+        left_out = [edit.path for edit in self.edits if sparse.is_left_out(edit.path)]
         with contextlib.ExitStack() as undo:
             for edit in self.edits:
                 self._write(edit.path, edit.after)
                 undo.callback(self._write, edit.path, edit.before)
             undo.pop_all()
+        for path in left_out:
+            sparse.mark_present(path)
         return self.edits
 
     def _write(self, path: Path, text: str | None) -> None:

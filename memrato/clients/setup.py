@@ -10,8 +10,9 @@ from memrato.clients.catalogue import CLIENTS, Wiring
 from memrato.clients.edits import Edit, Plan
 from memrato.clients.settings import Marks, Settings
 from memrato.clients.site import Site, checkout, everywhere
-from memrato.project import MEMORY, Place, Project
-from memrato.system import files
+from memrato.memory import spares
+from memrato.project import MEMORY, PROJECT_FILE, Place, Project
+from memrato.system import files, git, sparse
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
@@ -56,6 +57,10 @@ def uninstall(site: Site, clients: Collection[str]) -> list[Edit]:
         edits = planned.apply()
         if set(clients) >= set(CLIENTS) or not wired_clients(site):
             project.opt_out(site.place if site.project else None)
+            if site.project:
+                spares.discard(site.state)
+            else:
+                spares.discard_unless_opted_in()
     return edits
 
 
@@ -77,7 +82,7 @@ def others_opted_in(site: Site) -> bool:
     """Whether another project in the same repository is set up."""
     if not (site.project and site.place.repository):
         return False
-    return any(path.parent != site.state for path in site.state.parent.glob("*/consent.json"))
+    return any(path.parent != site.state for path in site.state.parent.glob(f"*/{project.CONSENT}"))
 
 
 def follow_budget(place: Place) -> None:
@@ -95,14 +100,27 @@ def _lock(site: Site) -> Lock:
 
 
 def _seed(planned: Plan, where: Project) -> None:
-    headings = "".join(f"\n## {name}\n" for name in planned.site.place.config["sections"])
-    for path, title, purpose in (
-        (where.root / MEMORY / "project.md", "Project memory", "the team's memory"),
-        (where.main / MEMORY / "local.md", "Local memory", "your own memory for this project"),
-    ):
-        planned.site.require_inside(path)
-        if not (planned.read(path) or "").removeprefix(files.BOM).strip():
-            planned.put(path, purpose, f"# {title}\n{headings}")
+    place = planned.site.place
+    headings = "".join(f"\n## {name}\n" for name in place.config["sections"])
+    team, local = where.root / PROJECT_FILE, where.main / MEMORY / "local.md"
+    if _is_blank(planned, team):
+        # If it was only deleted, a blank one would replace the team's at the next commit.
+        tracked = "" if team.exists() else _text_in_git(where)
+        planned.put(team, "the team's memory", tracked or f"# Project memory\n{headings}")
+    spare = spares.of(place, local)
+    is_stashed = spare and spare.text() and not local.exists()
+    if _is_blank(planned, local) and not is_stashed:
+        planned.put(local, "your own memory for this project", f"# Local memory\n{headings}")
+
+
+def _is_blank(planned: Plan, path: Path) -> bool:
+    planned.site.require_inside(path)
+    return not (planned.read(path) or "").removeprefix(files.BOM).strip()
+
+
+def _text_in_git(where: Project) -> str:
+    indexed = git.run(where.root, "cat-file", "blob", f":./{PROJECT_FILE.as_posix()}")
+    return files.decoded(PROJECT_FILE, indexed.out.encode(errors="surrogateescape"))
 
 
 def _wire(planned: Plan, wiring: Wiring) -> None:
@@ -117,9 +135,10 @@ def _unwired_settings(site: Site, clients: Collection[str], mcp: bool) -> dict[s
         # With the MCP server's places too, since a later `init --mcp` finds the file already wired.
         for wiring in CLIENTS[name].wiring(site, True):
             if isinstance(wiring, Settings) and (wiring.hooks or mcp):
-                text = files.read_text(wiring.path)
+                text = sparse.read_text(wiring.path)
                 if ("memrato hook " if wiring.hooks else '"memrato"') not in text:
-                    found[originals.key(site, wiring)] = wiring.marks(text) if wiring.path.exists() else {}
+                    is_there = wiring.path.exists() or sparse.is_left_out(wiring.path)
+                    found[originals.key(site, wiring)] = wiring.marks(text) if is_there else {}
     return found
 
 

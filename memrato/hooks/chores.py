@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memrato.distill import backlog, finding, jobs
 from memrato.hooks import answers
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.system import cache, files, log, notices
 
@@ -31,6 +32,8 @@ def regular(place: Place, client: str) -> None:
     from memrato.personal.share import waiting
     from memrato.personal.sync import background
 
+    with _reported("Downloading the team's memory", place.state):
+        layers.download_team_files(place)
     with _reported("Syncing"):
         background.sync_if_due()
     if place.config.problems:

@@ -19,7 +19,7 @@ def groups(place: Place) -> list[list[str]]:
     found = []
     for layer in by_path.values():
         try:
-            entries = layer.read().entries if layer.path.exists() else []
+            entries = layer.read().entries if layer.exists() else []
         except MemratoError:
             continue  # The search itself names a file that cannot be read.
         found += [names for entry in entries if len(names := parse(entry.text)) > 1]

@@ -152,5 +152,5 @@ def _use(layer: Layer, found: list[Piece], kept: set[Piece], count: Count) -> La
     size = math.ceil(sum(count(piece.markdown) for piece in budget.with_context(found)))
     entries = sum(piece.is_entry for piece in found)
     return LayerUse(
-        layer.name, layer.label, layer.path.exists(), entries, size, sum(piece not in kept for piece in found)
+        layer.name, layer.label, layer.exists(), entries, size, sum(piece not in kept for piece in found)
     )

@@ -1,5 +1,6 @@
 """The markdown files that are injected: where each one is, and whether it may be read."""
 
+import contextlib
 import fnmatch
 import functools
 import os
@@ -8,10 +9,11 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memrato.memory import stores
+from memrato.memory import spares, stores
+from memrato.memory.spares import Spare
 from memrato.memory.stores import Store
 from memrato.project import MEMORY, Place, confined
-from memrato.system import files, folders, git, inputs
+from memrato.system import files, folders, git, inputs, sparse
 from memrato.system.errors import MemratoError
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 NAMES = ("global", "scope", "project", "local")
 DAILY = "daily"
+_TEAM_LAYERS = ("project", "glossary")
 
 
 # One command often reads the same layer several times.
@@ -38,6 +41,16 @@ class Layer(NamedTuple):
     """For a file that someone else may have written, the folder that it must stay in."""
     ignored: bool = False
     """Whether it is the person's own file in a repository, which git must not track."""
+    spare: Spare | None = None
+
+    def exists(self) -> bool:
+        """On disk, or else where `text` finds it."""
+        if self.path.exists():
+            return True
+        try:
+            return bool(self.text())
+        except MemratoError:
+            return False
 
     def read(self) -> "Document":
         return _parse(self.text())
@@ -45,13 +58,39 @@ class Layer(NamedTuple):
     def text(self) -> str:
         if self.root:
             confined(self.path, self.root)
-        text = files.read_text(self.path)
+        text = self._stored_text()
         if self.ignored and text and git.is_tracked(self.path):
             raise MemratoError(
                 f"{self.label} is tracked by git, so someone else may have written it, and it is refused. "
                 f"Read it, then run `git rm --cached {self.label}`, or delete it."
             )
         return text
+
+    def check_write(self, text: str) -> None:
+        files.check_size(self.label, text.encode())
+        is_missing = self.name in _TEAM_LAYERS and not (self.path.exists() or sparse.is_left_out(self.path))
+        if is_missing and git.is_tracked(self.path):
+            raise MemratoError(
+                f"{self.label} is deleted here, and a new one would replace all that git has of it. "
+                f"Run `git restore {self.label}`, or `git rm {self.label}` to start afresh."
+            )
+
+    def write(self, text: str) -> None:
+        """The caller holds the lock of its folder."""
+        self.check_write(text)
+        sparse.write(self.path, text, private=self.name != "project")
+        if self.spare:
+            with contextlib.suppress(MemratoError):  # The write is done, and the next read copies it.
+                self.spare.save(text)
+
+    def _stored_text(self) -> str:
+        if self.name in _TEAM_LAYERS:
+            return sparse.read_text(self.path)
+        if self.spare:
+            self.spare.refresh()
+            if not self.path.exists():
+                return self.spare.text()
+        return files.read_text(self.path)
 
 
 def injected(place: Place) -> list[Layer]:
@@ -67,7 +106,7 @@ def find(place: Place, name: str) -> Layer | None:
         return _personal(name, place.home / "global.md")
     if name == "scope" and place.scope:
         return _personal(name, place.personal_folder / "scope.md")
-    if name in ("project", "glossary") and project:
+    if name in _TEAM_LAYERS and project:
         return Layer(name, project.root / MEMORY / f"{name}.md", f"{MEMORY}/{name}.md", project.root)
     if name == "glossary":
         return _personal(name, place.personal_folder / "glossary.md")
@@ -96,7 +135,22 @@ def private_file(place: Place, name: str, file_name: str) -> Layer:
     path = place.queue_folder / file_name
     if not place.project:
         return Layer(name, path, folders.abbreviate(path), ignored=True)
-    return Layer(name, path, f"{MEMORY}/{file_name}", place.project.main, ignored=True)
+    label = f"{MEMORY}/{file_name}"
+    return Layer(name, path, label, place.project.main, ignored=True, spare=spares.of(place, path))
+
+
+def refresh_spares(place: Place) -> list[str]:
+    """What the person should hear of it."""
+    found = [spares.of(place, place.queue_folder / name) for name in ("local.md", "proposed.md")]
+    messages = [spare.refresh() for spare in found if spare]
+    return [message for message in messages if message]
+
+
+def download_team_files(place: Place) -> None:
+    """For a clone that is both sparse and partial. It may wait for the network, so no hook calls it."""
+    if place.project:
+        for name in ("project.md", "glossary.md", "config.json"):
+            sparse.download(place.project.root / MEMORY / name)
 
 
 def _personal(name: str, path: Path) -> Layer:

@@ -11,7 +11,6 @@ from memrato.memory.outbox import Item
 from memrato.project import Place
 from memrato.proposals import history, notation, placement, queue
 from memrato.proposals.proposal import Proposal, check_text
-from memrato.system import files
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 from memrato.system.text import shorten
@@ -79,12 +78,13 @@ def make(place: Place, layer: Layer, change: Change, route: Route, queued: str =
     with queue.locked(place), Lock(layer.path.parent):
         document = layer.read()
         after = _changed(place, layer, document, change, route)
-        files.check_size(layer.label, after.encode())  # Before the outbox hears of the change.
+        if after != document.text:
+            layer.check_write(after)  # Before the outbox hears of the change.
         if route != "file":
             with outbox.editing(place) as box:
                 box.swap([item], [item])
         if after != document.text:
-            files.write(layer.path, after, private=layer.name != "project")
+            layer.write(after)
             outbox.forget_arrived(place, layer, document)
     return Edit(layer, change, document.text, after, None if route == "file" else item)
 
@@ -101,7 +101,7 @@ def revert(place: Place, edit: Edit) -> None:
                     raise Inapplicable("Another review has sent it on since, so the change stays.")
                 box.swap([edit.outgoing])
         if edit.before != edit.after:
-            files.write(edit.layer.path, edit.before)
+            edit.layer.write(edit.before)
 
 
 def obstacle(place: Place, proposal: Proposal, route: Route = "file") -> str:

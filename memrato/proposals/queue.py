@@ -38,7 +38,7 @@ def append(place: Place, proposals: Sequence[Proposal]) -> None:
         elif document.blocks[-1].kind != "entry" and document.lines[-1].strip():
             lines = ["", *lines]
         text = document.splice(len(document.lines), len(document.lines), lines)
-        files.write(file(place).path, text, private=True)
+        file(place).write(text)
 
 
 def remove(place: Place, ids: Collection[str]) -> None:
@@ -51,7 +51,7 @@ def remove(place: Place, ids: Collection[str]) -> None:
                 lines[block.start : block.end] = [remark + document.newline for remark in remarks]
         if lines != document.lines:
             bom = files.BOM if document.text.startswith(files.BOM) else ""
-            files.write(file(place).path, bom + "".join(lines))
+            file(place).write(bom + "".join(lines))
 
 
 def _items(place: Place, document: Document) -> Iterator[tuple[Block, Proposal, list[str]]]:

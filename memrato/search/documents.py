@@ -36,7 +36,7 @@ def entries(layer: Layer) -> list[Document]:
     document = layer.read()
     kept = "".join("\n" if at in document.disputed else line for at, line in enumerate(document.lines))
     numbers, text = _public(kept)
-    changed = os.path.getmtime(layer.path)
+    changed = os.path.getmtime(layer.path) if layer.path.exists() else datetime.now().timestamp()
     found = {}
     for block in Markdown(text).blocks:
         if block.kind not in ("heading", "front matter") and block.text:

@@ -1,6 +1,7 @@
 """Shelves: the sets of files that the archive only mirrors. Layers, stores, handoffs and the like."""
 
 import os
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +55,12 @@ def _layers(archive: Archive, reach: Reach) -> list[layers.Layer]:
 
 
 def _of_layer(layer: layers.Layer) -> Shelf:
-    return Shelf(f"layer {layer.path}", "entry", layer.name, sources.stamps([str(layer.path)]), layer=layer)
+    stamps = sources.stamps([str(layer.path)])
+    if not stamps and layer.exists():
+        # It is stashed, or outside a sparse checkout, so only its text shows a change.
+        data = layer.text().encode()
+        stamps = {str(layer.path): (len(data), zlib.crc32(data))}
+    return Shelf(f"layer {layer.path}", "entry", layer.name, stamps, layer=layer)
 
 
 def _of_store(store: Store, place: Place) -> Shelf:

@@ -40,6 +40,10 @@ def read_text(path: StrPath) -> str:
         return ""
     except OSError as error:
         raise MemratoError(f"Cannot read {path}: {error.strerror}. Make it a readable file.") from error
+    return decoded(path, data)
+
+
+def decoded(path: StrPath, data: bytes) -> str:
     if len(data) > inputs.MAX_FILE_BYTES:
         raise MemratoError(f"{path} is over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB. Shorten it.")
     try:

@@ -43,7 +43,7 @@ def test_a_proposal_that_does_not_fit_stays_pending_until_there_is_room(machine)
 
 
 def test_a_full_config_is_left_as_it_is(machine):
-    path = write(machine.repo() / ".memory/config.json", nearly_full("{", "}\n").replace("x", " "))
+    path = write(machine.repo() / ".memory/config.json", nearly_full("{}", "\n").replace("x", " "))
     result = machine.run("config", "set", "stale_days", "90", "--shared", "repo", code=1)
     assert "over the limit" in result.stderr and json.loads(read(path)) == {}
 

@@ -50,7 +50,7 @@ def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[La
     wanted = [_named(place, path) for path in paths] or own
     wanted = [*wanted, *(knowledge.instruction_files(place) if instructions else ())]
     # CLAUDE.md is often a link to AGENTS.md.
-    found = {source.path.resolve(): source for source in wanted if source.path.exists()}
+    found = {source.path.resolve(): source for source in wanted if source.exists()}
     if not found:
         raise MemratoError(
             "There is no memory file to check here. Name one, as in `memrato check CLAUDE.md`."

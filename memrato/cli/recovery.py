@@ -1,0 +1,16 @@
+"""Before a command runs: making sure that the project's memory is at hand."""
+
+import contextlib
+
+from memrato import project
+from memrato.cli import terminal
+from memrato.memory import layers
+from memrato.system.errors import MemratoError
+
+
+def recover_files() -> None:
+    with contextlib.suppress(MemratoError, OSError):  # The command reports it, if it needs the project.
+        place = project.locate(despite_problems=True)
+        layers.download_team_files(place)
+        for news in layers.refresh_spares(place):
+            terminal.warn(news)

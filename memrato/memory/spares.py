@@ -1,0 +1,111 @@
+"""Spare copies of `local.md` and the queue, which git ignores and `git clean -x` therefore deletes.
+
+A copy lies in the git folder, so it moves and ends with its clone. It is scrambled, because it holds the
+person's <private> spans, and people clean a checkout in order to ship it.
+"""
+
+import contextlib
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from memrato import project
+from memrato.project import MEMORY, SPARES, Place, confined
+from memrato.system import files, folders, git, inputs, jsonfiles, notices, scrambled
+from memrato.system.errors import MemratoError
+from memrato.system.locks import Lock
+
+
+class Spare(NamedTuple):
+    original: Path
+    state: Path
+    opted_in: bool
+    """Without that, only memrato's own write starts a copy, so none comes back after `uninstall`."""
+
+    @property
+    def path(self) -> Path:
+        return self.state / SPARES / self.original.name
+
+    def text(self) -> str:
+        return scrambled.read(self.path) or ""
+
+    def save(self, text: str) -> None:
+        if not self.path.parent.is_dir():
+            jsonfiles.append(_list_file(), {"v": 1, "state": str(self.state)})
+        scrambled.write(self.path, text)
+
+    def refresh(self) -> str:
+        """Copy a hand edit, or bring a deleted file back. Returns what the person should hear of it."""
+        news = ""
+        try:
+            confined(self.original, self.original.parent.parent)
+            if files.exists(self.original):
+                self._follow_edit()
+            else:
+                news = self._restore()
+            if news:
+                notices.post(news, self.state)
+        except (MemratoError, OSError):
+            # A held lock or a read-only disk must not keep memory from a session. The next read tries again.
+            inputs.note("moment", "")
+        inputs.note("modified", self.path)
+        return news
+
+    def _follow_edit(self) -> None:
+        if not (self.opted_in or self.path.exists()):
+            return
+        if files.read_text(self.original) == scrambled.read(self.path) or git.is_tracked(self.original):
+            return
+        with Lock(self.original.parent, wait=0):
+            text = files.read_text(self.original)
+            if self.original.exists():
+                self.save(text)
+
+    def _restore(self) -> str:
+        text, label = scrambled.read(self.path), f"{MEMORY}/{self.original.name}"
+        if text is None or git.is_tracked(self.original):
+            return ""
+        if self._is_stashed(text):
+            # `git stash pop` fails on a file that is already there.
+            news = f"git stash took {label}. A spare copy stands in for it while it is stashed."
+        else:
+            with Lock(self.original.parent, wait=0):
+                if self.original.exists():
+                    return ""
+                files.write(self.original, self.text(), private=True)
+            news = (
+                f"{label} was deleted, and is back from a spare copy. To drop its entries, empty the file. "
+                "If your agent's settings went too, run `memrato init`."
+            )
+        has_entries = any(line.strip() and not line.startswith("#") for line in text.splitlines())
+        return news if has_entries else ""
+
+    def _is_stashed(self, text: str) -> bool:
+        root = self.original.parent.parent
+        if repository := git.find_repository(root):
+            inputs.note("content", repository.common / "logs/refs/stash")
+        # A stash's third parent holds the untracked files.
+        stashed = git.run(root, "cat-file", "blob", f"refs/stash^3:./{MEMORY}/{self.original.name}")
+        return stashed.ok and stashed.out.splitlines() == text.splitlines()
+
+
+def of(place: Place, original: Path) -> Spare | None:
+    if not (place.project and place.repository):
+        return None
+    return Spare(original, place.state, project.has_opted_in(place) or project.has_opted_in(None))
+
+
+def discard(state: Path) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        shutil.rmtree(state / SPARES)
+
+
+def discard_unless_opted_in() -> None:
+    """In every project that only `init --global` covered."""
+    for line in jsonfiles.records(_list_file(), state=str):
+        if not Path(line["state"], project.CONSENT).exists():
+            discard(Path(line["state"]))
+
+
+def _list_file() -> Path:
+    return folders.data() / "spares" / "projects.jsonl"

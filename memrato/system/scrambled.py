@@ -1,0 +1,58 @@
+"""Files that only this machine's key opens, for private text in a folder that gets copied and shipped.
+
+The key is in the data folder, so this hides nothing from the person's own programs.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+from memrato.system import files, folders
+from memrato.system.locks import Lock
+
+_FORMAT = b"memrato scrambled 1\n"
+_TAG_BYTES = 32
+
+
+def write(path: Path, text: str) -> None:
+    key, data = _key() or _new_key(), text.encode()
+    tag = _tag(key, data)
+    files.write(path, _FORMAT + tag + _masked(key, tag, data), private=True)
+
+
+def read(path: Path) -> str | None:
+    """None if it is missing, damaged, or from another machine."""
+    if not path.is_file():
+        return None
+    key, stored = _key(), path.read_bytes().removeprefix(_FORMAT)
+    tag = stored[:_TAG_BYTES]
+    data = _masked(key, tag, stored[_TAG_BYTES:])
+    return data.decode() if key and _tag(key, data) == tag else None
+
+
+def _tag(key: bytes, data: bytes) -> bytes:
+    """It proves the content, and gives each content a mask of its own."""
+    return hashlib.blake2b(data, key=key, digest_size=_TAG_BYTES).digest()
+
+
+def _masked(key: bytes, tag: bytes, data: bytes) -> bytes:
+    """Masking twice gives the data back."""
+    mask = hashlib.shake_256(key + tag).digest(len(data))
+    return (int.from_bytes(data, "big") ^ int.from_bytes(mask, "big")).to_bytes(len(data), "big")
+
+
+def _key() -> bytes:
+    """Empty if there is none yet."""
+    path = _key_file()
+    return hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
+
+
+def _new_key() -> bytes:
+    with Lock(_key_file().parent, wait=0):
+        if not _key():
+            files.write(_key_file(), os.urandom(32), private=True)
+    return _key()
+
+
+def _key_file() -> Path:
+    return folders.data() / "spares" / "key"
