@@ -7,7 +7,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from memrato.system import files, folders
+from memrato.system import files, folders, inputs
 from memrato.system.locks import Lock
 
 _FORMAT = b"memrato scrambled 1\n"
@@ -44,6 +44,7 @@ def _masked(key: bytes, tag: bytes, data: bytes) -> bytes:
 def _key() -> bytes:
     """Empty if there is none yet."""
     path = _key_file()
+    inputs.note("modified", path)
     return hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
 
 

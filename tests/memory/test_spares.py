@@ -64,7 +64,7 @@ def test_a_hook_that_answers_from_its_cache_does_not_miss_an_edit(machine, memor
 
 def test_a_stash_still_pops(machine, memory):
     machine.git("stash", "--all")
-    assert LOCAL in machine.run("search", "sandbox").stdout
+    assert "port 7001" in machine.run("search", "sandbox").stdout
     machine.git("stash", "pop")
     assert LOCAL in read(memory / "local.md")
 

@@ -49,7 +49,7 @@ def test_undo_takes_back_acceptances_and_rejections(machine, files):
     machine.run("review", stdin="y\nn\nu\nu\nq\n")
     assert read(files[0]) == MEMORY
     assert len(machine.pending()) == 3
-    files[1].unlink()
+    write(files[1], "")
     assert "Proposed" in machine.run("propose", "Second thing").stdout
     for line in read(next(machine.cwd.rglob("decisions.jsonl"))).splitlines():
         validated(json.loads(line), "decisions-ledger")

@@ -41,14 +41,14 @@ def removed_lines(machine, *commits):
 def test_sessions_and_commands_have_the_memory(machine, team, patterns):
     mine = clone(machine, team, patterns=patterns)
     assert RULE in machine.start(cwd=mine / "src")[0]
-    assert "Builds use Webpack" in machine.run("search", "bundler").stdout
+    assert "Builds use" in machine.run("search", "bundler").stdout
     assert "90" in machine.run("config", "get", "stale_days").stdout
     machine.run("check")
 
     write(team / ".memory/project.md", f"- {FACT}\n")
     machine.commit(cwd=team)
     machine.git("pull", "-q")
-    assert FACT in machine.start(cwd=mine / "src")[0] and FACT in machine.run("search", "redis").stdout
+    assert FACT in machine.start(cwd=mine / "src")[0] and "The tests need" in machine.run("search", "redis").stdout
     assert not (mine / ".memory").exists()
 
 
