@@ -48,7 +48,10 @@ def test_sessions_and_commands_have_the_memory(machine, team, patterns):
     write(team / ".memory/project.md", f"- {FACT}\n")
     machine.commit(cwd=team)
     machine.git("pull", "-q")
-    assert FACT in machine.start(cwd=mine / "src")[0] and "The tests need" in machine.run("search", "redis").stdout
+    assert (
+        FACT in machine.start(cwd=mine / "src")[0]
+        and "The tests need" in machine.run("search", "redis").stdout
+    )
     assert not (mine / ".memory").exists()
 
 
