@@ -80,12 +80,16 @@ def _age(entry: Block, commit: _Commit | None, cut_off: list[str], stale_days: i
 def _commits_by_line(place: Place) -> dict[int, _Commit]:
     """Moving an entry, or changing its spacing or line ending, does not make it young."""
     top, path = trees.root(place), trees.path_of(place, "project")
-    if not ((top / path).exists() and git.run(top, "cat-file", "-e", f"HEAD:{path}").ok):
+    text = layers.require(place, "project").text()
+    if not (text and git.run(top, "cat-file", "-e", f"HEAD:{path}").ok):
         return {}
-    blame = ("blame", "--porcelain", "-w", "-M10")
-    result = git.run(top, *blame, "--", path, timeout=120)
+    # The text is piped in, since a sparse checkout may not have the file.
+    blame = ("blame", "--porcelain", "-w", "-M10", "--contents", "-")
+    result = git.run(top, *blame, "--", path, stdin=text, timeout=120)
     # Git stops if `blame.ignoreRevsFile`, which is often set globally, names a file that is not here.
-    report = result.out if result.ok else git.output(top, *blame, "--no-ignore-revs-file", "--", path)
+    report = result.out
+    if not result.ok:
+        report = git.output(top, *blame, "--no-ignore-revs-file", "--", path, stdin=text)
     commits: dict[str, _Commit] = {}
     lines = {}
     for name, line, author, time in _LINE.findall(report):

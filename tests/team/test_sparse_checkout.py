@@ -43,6 +43,7 @@ def test_sessions_and_commands_have_the_memory(machine, team, patterns):
     assert RULE in machine.start(cwd=mine / "src")[0]
     assert "Builds use" in machine.run("search", "bundler").stdout
     assert "90" in machine.run("config", "get", "stale_days").stdout
+    assert "uncommitted" not in machine.run("status", "--blame").stdout
     machine.run("check")
 
     write(team / ".memory/project.md", f"- {FACT}\n")
