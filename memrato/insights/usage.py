@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.search import catalog
-from memrato.sessions import history, totals
+from memrato.sessions import copies, history, totals
 from memrato.sessions.archive import Archive
 from memrato.sessions.history import Archived
 from memrato.sessions.reach import Reach
@@ -86,13 +86,12 @@ class Usage(NamedTuple):
 def sessions_in(archive: Archive, reach: Reach, window: Window) -> list[Archived]:
     """Oldest first. One that crosses an edge of the window is counted only for its turns inside."""
     found = []
-    seen: set[tuple[str, str]] = set()
     for session in history.sessions(archive, reach, window.since):
         if session.started > window.until:
             break
         if window.since <= session.started and session.ended <= window.until:
             found.append(session)
-        elif turns := unseen_turns(archive, session, window, seen):
+        elif turns := [turn for turn in copies.own_turns(archive, session.item) if window.holds(turn.time)]:
             found.append(_cut_to(session, turns, window))
     return sorted(found, key=lambda session: session.started)
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from memrato.sessions import migrations
 from memrato.sessions.fulltext import TOKENIZER
 from memrato.system import files, folders
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
-VERSION = 1
 Archive = sqlite3.Connection
 _OLDEST_SQLITE = (3, 27)
 
@@ -85,12 +85,14 @@ def _unfit_sqlite(fault: str) -> MemratoError:
 
 def _check_version(archive: Archive, file: Path) -> None:
     (version,) = archive.execute("PRAGMA user_version").fetchone()
-    if version > VERSION:
+    if version > migrations.VERSION:
         raise MemratoError(
             f"{file} is of format {version}, from a newer memrato. Run `pipx upgrade memrato`."
         )
     if version < 1:
         raise sqlite3.DatabaseError("it has no tables")
+    if version < migrations.VERSION:
+        migrations.upgrade(archive)
 
 
 def _set_aside(file: Path, identity: int, cause: str) -> Damaged:

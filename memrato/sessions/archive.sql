@@ -1,7 +1,7 @@
--- docs/search.md describes this format. A change needs a new version, and a way up from this one.
+-- docs/search.md describes this format. A change needs a new version, and a step in migrations.py.
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 CREATE TABLE files (
     shelf TEXT NOT NULL,
@@ -48,9 +48,13 @@ CREATE TABLE sessions (
     resume INTEGER NOT NULL,
     totals TEXT NOT NULL,
     digest TEXT NOT NULL,
-    digested INTEGER NOT NULL
+    digested INTEGER NOT NULL,
+    compactions INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX sessions_by_opening ON sessions (opening);
+CREATE INDEX sessions_by_parent ON sessions (parent);
+
+CREATE TABLE landmarks (name TEXT, item INTEGER, PRIMARY KEY (name, item)) WITHOUT ROWID;
+CREATE INDEX landmarks_by_item ON landmarks (item);
 
 CREATE TABLE touched (item INTEGER PRIMARY KEY, paths TEXT NOT NULL);
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 from memrato.sessions import passages
 from memrato.sessions.archive import Archive
 from memrato.sessions.reach import Reach
-from memrato.sessions.session import Speaker, Tokens, ToolCall, Turn
+from memrato.sessions.session import Reply, Speaker, Tokens, ToolCall, Turn
 from memrato.sessions.totals import Totals
 
 _SELECT = """
@@ -54,11 +54,11 @@ def turns(archive: Archive, item: int) -> list[Turn]:
     """Redacted, without tool output, and with replies that only call tools joined to the words before."""
     found = []
     for passage in passages.read(archive, item):
-        key, time, model, tokens, calls = json.loads(passage.details)
+        key, time, model, tokens, calls, *replies = json.loads(passage.details)
         tools = [ToolCall(*call) for call in calls]
-        found.append(
-            Turn(key, cast(Speaker, passage.speaker), passage.text, time, tools, Tokens(*tokens), model)
-        )
+        turn = Turn(key, cast(Speaker, passage.speaker), passage.text, time, tools, Tokens(*tokens), model)
+        turn.replies = tuple([Reply(name, count, Tokens(*spent)) for name, count, spent in replies])
+        found.append(turn)
     return found
 
 

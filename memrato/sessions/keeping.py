@@ -1,27 +1,31 @@
 """Put a transcript's sessions into the archive, reading no more of it than is new."""
 
+import copy
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from memrato.project import UNKNOWN_FOLDER, Place
-from memrato.sessions import forgotten, formats, history, passages, totals, unplaced
+from memrato.sessions import copies, forgotten, formats, history, passages, rereads, totals, unplaced
 from memrato.sessions.archive import Archive
 from memrato.sessions.cleaning import cleaned
-from memrato.sessions.condensing import condensed, joined
+from memrato.sessions.condensing import condensed, redact_turn
 from memrato.sessions.passages import HEADING, Passage
 from memrato.sessions.reach import SESSIONS, Area, area_for
 from memrato.sessions.session import Session, Turn, derived_id, epoch_seconds
+from memrato.system.errors import MemratoError
 from memrato.system.model.exchange import OPENING
+from memrato.system.secrets import REDACTED, SessionRedactor
 from memrato.system.text import one_line, shorten
 
 _RESUMABLE = ("claude_code", "codex")
 _TITLE_LENGTH = 80
 _SELECT = """
-    SELECT item, key, path, name, opening, consumed, resume, totals, digest, digested
+    SELECT item, key, path, name, opening, consumed, resume, digest, digested, compactions
     FROM items JOIN sessions ON item = items.id
 """
 
@@ -34,11 +38,15 @@ class _Stored(NamedTuple):
     opening: str = ""
     """A hash of the first turn: the same for a session's copies and forks."""
     consumed: int = 0
+    """0 if the file is to be read again, because an older release read it."""
     resume: int = 0
-    """Where the last reply begins. It is read again, since its tool results may have come later."""
-    totals: str = "{}"
+    """Where the last reply begins. It is read again, since its tool results may have come later.
+
+    0 if the next read must be from the start.
+    """
     digest: str = ""
     digested: int = 0
+    compactions: int = 0
 
 
 class Keeper:
@@ -48,6 +56,9 @@ class Keeper:
         self._place = place
         self._forgotten = forgotten.load()
         self._areas: dict[str, Area] = {}
+        self._redactors: dict[str, SessionRedactor] = {}
+        self.removed_a_secret = False
+        """Whether a turn was archived earlier with a value that is now redacted."""
 
     def keep(self, path: Path, *, grown: bool) -> list[Session]:
         """Returns what was read of the sessions that were added or brought up to date."""
@@ -57,41 +68,105 @@ class Keeper:
         return [session for session in formats.read_sessions(path) if self._keep_whole(session, shown, path)]
 
     def _extend(self, path: Path, shown: str) -> Session | None:
+        """None if what is new cannot be understood without what came before."""
         row = self._archive.execute(f"{_SELECT} WHERE path = ? ORDER BY item DESC", [shown]).fetchone()
         if not row or not (stored := _Stored(*row)).resume:
             return None
         session = formats.read_transcript(path, stored.resume)
-        before = history.session(self._archive, stored.item)
         earlier = history.turns(self._archive, stored.item)
-        ids = [turn.id for turn in earlier]
-        if session.reaches_back or not session.turns or session.turns[0].id not in ids:
+        unchanged = _turns_before(session, earlier)
+        if unchanged is None:
             return None
+        before = history.session(self._archive, stored.item)
         session.parent, session.branch = before.parent, session.branch or before.branch
         area = area_for(self._archive, SESSIONS, before.folder)
-        compactions = before.totals.compactions + sum(at >= stored.consumed for at in session.compactions)
-        unchanged = len(ids) - 1 - ids[::-1].index(session.turns[0].id)
-        turns = earlier[:unchanged] + joined(earlier[unchanged:], condensed(session, area.folder), session)
-        self._write(session, stored, area, turns, unchanged, compactions, before.ended)
+        redactor = self._redactor_for(session, path)
+        read = condensed(session, area.folder, redactor)
+        # Only the whole file tells which of two titles stands.
+        if redactor.remembers or _name(session) not in ("", stored.name):
+            return None
+        session.title = stored.name
+        turns = earlier[:unchanged] + rereads.joined(earlier[unchanged:], read, session)
+        stored = stored._replace(
+            resume=_resume_offset(session, read),
+            compactions=stored.compactions + sum(at >= stored.consumed for at in session.compactions),
+        )
+        self._write(session, stored, area, turns, unchanged, before.ended)
         return session
 
     def _keep_whole(self, session: Session, shown: str, path: Path) -> bool:
         if not session.turns or _is_machinery(session) or self._forgotten & {session.id, session.parent}:
             return False
-        area = self._area(session)
-        if self._is_forgotten(area):
-            return False
         stored = self._identify(session)
-        if stored.key in self._forgotten:
+        if stored.item and not session.cwd:
+            session.cwd = history.session(self._archive, stored.item).folder
+        area = self._area(session)
+        if self._is_forgotten(area) or stored.key in self._forgotten:
             return False
-        turns = condensed(session, area.folder)
+        redactor = self._redactor_for(session, path)
+        turns = condensed(session, area.folder, redactor)
+        # The values that it remembers are stored nowhere, so only reading from the start brings them back.
+        resume = 0 if redactor.remembers else _resume_offset(session, turns)
+        if redactor.remembers:
+            self._redactors[session.id] = redactor
         if stored.item:
             archived = history.turns(self._archive, stored.item)
-            if session.offset < stored.consumed and not _goes_on(archived, turns):
+            if session.offset < stored.consumed and not rereads.goes_on(archived, turns):
                 return False
-            turns = joined(archived, turns, session)
-        stored = stored._replace(path=shown)
-        self._write(session, stored, area, turns, 0, len(session.compactions), path.stat().st_mtime)
+            stored, turns = self._reconcile(session, stored, archived, turns, redactor)
+        stored = stored._replace(
+            path=shown, resume=resume, compactions=max(stored.compactions, len(session.compactions))
+        )
+        self._write(session, stored, area, turns, 0, path.stat().st_mtime)
         return True
+
+    def _reconcile(
+        self,
+        session: Session,
+        stored: _Stored,
+        archived: list[Turn],
+        read: list[Turn],
+        redactor: SessionRedactor,
+    ) -> tuple[_Stored, list[Turn]]:
+        """Keep what only the archive has of a session that was read again."""
+        redactions = _redactions(archived)
+        if rereads.lost_turns(archived, session):
+            session.title = session.title or stored.name
+        else:
+            stored = stored._replace(compactions=0)
+        turns = rereads.joined(archived, read, session)
+        if redactor.remembers:
+            for turn in archived:
+                redact_turn(turn, redactor)
+            stored = stored._replace(digest=_redacted_digest(stored.digest, redactor))
+        if not stored.consumed:
+            self.removed_a_secret |= _redactions(turns) > redactions
+            ended = history.session(self._archive, stored.item).ended
+            stored = stored._replace(
+                digested=rereads.digested_length(stored.digested, archived, ended, turns)
+            )
+        return stored, turns
+
+    def _redactor_for(self, session: Session, path: Path) -> SessionRedactor:
+        """A subagent may repeat what its parent was told."""
+        if not session.parent:
+            return SessionRedactor()
+        if session.parent not in self._redactors:
+            self._redactors[session.parent] = self._parents_redactor(session.parent, path)
+        return copy.deepcopy(self._redactors[session.parent])
+
+    def _parents_redactor(self, parent: str, path: Path) -> SessionRedactor:
+        redactor = SessionRedactor()
+        row = self._archive.execute(f"{_SELECT} WHERE key = ?", [parent]).fetchone()
+        stored = _Stored(*row or ())
+        # Claude Code keeps a subagent's file beside its parent's, or in a folder below.
+        candidates = [stored.path, *(f"{folder}/{parent}.jsonl" for folder in path.parents[:5])]
+        if file := next(filter(os.path.isfile, candidates), None):
+            is_known_to_be_clean = stored.resume and stored.consumed == os.path.getsize(file)
+            if not is_known_to_be_clean:
+                with suppress(MemratoError):  # It is reported when the parent itself is indexed.
+                    condensed(formats.read_transcript(Path(file)), "", redactor)
+        return redactor
 
     def _is_forgotten(self, area: Area) -> bool:
         if area.folder.startswith(UNKNOWN_FOLDER) and area.folder in map(
@@ -119,8 +194,12 @@ class Keeper:
             row = self._archive.execute(f"{_SELECT} WHERE key = ?", [key]).fetchone()
             if not row:
                 break
-            if _Stored(*row).opening == opening:
-                return _Stored(*row)
+            stored = _Stored(*row)
+            if stored.opening == opening:
+                return stored
+            # The file may have lost its beginning, or a newer reader may find an earlier turn.
+            if rereads.is_same_conversation(history.turns(self._archive, stored.item), session):
+                return stored._replace(opening=opening)
         return _Stored(key=key, opening=opening)
 
     def _write(
@@ -130,13 +209,12 @@ class Keeper:
         area: Area,
         turns: list[Turn],
         unchanged: int,
-        compactions: int,
         time: float,
     ) -> None:
         """The first `unchanged` turns are archived already. `time` dates a session whose turns carry none."""
         archive = self._archive
         new = turns[unchanged:]
-        name = shorten(one_line(cleaned(session.title)), 200) or stored.name
+        name = _name(session)
         started = next(filter(None, (epoch_seconds(turn.time) for turn in turns)), time)
         ended = next(filter(None, (epoch_seconds(turn.time) for turn in reversed(session.turns))), time)
         described = (area.id, stored.path, _title(name, turns), started, max(started, ended), len(turns))
@@ -149,29 +227,69 @@ class Keeper:
             (stored.item or None, stored.key, session.client, *described),
         ).lastrowid
         assert item
-        replies = [turn.offset for turn in new if turn.speaker == "agent" and session.client in _RESUMABLE]
-        counted = msgspec.json.encode(
-            totals.count(self._own_turns(item, stored, turns), compactions)
-        ).decode()
+        counted = totals.count(turns, stored.compactions).as_json()
         origin = (session.parent, cleaned(session.branch), session.headless, name, stored.opening)
-        progress = (session.offset, max(replies, default=0), counted, stored.digest, stored.digested)
+        progress = (
+            session.offset,
+            stored.resume,
+            counted,
+            stored.digest,
+            stored.digested,
+            stored.compactions,
+        )
         archive.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (item, *origin, *progress),
         )
         archive.execute("INSERT INTO touched VALUES (?, ?)", (item, _touched(turns, area.folder)))
-        if name != stored.name:
+        if name != stored.name or (stored.digest and not unchanged):
             _set_heading(archive, item, name, json.loads(stored.digest or "{}"))
         _add_turns(archive, item, new, first=unchanged + 1)
+        copies.add_landmarks(archive, item, [stored.opening, *session.landmarks])
+        if len(family := copies.family(archive, item)) > 1:
+            copies.recount(archive, family)
+        if not stored.item:
+            _adopt_subagents(archive, stored.key, area)
 
-    def _own_turns(self, item: int, stored: _Stored, turns: list[Turn]) -> list[Turn]:
-        """A fork begins with a copy of its origin's turns, which were counted there."""
-        query = "SELECT item FROM sessions WHERE opening = ? AND item < ?"
-        origins = self._archive.execute(query, [stored.opening, item]).fetchall()
-        copied = {
-            (turn.id, turn.time) for (origin,) in origins for turn in history.turns(self._archive, origin)
-        }
-        return [turn for turn in turns if (turn.id, turn.time) not in copied] if copied else turns
+
+def _turns_before(rest: Session, archived: list[Turn]) -> int | None:
+    """How many archived turns precede the rest of a file. None if the rest has a bearing on those."""
+    ids = [turn.id for turn in archived]
+    if rest.reaches_back or not rest.turns or rest.turns[0].id not in ids:
+        return None
+    count = len(ids) - 1 - ids[::-1].index(rest.turns[0].id)
+    replies = {reply.id for turn in archived[:count] for reply in turn.replies}
+    return None if any(reply.id in replies for turn in rest.turns for reply in turn.replies) else count
+
+
+def _resume_offset(session: Session, turns: list[Turn]) -> int:
+    if session.client not in _RESUMABLE:
+        return 0
+    latest = session.offset if session.unsettled is None else session.unsettled
+    return max(
+        (turn.offset for turn in turns if turn.speaker == "agent" and turn.offset <= latest), default=0
+    )
+
+
+def _adopt_subagents(archive: Archive, parent: str, area: Area) -> None:
+    """Those that were archived before their parent join its project."""
+    update = "UPDATE items SET area = ? WHERE id IN (SELECT item FROM sessions WHERE parent = ?)"
+    archive.execute(update, [area.id, parent])
+
+
+def _redactions(turns: list[Turn]) -> int:
+    commands = [call.command for turn in turns for call in turn.tools]
+    return sum(text.count(REDACTED) for text in [*commands, *(turn.text for turn in turns)])
+
+
+def _redacted_digest(digest: str, redactor: SessionRedactor) -> str:
+    if not digest:
+        return ""
+    parts = {
+        heading: redactor.redact(part) if isinstance(part, str) else [redactor.redact(line) for line in part]
+        for heading, part in json.loads(digest).items()
+    }
+    return json.dumps(parts, ensure_ascii=False)
 
 
 def set_digest(archive: Archive, session: history.Archived, digest: dict[str, Any]) -> None:
@@ -194,17 +312,10 @@ def _add_turns(archive: Archive, item: int, turns: list[Turn], first: int) -> No
     rows, words = [], []
     for number, turn in enumerate(turns, first):
         calls = [(call.name, call.command, call.path, call.failed) for call in turn.tools]
-        details = encode((turn.id, turn.time, turn.model, turn.tokens, calls)).decode()
+        details = encode((turn.id, turn.time, turn.model, turn.tokens, calls, *turn.replies)).decode()
         rows.append(Passage(number, turn.speaker, 0, turn.text, details))
         words.append(passages.with_calls(turn.text, [call.command or call.path for call in turn.tools]))
     passages.add(archive, item, rows, words)
-
-
-def _goes_on(archived: list[Turn], turns: list[Turn]) -> bool:
-    """Whether a shorter file was cut and continued. An older copy may hold turns that were rewound since."""
-    known = {turn.id for turn in archived}
-    last = epoch_seconds(archived[-1].time)
-    return any(turn.id not in known and epoch_seconds(turn.time) >= last for turn in turns)
 
 
 def _is_machinery(session: Session) -> bool:
@@ -213,6 +324,10 @@ def _is_machinery(session: Session) -> bool:
     if opening.lower() == "warmup":
         return not any(turn.speaker == "user" for turn in session.turns[1:])
     return opening.startswith(OPENING)
+
+
+def _name(session: Session) -> str:
+    return shorten(one_line(session.title), 200)
 
 
 def _title(name: str, turns: list[Turn]) -> str:

@@ -20,11 +20,11 @@ class Passage(NamedTuple):
     line: int
     text: str
     details: str = ""
-    """Of a turn, as JSON: its id, time, model, tokens and tool calls."""
+    """Of a turn, as JSON: its id, time, model, tokens and tool calls, then each reply in it."""
 
     def words(self) -> str:
         """All that is searched: the text, and the commands and paths of a turn's calls."""
-        calls = json.loads(self.details)[-1] if self.details else []
+        calls = json.loads(self.details)[4] if self.details else []
         return with_calls(self.text, [command or path for _, command, path, _ in calls])
 
 
@@ -72,6 +72,7 @@ def remove(archive: Archive, item: int, first: int = HEADING, last: int = LAST_N
 def remove_item(archive: Archive, item: int) -> None:
     remove(archive, item)
     remove_description(archive, item)
+    archive.execute("DELETE FROM landmarks WHERE item = ?", [item])
 
 
 def remove_description(archive: Archive, item: int) -> None:
@@ -88,6 +89,18 @@ def reindex(archive: Archive) -> None:
         "INSERT INTO words (rowid, text) VALUES (?, ?)",
         ((row[0], searchable(Passage(*row).words())) for row in rows),
     )
+
+
+def purge(archive: Archive) -> bool:
+    """Commit, and erase removed words from the index's old segments, free pages and the journal.
+
+    False if another process keeps the journal from being emptied.
+    """
+    reindex(archive)
+    archive.commit()
+    archive.execute("VACUUM")
+    (busy, _, _) = archive.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not busy
 
 
 def _ids(item: int, first: int, last: int) -> tuple[int, int]:

@@ -1,5 +1,6 @@
-"""What is counted of each session, once, when it is archived."""
+"""What is counted of each session when it is archived."""
 
+import json
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -25,6 +26,9 @@ class Totals:
     @property
     def tool_calls(self) -> int:
         return sum(self.tools.values())
+
+    def as_json(self) -> str:
+        return json.dumps(vars(self), separators=(",", ":"))
 
 
 def count(turns: list[Turn], compactions: int) -> Totals:

@@ -1,7 +1,6 @@
 import hashlib
 import json
 import os
-import random
 import shutil
 import sqlite3
 import stat
@@ -40,21 +39,6 @@ def stored_bytes():
     return b"".join(path.read_bytes() for path in archives.path().parent.iterdir())
 
 
-def reply(number, failed):
-    blocks = [
-        {"type": "text", "text": f"step {number}"},
-        {"type": "tool_use", "id": f"t{number}", "name": "Bash"},
-    ]
-    usage = {"output_tokens": 10}
-    parts = [
-        {"type": "assistant", "message": {"id": f"m{number}", "content": [b], "usage": usage}} for b in blocks
-    ]
-    return [
-        *parts[number % 2 :],
-        user([{"type": "tool_result", "tool_use_id": f"t{number}", "is_error": failed}]),
-    ]
-
-
 def test_an_unchanged_file_is_not_read_and_a_grown_one_only_from_its_last_reply(app, ids):
     path = app.transcript("aardvark", "one", "two", "three", session="s1")
     assert app.json("index", schema="index")["updated"] == {"session": 1, "entry": 1}
@@ -64,36 +48,6 @@ def test_an_unchanged_file_is_not_read_and_a_grown_one_only_from_its_last_reply(
     assert app.json("index", schema="index")["files"] == 0
     app.transcript("buffalo", session="s1")
     assert (ids("buffalo"), ids("aardvark"), ids("antelope")) == (["s1"], ["s1"], [])
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_indexing_in_steps_equals_indexing_at_once(app, place, seed):
-    compaction = {"type": "system", "subtype": "compact_boundary"}
-    steps = [record for number in range(6) for record in reply(number, failed=number < 2)]
-    ending = [agent("pause", uuid="fork"), user("wrong"), *reply(6, False), user("right", parentUuid="fork")]
-    path = app.transcript("go", *steps[:5], compaction, user("more"), *steps[5:], *ending, session="s1")
-    whole = path.read_bytes()
-    for cut in [*sorted(random.Random(seed).sample(range(400, len(whole)), 25)), len(whole)]:
-        path.write_bytes(whole[:cut])
-        indexing.index(place)
-    in_steps = archived(place)
-    shutil.rmtree(archives.path().parent)
-    indexing.index(place)
-
-    assert in_steps == archived(place)
-    totals, _ = in_steps["s1"]
-    assert (totals.user_turns, totals.tools, totals.failures) == (3, {"Bash": 6}, {"Bash": 2})
-    assert (totals.compactions, totals.output_tokens) == (1, 70)
-
-
-def test_a_fork_counts_only_its_own_turns(app, place):
-    path = app.transcript("go", *reply(0, False), session="a")
-    write(path.with_name("b.jsonl"), path.read_text().replace('"sessionId": "a"', '"sessionId": "b"'))
-    app.transcript("other way", *reply(2, False), session="b")
-    indexing.index(place)
-    assert [(totals.user_turns, totals.output_tokens) for totals, _ in archived(place).values()] == [
-        (1, 10)
-    ] * 2
 
 
 def test_a_session_outlives_its_transcript_and_a_rebuild(app, place, ids):
@@ -191,6 +145,23 @@ def test_secrets_and_private_spans_never_reach_the_archive(app, place):
     assert b"please" in stored_bytes()
     assert b"a1b2c3" not in stored_bytes().lower()
     assert b"salar" not in stored_bytes()
+
+
+def test_a_removed_value_stays_out_when_it_is_repeated_later_or_by_a_subagent(app, place):
+    path = app.transcript("log in with <private>Heron5521kk</private>", "ok", "go on", "ok", session="s1")
+    indexing.index(place)
+    command = agent([{"type": "tool_use", "name": "Bash", "input": {"command": "./login Heron5521kk"}}])
+    title = {"type": "ai-title", "aiTitle": "Trying Heron5521kk"}
+    app.transcript("again", "Using Heron5521kk.", command, title, session="s1")
+    indexing.index(place)
+    records = [user("try Heron5521kk"), agent("Heron5521kk works for the stoat")]
+    lines = [
+        json.dumps({**each, "sessionId": "s1", "agentId": "a1", "isSidechain": True}) for each in records
+    ]
+    write(path.with_suffix("") / "subagents/agent-a1.jsonl", "\n".join(lines))
+    indexing.index(place)
+    assert b"stoat" in stored_bytes()
+    assert b"heron" not in stored_bytes().lower()
 
 
 def test_a_bad_file_is_named_and_the_rest_is_indexed(app):

@@ -1,0 +1,43 @@
+"""The way up from each older format of the archive. A new format adds a step to the end of `STEPS`."""
+
+import json
+import sqlite3
+
+
+def _to_version_2(archive: sqlite3.Connection) -> None:
+    """Copies are found by landmarks, and transcripts are read again by readers that miss less."""
+    archive.execute(
+        "CREATE TABLE landmarks (name TEXT, item INTEGER, PRIMARY KEY (name, item)) WITHOUT ROWID"
+    )
+    archive.execute("CREATE INDEX landmarks_by_item ON landmarks (item)")
+    archive.execute("INSERT INTO landmarks SELECT opening, item FROM sessions")
+    archive.execute("DROP INDEX sessions_by_opening")
+    archive.execute("CREATE INDEX sessions_by_parent ON sessions (parent)")
+    archive.execute("ALTER TABLE sessions ADD COLUMN compactions INTEGER NOT NULL DEFAULT 0")
+    for item, totals in archive.execute("SELECT item, totals FROM sessions").fetchall():
+        compactions = json.loads(totals)["compactions"]
+        archive.execute("UPDATE sessions SET compactions = ? WHERE item = ?", [compactions, item])
+    _read_transcripts_again(archive)
+
+
+def _read_transcripts_again(archive: sqlite3.Connection) -> None:
+    """Mark them as unread. Their sessions stay as they are until then, and for good if the file is gone."""
+    archive.execute("UPDATE sessions SET consumed = 0, resume = 0")
+    archive.execute("DELETE FROM files WHERE shelf = 'folders'")
+    # Transcripts are on the shelf that has no name.
+    archive.execute("UPDATE files SET size = 0, changed = 0 WHERE shelf = ''")
+
+
+STEPS = [_to_version_2]
+VERSION = 1 + len(STEPS)
+
+
+def upgrade(archive: sqlite3.Connection) -> None:
+    """All steps happen, or none."""
+    with archive:
+        archive.execute("BEGIN IMMEDIATE")
+        # Another process may have done it while this one waited.
+        (version,) = archive.execute("PRAGMA user_version").fetchone()
+        for reached, step in enumerate(STEPS[version - 1 :], version + 1):
+            step(archive)
+            archive.execute(f"PRAGMA user_version = {reached}")
