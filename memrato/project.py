@@ -2,11 +2,11 @@
 
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato import config
+from memrato import config, scope_marks, seen_folders
 from memrato.config import Config
 from memrato.system import files, folders, git, inputs, jsonfiles, sparse
 from memrato.system.errors import MemratoError
@@ -18,6 +18,8 @@ CONSENT = "consent.json"
 SPARES = "spares"
 # Where a session ran that does not say, which may have been in any scope.
 UNKNOWN_FOLDER = "an unknown folder"
+# Stands for the scope where that is not known. No scope can have this name, so no group reaches it.
+IN_DOUBT = "in doubt"
 
 
 class Project(NamedTuple):
@@ -62,14 +64,58 @@ class Place:
         return _clone_state(self.project.root, self.repository)
 
     @property
+    def outside(self) -> "Place":
+        """The place of the same scope that is in no project and no repository."""
+        return replace(self, folder=self.personal_folder, repository=None, project=None)
+
+    @property
+    def folder_before_init(self) -> Path | None:
+        """Holds a repository's `local.md` and queue until `init`, so that its checkout is left alone."""
+        if not self.repository or (self.project and self.project.root != self.repository.root):
+            return None
+        return self.repository.common / "memrato" / "before-init"
+
+    @property
+    def is_before_init(self) -> bool:
+        """Whether that folder is the one in use."""
+        if not (self.repository and (folder := self.folder_before_init)):
+            return False
+        if self.project:  # A teammate's `.memory` has arrived with a pull.
+            return files.exists(folder) and not files.exists(self.project.main / MEMORY / "local.md")
+        top = _in_main_checkout(self.repository.root, self.repository)
+        is_personal = top == Path.home().resolve() or self.folder.is_relative_to(self.home)
+        return not is_personal and top == self.identity
+
+    @property
     def queue_folder(self) -> Path:
         """A proposal waits where it arose."""
+        if self.folder_before_init and self.is_before_init:
+            return self.folder_before_init
         return self.project.main / MEMORY if self.project else self.personal_folder
 
     @property
     def queue_state(self) -> Path:
-        """State that belongs to the queue, which folders outside any project share."""
+        """State that belongs to the queue, which folders outside any repository or project share."""
+        if self.repository and self.is_before_init:
+            return _clone_state(self.repository.root, self.repository)
         return self.state if self.project else _machine_state(self.personal_folder)
+
+    @property
+    def doubt(self) -> str:
+        """Why the scope is in doubt, and the remedy; empty if it is not."""
+        if self.scope != IN_DOUBT:
+            return ""
+        shown = folders.abbreviate(marked_folder(self.folder, self.config) or self.folder)
+        return (
+            f"{shown} seems to be in a scope on another machine or in another folder, and is not bound here. "
+            f"Nothing of it goes to your personal store or to other projects until you run "
+            f"`memrato scope add NAME {shown}`, or if it is in no scope, `memrato scope assign none {shown}`."
+        )
+
+    def require_known_scope(self) -> None:
+        """Before anything leaves this project."""
+        if self.doubt:
+            raise MemratoError(self.doubt)
 
     def require_project(self) -> Project:
         if not self.project:
@@ -99,18 +145,48 @@ def locate(folder: Path | None = None, *, despite_problems: bool = False) -> Pla
 
 
 def scope_of(folder: Path, settings: Config) -> str | None:
-    """The scope with the nearest bound folder at or above this one. A worktree goes with its clone."""
+    """The scope with the nearest bound folder at or above this one. A worktree goes with its clone.
+
+    IN_DOUBT for a project that no binding covers, and that the personal store marks as being in a scope.
+    """
     folder = Path(os.path.realpath(folder))
     if folder.parent.is_relative_to(own := settings.home / "scopes"):
         return folder.relative_to(own).parts[0]  # Even a scope that this machine's config lacks.
-    if not settings["scopes"]:
-        return None
+    if settings["scopes"]:
+        in_clone = _in_main_checkout(folder, git.find_repository(folder))
+        if scope := bound_scope(in_clone, settings) or bound_scope(folder, settings):
+            return scope
+    return IN_DOUBT if marked_folder(folder, settings) else None
+
+
+def bound_scope(folder: Path, settings: Config) -> str | None:
+    """By the path alone."""
     bound = settings.scope_folders
-    for start in (_in_main_checkout(folder, git.find_repository(folder)), folder):
-        for candidate in (start, *start.parents):
-            if candidate in bound:
-                return bound[candidate]
+    return next((bound[each] for each in (folder, *folder.parents) if each in bound), None)
+
+
+def marked_folder(folder: Path, settings: Config) -> Path | None:
+    """The nearest one at or above this that is marked as a scope's, unless the person has said otherwise."""
+    if folder.is_relative_to(settings.home) or not scope_marks.exist(settings.home):
+        return None
+    repository = git.find_repository(folder)
+    folder = _in_main_checkout(folder, repository)
+    for candidate in (folder, *folder.parents):
+        clues = scope_marks.path_clues(candidate)
+        if repository:
+            clues += scope_marks.repository_clues(repository, candidate)
+        is_marked = scope_marks.is_marked(settings.home, clues)
+        if is_marked and seen_folders.get(candidate).assigned != seen_folders.NO_SCOPE:
+            return candidate
     return None
+
+
+def note_folder(place: Place) -> None:
+    """While the folder can still say which project it is part of."""
+    for folder in (place.folder, place.identity):
+        seen_folders.remember(folder, place.identity, in_doubt=place.scope == IN_DOUBT)
+    if (repository := place.repository) and repository.root not in (repository.main, place.folder):
+        seen_folders.remember(repository.root, _in_main_checkout(repository.root, repository))
 
 
 def confined(path: Path, root: Path) -> Path:

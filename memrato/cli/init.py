@@ -6,6 +6,7 @@ from memrato.clients import ignoring, probe, second_copy, setup
 from memrato.clients.catalogue import CLIENTS
 from memrato.clients.site import Site, everywhere, here
 from memrato.memory import tokens
+from memrato.proposals import before_init
 from memrato.sessions import reach
 from memrato.system import folders, git
 from memrato.system.errors import MemratoError
@@ -50,6 +51,8 @@ def init(for_all: bool, remote: str | None, clients: tuple[str, ...], mcp: bool)
     where = f"in {folders.abbreviate(site.root)}" if site.project else "for every folder"
     terminal.say(f"Memory is {'' if edits else 'already '}set up {where}.", "strong")
     wiring_view.show_edits(site, edits)
+    if site.project and (gained := before_init.move_in(site.place)):
+        terminal.say(f"What this repository had learned so far is now in {' and '.join(gained)}.")
     if site.project and driver.install(site.place):
         terminal.say("git now merges the memory entry by entry, in this clone.", "faint")
     _explain(site, clients)
@@ -78,6 +81,8 @@ def _explain(site: Site, clients: tuple[str, ...]) -> None:
 
 
 def _warn(site: Site, clients: tuple[str, ...]) -> None:
+    if doubt := project.locate().doubt:
+        terminal.warn(doubt)
     if trouble := probe.path_trouble():
         terminal.warn(" ".join(trouble))
     if site.project and "claude" in clients:

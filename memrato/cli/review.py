@@ -1,6 +1,5 @@
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 
 import click
 
@@ -103,9 +102,9 @@ def review(
 
 def _say_nothing_waits(place: Place) -> None:
     terminal.say("Nothing to review.")
-    if not place.project:
+    if not (place.project or place.is_before_init):
         terminal.hint("This folder is in no project. A project's proposals are reviewed inside it.")
-    elif waiting := len(queue.pending(replace(place, project=None))):
+    elif waiting := len(queue.pending(place.outside)):
         where = folders.abbreviate(place.personal_folder)
         terminal.hint(
             f"{counted(waiting, 'proposal')} from outside any project: run `memrato review` in {where}."

@@ -5,7 +5,8 @@ import click
 from memrato.cli import terminal
 from memrato.memory import layers
 from memrato.personal import scopes
-from memrato.project import Place, locate, opted_in_since
+from memrato.project import IN_DOUBT, Place, locate, opted_in_since
+from memrato.system.agent import in_agent_session
 from memrato.system.folders import abbreviate
 from memrato.system.secrets import redact
 from memrato.system.text import counted
@@ -81,6 +82,40 @@ def list_(as_json: bool) -> None:
         remote = place.config["scopes"][name].get("remote", "")
         label = f"{'*' if name == place.scope else ' '} {name.ljust(max(map(len, names)))}"
         terminal.say(f"{label}  {bound}" + f"  synced with {redact(remote)}" * bool(remote))
+    _show_doubts(place)
+
+
+def _show_doubts(place: Place) -> None:
+    from memrato.personal import doubts
+
+    # An agent learns of no folder that may be another scope's.
+    if in_agent_session() or not (folders := doubts.folders_in_doubt(place)):
+        return
+    terminal.say("\nThe scope of these is in doubt, so no group sees their sessions:", "warning")
+    for folder in folders:
+        terminal.say(f"  {abbreviate(Path(folder))}")
+    terminal.say("Settle each with `memrato scope assign NAME DIR`, where NAME may be `none`.", "accent")
+
+
+@scope.command()
+@_name
+@click.argument("folders", nargs=-1, required=True, metavar="DIR...")
+def assign(name: str, folders: tuple[str, ...]) -> None:
+    """Say which scope a folder's sessions are in, where that is in doubt. `none` is no scope.
+
+    `scope list` names such folders: a worktree that was removed unseen, for one.
+
+    \b
+    Example:
+      memrato scope assign acme ~/tmp/hotfix
+      memrato scope assign none .             this is not the project that another machine has in a scope
+    """
+    from memrato.personal import doubts
+
+    scopes.require_person("scope assign")
+    group = "no scope" if name == scopes.NONE else f"the scope {name}"
+    for folder in doubts.assign(locate(), name, folders):
+        terminal.say(f"The sessions of {abbreviate(Path(folder))} are in {group}.")
 
 
 @scope.command()
@@ -144,10 +179,11 @@ def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
         name, folder = "", Path(name) if name else None
     if folder and adopting.is_grandma(scopes.real(folder)):
         terminal.say(adopting.adopt_grandma(scopes.real(folder)))
-    elif name := name.lower() or locate(folder).scope or "":
-        _catalogue(place, name, folder and scopes.spelled(folder), depth, yes)
-    else:
+        return
+    name = name.lower() or locate(folder).scope or ""
+    if name in ("", IN_DOUBT):
         raise click.UsageError("That folder is in no scope. Name one, as in `memrato scope ingest acme DIR`.")
+    _catalogue(place, name, folder and scopes.spelled(folder), depth, yes)
 
 
 def _catalogue(place: Place, name: str, folder: Path | None, depth: int, yes: bool) -> None:

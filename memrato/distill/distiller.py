@@ -1,5 +1,6 @@
 """One session, from its transcript to the queue."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,11 +10,13 @@ from memrato import project
 from memrato.distill import chunks, progress, prompting, vetting
 from memrato.distill.chunks import Passage
 from memrato.distill.progress import Progress
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
-from memrato.sessions import formats
+from memrato.sessions import belonging, formats
 from memrato.sessions.session import Session, epoch_seconds
+from memrato.system import folders
 from memrato.system.errors import MemratoError
 from memrato.system.model import call
 from memrato.system.model.exchange import OPENING, Model, Request, TooLong
@@ -41,6 +44,7 @@ class Outcome:
 
 def distill(place: Place, transcript: Path, *, by_hand: bool = False) -> Outcome:
     queue.pending(place)  # A refused queue should stop us before anything is paid for.
+    intake.check_open(place)
     with progress.opened(place, by_hand=by_hand) as done:
         size = transcript.stat().st_size if transcript.is_file() else 0
         session = _read(place, transcript, by_hand)
@@ -86,12 +90,24 @@ def _read(place: Place, transcript: Path, by_hand: bool) -> Session:
         session = formats.read_transcript(transcript)
     except MemratoError as error:
         raise Unreadable(str(error)) from error
-    scope = project.scope_of(Path(session.cwd), place.config) if session.cwd else None
-    if scope not in (None, place.scope):
-        raise Unreadable(f"{transcript} belongs to another scope. Distill it from its own project.")
+    if os.path.isabs(session.cwd):
+        _check_belongs_here(place, transcript, os.path.realpath(session.cwd))
     if not by_hand:
         _drop_turns_from_before_init(place, session)
     return session
+
+
+def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
+    own = belonging.project_of(folder)
+    scope = belonging.scope_of_sessions(folder, own, place.config)
+    there = project.locate(Path(own), despite_problems=True)
+    if scope == project.IN_DOUBT and not (place.doubt and there.identity == place.identity):
+        raise Unreadable(there.doubt or belonging.doubt_about(folder, place.config))
+    if scope not in (None, place.scope):
+        raise Unreadable(f"{transcript} belongs to another scope. Distill it from its own project.")
+    # From here, that repository's facts would be proposed for every project.
+    if layers.find(there, "local") and not layers.find(place, "local"):
+        raise Unreadable(f"{transcript} ran in {folders.abbreviate(there.identity)}. Distill it there.")
 
 
 def _drop_turns_from_before_init(place: Place, session: Session) -> None:

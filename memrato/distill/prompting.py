@@ -22,7 +22,12 @@ def instructions() -> str:
 def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> str:
     conversation = "".join(passage.render() for passage in chunk)
     known = _most_relevant(_known(place, found_so_far), conversation)
-    names = [name for name in layers.NAMES if layers.find(place, name)]
+    # Before `init` a project's facts go to its local layer, but the model must still tell them apart.
+    names = [
+        name
+        for name in layers.NAMES
+        if layers.find(place, name) or (name == "project" and place.is_before_init)
+    ]
     return (
         f"<known>{escape(''.join(piece.markdown for piece in known))}</known>\n\n"
         f"<sections>{', '.join(place.config['sections'])}</sections>\n"
@@ -35,7 +40,8 @@ def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> 
 def _known(place: Place, found_so_far: list[Proposal]) -> list[Piece]:
     documents = knowledge.documents([*layers.injected(place), *knowledge.instruction_files(place)], place)
     # Folders outside any project share one queue, and each has an environment that may redirect the API.
-    pending, rejected = (queue.pending(place), history.rejected(place)) if place.project else ([], [])
+    has_own_queue = place.project or place.is_before_init
+    pending, rejected = (queue.pending(place), history.rejected(place)) if has_own_queue else ([], [])
     return [
         *(piece for layer, document in documents.items() for piece in pieces.from_document(layer, document)),
         *_listed("pending proposals", [*pending, *found_so_far]),

@@ -1,11 +1,10 @@
-"""From a backend's suggestions to proposals: only with real evidence, and filed where they may go."""
+"""From a backend's suggestions to proposals: only with real evidence."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from memrato.distill.chunks import Passage
-from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import knowledge
 from memrato.proposals.knowledge import Known
@@ -38,8 +37,7 @@ def proposals(
             evidence,
             "" if session.branch in _TRUNKS else session.branch,
         )
-        if filed := _filed(place, _aimed(proposal, known)):
-            yield filed.cleaned()
+        yield _aimed(proposal, known).cleaned()
 
 
 def _evidence(quote: str, chunk: list[Passage], session: Session) -> Evidence | None:
@@ -60,14 +58,3 @@ def _aimed(proposal: Proposal, known: list[Known]) -> Proposal:
         return proposal
     entry = found[0].entry
     return replace(proposal, target=found[0].text, layer=found[0].layer.name, section=entry.section)
-
-
-def _filed(place: Place, proposal: Proposal) -> Proposal | None:
-    if place.scope and proposal.layer == "global":
-        # What is learned in a scope stays there, until a person moves it.
-        if proposal.action == "retire":
-            return None
-        return replace(proposal, layer="scope", action="add", target="")
-    if not layers.find(place, proposal.layer):
-        return replace(proposal, layer=layers.default_name(place))
-    return proposal

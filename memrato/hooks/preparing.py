@@ -13,6 +13,7 @@ from memrato.memory import injection, marks
 from memrato.memory.injection import Injection
 from memrato.project import Place
 from memrato.proposals import queue
+from memrato.sessions import belonging
 from memrato.system import cache, folders, notices
 from memrato.system.errors import MemratoError
 from memrato.system.text import counted, one_line
@@ -23,8 +24,10 @@ def prepare(folder: str, client: str) -> Answer:
     capacity = limits.of(client, place)
     memory = injection.build(place, capacity)
     faults = _as_lines([*place.config.problems, *memory.problems])
-    message = "\n".join([*faults, *_as_lines(_queue_news(place))])
     opted_in = project.opted_in_since(place) is not None
+    if opted_in or place.scope:
+        project.note_folder(place)
+    message = "\n".join([*faults, *_as_lines([*_doubts(place), *_queue_news(place)])])
     with contextlib.suppress(MemratoError, OSError):  # A read-only disk must not keep memory from a session.
         notices.clear_failure(answers.TASK)
         _warn_of_moved_scopes(place)
@@ -63,6 +66,11 @@ def _replies(client: str, parts: list[str], message: str) -> dict[tuple[str, int
         replies["start", number] = dialects.reply(client, "start", text, message if number == 1 else "")
         replies["subagent", number] = dialects.reply(client, "subagent", text)
     return replies
+
+
+def _doubts(place: Place) -> list[str]:
+    doubt = place.doubt or belonging.doubt_about(str(place.folder), place.config)
+    return [doubt] if doubt else []
 
 
 def _queue_news(place: Place) -> list[str]:

@@ -59,6 +59,7 @@ def note(place: Place, day: datetime.date) -> Layer:
 
 def sessions(place: Place, day: datetime.date, observer: Observer = QUIET) -> list[Worked]:
     """What the person did on that day, in all projects of the place's scope."""
+    place.require_known_scope()
     reach = Reach(place, everywhere=True)
 
     def work(archive: Archive) -> list[Worked]:

@@ -22,6 +22,7 @@ def of(place: Place) -> Overview:
     memory = cache.derived("status", str(place.folder), measure)
     model, spend = place.config.model(), ledger.today()
     waiting, last = jobs.waiting(place), last_run.read(place)
+    doubts = [place.doubt] if place.doubt else []
     return {
         "project": str(place.project.root) if place.project else None,
         "scope": place.scope,
@@ -35,5 +36,5 @@ def of(place: Place) -> Overview:
         "calls_today": spend.calls,
         "daily_calls": model.daily_calls,
         "cost_today": spend.cost,
-        "problems": [*memory["problems"], *notices.failures(place.state)],
+        "problems": [*doubts, *memory["problems"], *notices.failures(place.state)],
     }

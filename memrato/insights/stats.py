@@ -1,6 +1,5 @@
 """How the person's sessions and their memory are doing, from the archive and the ledgers."""
 
-import dataclasses
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -59,7 +58,7 @@ def _queues(reach: Reach, projects: Iterable[str]) -> list[Place]:
     """One place for each queue in reach."""
     places = [reach.place]
     if reach.everywhere:
-        places.append(dataclasses.replace(reach.place, project=None))
+        places.append(reach.place.outside)
         places += [locate(Path(each), despite_problems=True) for each in projects if os.path.isdir(each)]
     return list({place.queue_state: place for place in places if place.scope == reach.place.scope}.values())
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memrato.memory import spares, stores
 from memrato.memory.spares import Spare
 from memrato.memory.stores import Store
-from memrato.project import MEMORY, Place, confined
+from memrato.project import IN_DOUBT, MEMORY, Place, confined
 from memrato.system import files, folders, git, inputs, sparse
 from memrato.system.errors import MemratoError
 
@@ -104,13 +104,13 @@ def find(place: Place, name: str) -> Layer | None:
     project = place.project
     if name == "global":
         return _personal(name, place.home / "global.md")
-    if name == "scope" and place.scope:
+    if name == "scope" and place.scope not in (None, IN_DOUBT):
         return _personal(name, place.personal_folder / "scope.md")
     if name in _TEAM_LAYERS and project:
         return Layer(name, project.root / MEMORY / f"{name}.md", f"{MEMORY}/{name}.md", project.root)
     if name == "glossary":
         return _personal(name, place.personal_folder / "glossary.md")
-    if name == "local" and project:
+    if name == "local" and (project or place.is_before_init):
         return private_file(place, name, "local.md")
     return None
 
@@ -120,6 +120,7 @@ def require(place: Place, name: str) -> Layer:
         return layer
     if name in ("project", "local"):
         place.require_project()
+    place.require_known_scope()
     if name == "scope":
         raise MemratoError("This folder is in no scope. Bind it with `memrato scope add NAME .`")
     raise MemratoError(f"There is no layer {name!r}. Use one of {', '.join(NAMES)} or glossary.")
@@ -127,12 +128,18 @@ def require(place: Place, name: str) -> Layer:
 
 def default_name(place: Place) -> str:
     """Where a fact goes when nobody says."""
-    return "project" if place.project else "scope" if place.scope else "global"
+    if place.project:
+        return "project"
+    if place.is_before_init:
+        return "local"
+    return "scope" if place.scope else "global"
 
 
 def private_file(place: Place, name: str, file_name: str) -> Layer:
     """A file beside the queue that only this person writes."""
     path = place.queue_folder / file_name
+    if place.is_before_init:
+        return _personal(name, path)
     if not place.project:
         return Layer(name, path, folders.abbreviate(path), ignored=True)
     label = f"{MEMORY}/{file_name}"

@@ -90,7 +90,7 @@ class Spare(NamedTuple):
 
 
 def of(place: Place, original: Path) -> Spare | None:
-    if not (place.project and place.repository):
+    if not (place.project and place.repository) or place.is_before_init:
         return None
     return Spare(original, place.state, project.has_opted_in(place) or project.has_opted_in(None))
 

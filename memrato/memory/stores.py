@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memrato import config
-from memrato.project import Place, scope_of
+from memrato.project import IN_DOUBT, Place, scope_of
 from memrato.system import git, git_urls
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
@@ -45,11 +45,11 @@ def every(settings: config.Config) -> list[Store]:
 
 
 def visible(place: Place) -> list[Store]:
-    """The personal store, and those of the place's scope. Exactly one of them is primary."""
+    """The personal store, and those of the place's scope. One is primary, unless the scope is in doubt."""
     personal, *others = every(place.config)
     # What is learned in a scope stays there, so from inside one the personal store is only read.
     stores = [personal._replace(writable=place.scope is None)]
-    stores += [store for store in others if store.scope == place.scope]
+    stores += [store for store in others if store.scope == place.scope != IN_DOUBT]
     chosen = next(
         (store.name for store in stores if store.primary and store.writable), place.scope or PERSONAL
     )
@@ -62,6 +62,7 @@ def find(place: Place, name: str | None = None) -> Store:
     for store in stores:
         if store.name == name or (name is None and store.primary):
             return store
+    place.require_known_scope()
     raise MemratoError(
         f"There is no store named {name!r} here. Choose from: {', '.join(s.name for s in stores)}."
     )
@@ -83,6 +84,7 @@ def add(
     remote: str = "",
 ) -> Store:
     """Record a store in the place's scope. A missing folder is created, or cloned from `remote`."""
+    place.require_known_scope()
     folder = Path(os.path.realpath(place.folder / folder.expanduser()))
     remote = remote and git_urls.checked(remote, place.folder)
     _check_new(place, name, folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 from memrato.config import Config
 from memrato.memory import layers, notes, stores
 from memrato.memory.stores import Store
-from memrato.personal import adopting, scopes
+from memrato.personal import adopting, doubts, scopes
 from memrato.project import Place, locate, scope_of
 from memrato.system import files, git
 from memrato.system.agent import in_agent_session
@@ -31,7 +31,14 @@ def findings(place: Place) -> list[Finding]:
     if in_agent_session():
         unnamed = ("The wall between scopes has a gap.", "Run `memrato doctor` in a terminal of your own.")
         return [unnamed] * bool(breaches) + _in_stores(place, stores.visible(place))
-    return list(dict.fromkeys(breaches)) + _in_stores(place, every)
+    return list(dict.fromkeys(breaches)) + _doubts(place) + _in_stores(place, every)
+
+
+def _doubts(place: Place) -> list[Finding]:
+    if not (folders := doubts.folders_in_doubt(place)):
+        return []
+    problem = f"The scope of {counted(len(folders), 'folder')} is in doubt, so no group sees their sessions."
+    return [(problem, "`memrato scope list` names them, and `memrato scope assign` settles each.")]
 
 
 def _in_stores(place: Place, seen: list[Store]) -> list[Finding]:

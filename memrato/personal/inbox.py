@@ -39,6 +39,7 @@ def _checked(text: str) -> str:
 
 
 def _save(place: Place, text: str, name: str) -> Path:
+    place.require_known_scope()
     folder = place.personal_folder / FOLDER
     stem = f"{clock.now():%Y%m%dT%H%M%S}-{_slug(name)}"
     with Lock(place.personal_folder):

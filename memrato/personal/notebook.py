@@ -102,6 +102,7 @@ def _existing(place: Place, note_id: str) -> tuple[Store, Path]:
 
 
 def _writable(place: Place, store: Store, name: str) -> Path:
+    place.require_known_scope()
     if not store.writable:
         raise MemratoError(f"The store {store.name} is read-only here. list_stores shows the writable ones.")
     path = notes.path_of(store, name)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.memory import layers
-from memrato.personal import scopes
 from memrato.project import PROJECT_FILE, Place, confined, scope_of
 from memrato.proposals.proposal import entry_text
 from memrato.sessions import archive as archives
@@ -23,7 +22,7 @@ _DESCRIBED_IN = ("README.md", "CLAUDE.md", "AGENTS.md")
 
 def of_scope(place: Place) -> list[Path]:
     """By name. Outside any scope, only sessions tell of projects."""
-    bound = scopes.bound_folders(place.config, place.scope) if place.scope else []
+    bound = [folder for folder, scope in place.config.scope_folders.items() if scope == place.scope]
     found = {project for folder in bound for project in below(place, folder)}
     if archives.path().exists():
         with archives.opened() as archive:

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from memrato import config
+from memrato import config, seen_folders
 from memrato.config import Config
 from memrato.memory import stores
-from memrato.personal import sealing
-from memrato.project import Place, locate, scope_of
+from memrato.personal import announce, sealing
+from memrato.project import IN_DOUBT, Place, locate, scope_of
 from memrato.system import files, folders, git_urls
 from memrato.system.agent import in_agent_session
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
-NONE = "none"
+NONE = seen_folders.NO_SCOPE
 RESERVED = (NONE, "global", stores.PERSONAL)
 
 
@@ -95,6 +95,7 @@ def add(name: str, given: Sequence[Path], remote: str = "") -> Place:
     with Lock(config.machine_file().parent):
         config.store("scopes", _bound(config.load(), name, wanted, remote)["scopes"])
     place = locate(own)
+    announce.mark_projects(place.config)
     sealing.unseal(place)
     return place
 
@@ -112,6 +113,7 @@ def remove(name: str, given: Sequence[Path] = (), *, release: bool = False) -> i
         if recorded != before["stores"]:
             config.store("stores", recorded)
         config.store("scopes", after["scopes"] or None)
+        announce.unmark_projects(before, after)
     return sealed
 
 
@@ -148,7 +150,7 @@ def _stores_after(before: Config, after: Config, name: str, release: bool) -> di
         heir = scope_of(store.folder, after)
         if release and name not in after["scopes"]:
             recorded[store.name].pop("scope", None)
-        elif not release and heir not in (None, name):
+        elif not release and heir not in (None, IN_DOUBT, name):
             raise MemratoError(
                 f"The store {store.name} would pass to the scope {heir}. Pass --release to allow that, "
                 f"or first run `memrato store remove {store.name} --scope {name}`."

@@ -69,6 +69,8 @@ def undo(place: Place, decision: Decision) -> None:
 def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
     check_text(proposal.text)
     layer = layers.require(place, proposal.layer)
+    if layer.path.is_relative_to(place.home):
+        place.require_known_scope()
     return make(place, layer, proposal.change, route, "\n".join(notation.write(proposal)))
 
 

@@ -19,14 +19,14 @@ _CONFIDENCE = 0.7
 
 def propose(place: Place, text: str, section: str, layer: str | None, session: str | None) -> Proposal | None:
     """None if it is already known, pending or rejected. `session` is None when a person proposes."""
-    if place.scope and layer == "global" and session is not None:
-        layer = "scope"  # Only a person takes something out of a scope.
+    if layer == "global":
+        place.require_known_scope()
     source = "" if session is None else "the agent"
     proposal = _addition(place, text, section, layer, source)
     with queue.locked(place):
         if session is not None and intake.new_ones(place, [proposal]):
             _count_against_cap(place, session or clock.now().strftime("%F %H"))
-        return next(iter(intake.submit(place, [proposal])), None)
+        return next(iter(intake.submit(place, [proposal], layer_chosen=session is None)), None)
 
 
 def why_not_new(place: Place, text: str) -> str:

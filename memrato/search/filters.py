@@ -10,7 +10,8 @@ from memrato.search import catalog, indexing
 from memrato.search.indexing import Coverage, Observer
 from memrato.search.ranking import Candidates
 from memrato.sessions.archive import Archive
-from memrato.sessions.reach import Reach, project_of
+from memrato.sessions.belonging import project_of
+from memrato.sessions.reach import Reach
 from memrato.system.errors import MemratoError
 
 KINDS = ("entry", "note", "session", "document")

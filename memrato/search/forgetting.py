@@ -9,7 +9,8 @@ from memrato.search.shelves import BY_PROJECT
 from memrato.sessions import archive as archives
 from memrato.sessions import forgotten, passages
 from memrato.sessions.archive import Archive
-from memrato.sessions.reach import SESSIONS, Area, Reach, project_of
+from memrato.sessions.belonging import project_of
+from memrato.sessions.reach import SESSIONS, Area, Reach
 from memrato.system.errors import MemratoError
 
 

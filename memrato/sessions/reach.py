@@ -6,8 +6,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.project import UNKNOWN_FOLDER, Place, locate, scope_of
+from memrato import seen_folders
+from memrato.project import IN_DOUBT, Place, locate, note_folder
 from memrato.sessions.archive import Archive
+from memrato.sessions.belonging import project_of, scope_of_sessions
 from memrato.system import jsonfiles
 from memrato.system.agent import in_agent_session
 from memrato.system.errors import MemratoError
@@ -36,7 +38,11 @@ class Reach(NamedTuple):
     """The other projects of the place's scope too."""
 
     def covers(self, area: Area) -> bool:
-        return (self.everywhere or self.is_own(area)) and self._scope(area) == self.place.scope
+        # Projects whose scope is in doubt are no group, so each sees only itself.
+        is_wide = self.everywhere and self.place.scope != IN_DOUBT
+        if not (is_wide or self.is_own(area)):
+            return False
+        return scope_of_sessions(area.folder, area.project, self.place.config) == self.place.scope
 
     def is_own(self, area: Area) -> bool:
         own = str(self.place.identity)
@@ -44,7 +50,8 @@ class Reach(NamedTuple):
         if in_project and area.folder.startswith(own + os.sep):
             # A subfolder may have joined or left the project since it was indexed.
             return project_of(area.folder) == own
-        return own in (area.project, area.folder) or self.was_own(area)
+        projects = (area.project, area.folder, *seen_folders.get(area.folder).projects[-1:])
+        return own in projects or self.was_own(area)
 
     def was_own(self, area: Area) -> bool:
         """Before the project moved. Such sessions stay in the scope of the folder that they ran in."""
@@ -56,23 +63,14 @@ class Reach(NamedTuple):
     def areas(self, archive: Archive, shelf: str = SESSIONS) -> list[Area]:
         return [area for area in all_areas(archive, shelf) if self.covers(area)]
 
-    def _scope(self, area: Area) -> str | None:
-        settings = self.place.config
-        if settings["scopes"] and area.folder.startswith(UNKNOWN_FOLDER):
-            return UNKNOWN_FOLDER  # Which is no scope's name, so it is out of everyone's reach.
-        if not (settings["scopes"] and os.path.isabs(area.folder)):
-            return None
-        folder, project = Path(area.folder), Path(area.project)
-        # A worktree goes with its clone, even once it is deleted and no longer says which that was.
-        of_clone = None if folder.is_relative_to(project) else scope_of(project, settings)
-        return of_clone or scope_of(folder, settings)
-
 
 def reach(place: Place, *, everywhere: bool = False, scope: str | None = None, agent: bool = False) -> Reach:
     """What `--all` and `--scope` come to. `agent` is for callers that always serve one."""
     agent = agent or in_agent_session()
     if scope is not None and (scope != place.scope or not agent):
         return Reach(cross(place, scope), everywhere=True)
+    if everywhere:
+        place.require_known_scope()
     if everywhere and not may_widen(place, agent):
         raise MemratoError(
             "Inside an agent's session only this project and the stores are covered. "
@@ -87,7 +85,7 @@ def widest(place: Place, *, scope: str | None = None, agent: bool = False) -> Re
 
 
 def may_widen(place: Place, agent: bool) -> bool:
-    return not agent or bool(place.config["search.agent_all"])
+    return place.scope != IN_DOUBT and (not agent or bool(place.config["search.agent_all"]))
 
 
 def cross(place: Place, scope: str) -> Place:
@@ -99,8 +97,7 @@ def cross(place: Place, scope: str) -> Place:
     name = scope if scope in place.config["scopes"] else None
     if name == place.scope:
         return place
-    outside = dataclasses.replace(place, repository=None, project=None, scope=name)
-    return dataclasses.replace(outside, folder=outside.personal_folder)
+    return dataclasses.replace(place, scope=name).outside
 
 
 def place_of(project: str, place: Place) -> Place:
@@ -108,7 +105,7 @@ def place_of(project: str, place: Place) -> Place:
     if str(place.identity) in (project, _since_moving(place, project)):
         return place
     there = locate(Path(project), despite_problems=True) if os.path.isabs(project) else None
-    return there if there and there.scope == place.scope else dataclasses.replace(place, project=None)
+    return there if there and there.scope == place.scope else place.outside
 
 
 def all_areas(archive: Archive, shelf: str = SESSIONS) -> list[Area]:
@@ -117,21 +114,22 @@ def all_areas(archive: Archive, shelf: str = SESSIONS) -> list[Area]:
 
 def area_for(archive: Archive, shelf: str, folder: str, place: Place | None = None) -> Area:
     """Find or record an area. `place` is where it is known to belong, should the folder be gone."""
+    if shelf == SESSIONS and os.path.isabs(folder):
+        _note(folder, place)
     row = archive.execute("SELECT * FROM areas WHERE shelf = ? AND folder = ?", [shelf, folder]).fetchone()
     if row:
         return Area(*row)
-    project = str(place.identity) if place and not os.path.exists(folder) else project_of(folder)
+    project = str(place.identity) if place and not os.path.isabs(folder) else project_of(folder)
     added = archive.execute("INSERT INTO areas VALUES (NULL, ?, ?, ?)", [shelf, folder, project])
     return Area(added.lastrowid or 0, shelf, folder, project)
 
 
-def project_of(folder: str) -> str:
-    if not os.path.isabs(folder):
-        return folder
-    try:
-        return str(locate(Path(folder), despite_problems=True).identity)
-    except (MemratoError, OSError, ValueError):
-        return folder
+def _note(folder: str, place: Place | None) -> None:
+    if os.path.exists(folder):
+        with contextlib.suppress(MemratoError, OSError):  # It may be unreadable.
+            note_folder(locate(Path(folder), despite_problems=True))
+    elif place and not seen_folders.projects_of(folder):
+        seen_folders.remember(folder, place.identity)
 
 
 def remember_location(place: Place) -> None:
@@ -140,6 +138,9 @@ def remember_location(place: Place) -> None:
         with contextlib.suppress(MemratoError):  # A read-only clone can still be searched.
             if str(place.identity) not in _locations(place):
                 jsonfiles.append(place.state / _LOCATIONS, {"v": 1, "folder": str(place.identity)})
+        for folder in left_folders(place):
+            if not seen_folders.projects_of(folder):
+                seen_folders.remember(folder, folder)
 
 
 def left_folders(place: Place) -> list[str]:
@@ -149,6 +150,12 @@ def left_folders(place: Place) -> list[str]:
     if place.identity not in _earlier:
         _earlier[place.identity] = _locations(place) - {str(place.identity)}
     return [folder for folder in _earlier[place.identity] if not os.path.exists(folder)]
+
+
+def removed_worktrees(place: Place) -> list[str]:
+    """With any other folder of the project that was seen, and is gone."""
+    own = [folder for folder, seen in seen_folders.every().items() if str(place.identity) in seen.projects]
+    return [folder for folder in own if not os.path.exists(folder)]
 
 
 def _since_moving(place: Place, folder: str) -> str:

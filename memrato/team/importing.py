@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memrato.memory import glossary, layers, stores
 from memrato.memory.document import Document
-from memrato.project import Place, confined, scope_of
+from memrato.project import Place, confined, locate, scope_of
 from memrato.proposals import history, intake
 from memrato.proposals.facts import Fact, facts
 from memrato.proposals.proposal import Proposal
@@ -38,6 +38,8 @@ def import_notes(place: Place, paths: Sequence[Path], layer: str | None, dry_run
     if layer:
         layers.require(place, layer)
     sources = [file for path in paths or [_auto_memory(place)] for file in _markdown_files(place, path)]
+    if not (layer or layers.find(place, "local")):
+        _refuse_a_repositorys_notes(sources)
     found: list[Proposal] = []
     skipped = []
     listed = {source.resolve() for source in sources}
@@ -51,8 +53,21 @@ def import_notes(place: Place, paths: Sequence[Path], layer: str | None, dry_run
     # What was accepted may since have been reworded or retired, and must not come back.
     decided = {decision.proposal.gist for decision in history.decisions(place)}
     undecided = [proposal for proposal in found if proposal.cleaned().gist not in decided]
-    fresh = (intake.new_ones if dry_run else intake.submit)(place, undecided, listed)
+    fresh = (intake.new_ones if dry_run else intake.submit)(
+        place, undecided, listed, layer_chosen=bool(layer)
+    )
     return Imported(sources, fresh, len(found) - len(fresh), skipped)
+
+
+def _refuse_a_repositorys_notes(sources: list[Path]) -> None:
+    """From outside it, its facts would be proposed for every project."""
+    for folder in dict.fromkeys(source.parent for source in sources):
+        there = locate(folder, despite_problems=True)
+        if layers.find(there, "local"):
+            raise MemratoError(
+                f"These notes are part of {folders.abbreviate(there.identity)}. "
+                "Import them there, or name a layer: --layer global."
+            )
 
 
 def _statements(

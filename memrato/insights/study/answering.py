@@ -8,7 +8,6 @@ from typing import Any
 from memrato.insights.study.excerpts import Excerpt
 from memrato.insights.study.reading import Reading
 from memrato.insights.usage import Named
-from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import intake
 from memrato.proposals.proposal import Evidence, Proposal
@@ -115,16 +114,15 @@ def _proposed(place: Place, finding: Finding, item: dict[str, Any], source: str)
     if not (finding.evidence and item["memory"]):
         return finding
     if item["about"] == "person":
-        # What is learned in a scope stays there, until a person moves it.
-        layer, section = "scope" if place.scope else "global", "Preferences"
+        layer, section = "global", "Preferences"
     else:
         quoted = next(each for each in finding.sessions if each.short_id == finding.evidence.session)
         place = place_of(quoted.project, place)
-        layer, section = layers.default_name(place), "Conventions"
+        layer, section = "project", "Conventions"
     proposal = Proposal("add", section, item["memory"], layer=layer, evidence=finding.evidence, source=source)
     if not (queued := intake.submit(place, [proposal])):
         return finding
-    folder = place.project.main if place.project else place.personal_folder
+    folder = place.identity if place.project or place.is_before_init else place.personal_folder
     return replace(finding, proposed=queued[0].text, waits_in=str(folder))
 
 

@@ -1,6 +1,5 @@
 """The one store that a run works on: the personal store without its scopes, or one scope's folder."""
 
-import dataclasses
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +22,8 @@ class Side(NamedTuple):
 
 def of(place: Place) -> Side:
     imported = instructions.paths(place)
-    place = dataclasses.replace(place, repository=None, project=None)
+    place.require_known_scope()
+    place = place.outside
     store = stores.find(place, place.scope or PERSONAL)
     injected = {layer.path.resolve() for layer in layers.injected(place)}
     return Side(

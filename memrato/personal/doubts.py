@@ -1,0 +1,60 @@
+"""Folders whose scope is in doubt: finding them, and settling each on the person's word."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from memrato import seen_folders
+from memrato.personal import scopes
+from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, Place, marked_folder, scope_of
+from memrato.sessions import archive as archives
+from memrato.sessions.belonging import scope_of_sessions
+from memrato.sessions.reach import all_areas
+from memrato.system.errors import MemratoError
+from memrato.system.folders import abbreviate
+
+
+def folders_in_doubt(place: Place) -> list[str]:
+    """Of those that the archive has sessions of, and the current one."""
+    projects = {**_archived_projects(), str(place.folder): str(place.identity)}
+    return sorted(
+        folder
+        for folder, project in projects.items()
+        if scope_of_sessions(folder, project, place.config) == IN_DOUBT
+    )
+
+
+def assign(place: Place, name: str, given: Sequence[str]) -> list[str]:
+    """Returns the folders that were settled. If one cannot be, none is."""
+    if name != scopes.NONE:
+        scopes.require(place.config, name)
+    folders = [_in_doubt(place, name, each) for each in given]
+    for folder in folders:
+        seen_folders.assign(folder, name)
+    return folders
+
+
+def _in_doubt(place: Place, name: str, given: str) -> str:
+    """The folder that the doubt is about, which for another machine's mark is the marked one."""
+    folder = given if given.startswith(UNKNOWN_FOLDER) else str(scopes.real(given))
+    shown = abbreviate(Path(folder))
+    if os.path.isabs(folder) and scope_of(Path(folder), place.config) == IN_DOUBT:
+        marked = marked_folder(Path(folder), place.config)
+        if marked and name == scopes.NONE:
+            return str(marked)
+        raise MemratoError(f"{shown} is still in use, so bind it: `memrato scope add {name} {marked}`.")
+    project = _archived_projects().get(folder, folder)
+    is_doubted = scope_of_sessions(folder, project, place.config) == IN_DOUBT
+    # The person may take back what they said.
+    if not (is_doubted or seen_folders.get(folder).assigned):
+        raise MemratoError(f"The scope of {shown} is not in doubt. `memrato scope list` shows what is.")
+    return folder
+
+
+def _archived_projects() -> dict[str, str]:
+    """By each folder that has sessions."""
+    if not archives.path().exists():
+        return {}
+    with archives.opened() as archive:
+        filled = {area for (area,) in archive.execute("SELECT DISTINCT area FROM items")}
+        return {area.folder: area.project for area in all_areas(archive) if area.id in filled}
