@@ -11,7 +11,6 @@ from memrato.personal.sync.holding import Held
 from memrato.system import folders
 from memrato.system.text import counted, one_line
 
-_QUIET = (holding.LOCAL, holding.OTHER_WORK)
 _MOST_QUIET = 5
 
 
@@ -25,8 +24,8 @@ def sync(name: str | None, accept_rewrite: bool, as_json: bool) -> None:
     """Commit, pull and push one store, or every store that has a git remote.
 
     Edits from two machines are merged entry by entry. Where they collide, this machine's version is kept
-    under conflicts/. A file that is marked local, or holds a secret, a <private> span or conflict
-    markers, stays here.
+    under conflicts/. A file that is marked local, or holds a secret or conflict markers, stays here. So
+    does a <private> span, while the rest of its note goes.
 
     \b
     Example:
@@ -91,12 +90,12 @@ def _remedy(store: Store) -> str:
 
 
 def _show_held(held: list[Held]) -> None:
-    quiet = [each for each in held if each.reason in _QUIET]
-    for path, reason in [each for each in held if each.reason not in _QUIET]:
+    quiet = [each for each in held if each.reason in holding.BY_CHOICE]
+    for path, reason in [each for each in held if each.reason not in holding.BY_CHOICE]:
         terminal.say(f"  held back: {one_line(path)} ({reason})", "warning")
     for path, reason in quiet[:_MOST_QUIET]:
         terminal.say(f"  held back: {one_line(path)} ({reason})", "faint")
     if more := quiet[_MOST_QUIET:]:
         terminal.say(
-            f"  and {len(more):,} more that are marked local or no notes; --json lists them", "faint"
+            f"  and {len(more):,} more that are local, private or no notes; --json lists them", "faint"
         )

@@ -10,8 +10,9 @@ from memrato.personal.maintain import history, journal, withholding
 from memrato.personal.maintain.journal import Edit, Journal
 from memrato.personal.maintain.plan import Action
 from memrato.personal.maintain.side import Side
-from memrato.personal.sync import checkout, collisions, committing, repository, trees
+from memrato.personal.sync import collisions, committing, repository, trees, work_tree
 from memrato.personal.sync.clone import Clone
+from memrato.personal.sync.private_text import SplitNote
 from memrato.system import files
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
@@ -91,7 +92,7 @@ class _Reversal:
     def carry_out(self) -> Undone:
         for edit in reversed(self._run.edits):
             path = self._clone.folder / edit.name
-            if checkout.is_linked(self._clone, edit.name) or path.is_dir():
+            if work_tree.is_linked(self._clone, edit.name) or path.is_dir():
                 self._keep(edit)
                 continue
             for draft in path.parent.glob(f".{glob.escape(path.name[:50])}.????????.tmp"):
@@ -107,10 +108,14 @@ class _Reversal:
             return
         if current == self._carried_back.get(edit.name, edit.after):
             self._write(edit, current, edit.before if current is not None else self._with_later_edits(edit))
-        elif edit.before is None or edit.after is None or current is None:
+        elif edit.before is None or current is None:
             self._keep(edit)
+        elif edit.after is None and SplitNote(edit.name, trees.as_bytes(current)).public.strip():
+            self._keep(
+                edit
+            )  # Another note has taken the name. Private spans alone are what sync left of this one.
         else:
-            versions = (trees.as_bytes(text) for text in (edit.after, current, edit.before))
+            versions = (trees.as_bytes(text) for text in (edit.after or "", current, edit.before))
             merged, clean = collisions.merge(self._clone, edit.name, *versions)
             if clean:
                 self._write(edit, current, merged.decode(errors="surrogateescape"))
@@ -122,7 +127,7 @@ class _Reversal:
         for made in self._run.edits:
             if made.before is None and made.after == removal.before and made.name not in self._carried_back:
                 current = journal.content(self._clone.folder / made.name)
-                apart = checkout.is_linked(self._clone, made.name)
+                apart = work_tree.is_linked(self._clone, made.name)
                 if current is not None and not (apart or withholding.by_name(self._clone.store, [made.name])):
                     self._carried_back[made.name] = current
                     return current

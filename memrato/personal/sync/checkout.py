@@ -8,12 +8,25 @@ import contextlib
 import os
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
-from memrato.personal.sync import collisions, holding, ignoring, other_work, trees
+from memrato.personal.sync import collisions, holding, other_work, renames, trees, work_tree
 from memrato.personal.sync.clone import Clone
+from memrato.personal.sync.private_text import SplitNote
 from memrato.personal.sync.trees import Blob, Change
 from memrato.system import files, jsonfiles
 from memrato.system.errors import MemratoError
+
+
+class _Route(NamedTuple):
+    """For a renamed file with something in it that no commit has: private spans, or an edit that is held."""
+
+    committed: str
+    """Its name in the old commit."""
+    source: str
+    """Its name on disk."""
+    target: str
+    """The name that it is to have on disk."""
 
 
 def advance(clone: Clone, old: str, new: str) -> int:
@@ -21,10 +34,12 @@ def advance(clone: Clone, old: str, new: str) -> int:
     changes = _incoming(clone, old, new)
     other_work.check_incoming(clone, [change.path for change in changes])
     stage = clone.state / "incoming" / os.urandom(8).hex()
-    _unpack(clone, old, [change.path for change in changes if change.old], stage / "old")
-    _unpack(clone, new, [change.path for change in changes if change.new], stage / "new")
-    jsonfiles.write(_plan(clone), {"v": 1, "old": old, "new": new, "stage": stage.name})
-    _carry_out(clone, changes, stage)
+    new_rules = any(trees.is_attributes(change.path) for change in changes)
+    _unpack(clone, old, [change.path for change in changes if change.old], stage / "old", own_rules=False)
+    _unpack(clone, new, [change.path for change in changes if change.new], stage / "new", own_rules=new_rules)
+    routes = _routes(clone, changes, stage)
+    jsonfiles.write(_plan(clone), {"v": 2, "old": old, "new": new, "stage": stage.name, "routes": routes})
+    _carry_out(clone, changes, stage, routes)
     clone.move_head(old, new)
     _tidy(clone)
     return len(changes)
@@ -34,17 +49,14 @@ def finish(clone: Clone) -> None:
     """Complete what a killed run began, unless the person has committed since."""
     if (plan := jsonfiles.read(_plan(clone))) and plan["old"] == clone.head():
         changes = _incoming(clone, plan["old"], plan["new"])
-        _carry_out(clone, changes, clone.state / "incoming" / plan["stage"])
+        routes = {
+            name: _Route(*route) for name, route in plan.get("routes", {}).items()
+        }  # None in version 1.
+        _carry_out(clone, changes, clone.state / "incoming" / plan["stage"], routes)
         clone.move_head(plan["old"], plan["new"])
     elif plan and plan["new"] == clone.head():
         clone.update_index(plan["old"], plan["new"])
     _tidy(clone)
-
-
-def is_linked(clone: Clone, name: str) -> bool:
-    """Whether the path is a symlink, or lies behind one."""
-    path = Path(name)
-    return any(os.path.islink(clone.folder / part) for part in (path, *path.parents))
 
 
 def _plan(clone: Clone) -> Path:
@@ -70,31 +82,97 @@ def _if_file(blob: Blob | None) -> Blob | None:
     return blob if blob and blob.is_file else None
 
 
-def _unpack(clone: Clone, commit: str, paths: list[str], folder: Path) -> None:
-    index = trees.new_index(clone, commit)
-    clone.output(
-        "checkout-index", f"--prefix={folder}/", "-z", "--stdin", stdin=trees.listed(paths), env=index
+def _unpack(clone: Clone, commit: str, paths: list[str], folder: Path, *, own_rules: bool) -> None:
+    """With `own_rules`, the commit's `.gitattributes` say what is to be decrypted, and not those on disk."""
+    env = trees.new_index(clone, commit)
+    if own_rules:
+        folder.mkdir(parents=True)
+        env["GIT_WORK_TREE"] = str(folder)
+    clone.output("checkout-index", f"--prefix={folder}/", "-z", "--stdin", stdin=trees.listed(paths), env=env)
+
+
+def _routes(clone: Clone, changes: list[Change], stage: Path) -> dict[str, _Route]:
+    """By the file's name in the new commit."""
+    edited = [change for change in changes if change.old and not _is_as_committed(clone, change.path, stage)]
+    if not edited:
+        return {}
+    here = work_tree.renamed(clone, work_tree.status(clone).changed)
+    there = renames.pair(
+        _fingerprints(stage / "old", [change.path for change in changes if not change.new]),
+        _fingerprints(stage / "new", [change.path for change in changes if not change.old]),
     )
+    routes = {}
+    for name, _, new in edited:
+        source = here.get(name, name)
+        if new and source != name and renames.keeps_filter(clone, name, source):
+            routes[name] = _Route(name, source, source)
+        elif name in there and _can_move(clone, source, there[name]):
+            routes[there[name]] = _Route(name, source, there[name])
+    return routes
 
 
-def _carry_out(clone: Clone, changes: list[Change], stage: Path) -> None:
+def _is_as_committed(clone: Clone, name: str, stage: Path) -> bool:
+    path = clone.folder / name
+    return path.is_file() and _is_same(path.read_bytes(), (stage / "old" / name).read_bytes())
+
+
+def _fingerprints(folder: Path, names: list[str]) -> dict[str, renames.Fingerprint]:
+    return {name: renames.fingerprint((folder / name).read_bytes()) for name in names}
+
+
+def _can_move(clone: Clone, source: str, target: str) -> bool:
+    if work_tree.is_linked(clone, source) or work_tree.is_linked(clone, target):
+        return False
+    if not _is_free_for(clone.folder / source, clone.folder / target):
+        return False
+    return renames.keeps_filter(clone, source, target) and not collisions.stays_by_name(clone, source)
+
+
+def _is_free_for(source: Path, target: Path) -> bool:
+    """On macOS, a name that differs only in case is the same file."""
+    return source.is_file() and (not target.exists() or target.samefile(source))
+
+
+def _carry_out(clone: Clone, changes: list[Change], stage: Path, routes: dict[str, _Route]) -> None:
+    for name, route in routes.items():
+        source, target = clone.folder / route.source, clone.folder / route.target
+        if (stage / "new" / name).exists() and _is_free_for(source, target):
+            _make_room(target)
+            source.rename(target)
+            _remove_empty_folders(clone, source)
+    moved = {route.source for route in routes.values()}
     for change in sorted(changes, key=lambda change: bool(change.new)):
-        old, new = stage / "old" / change.path, stage / "new" / change.path
-        if is_linked(clone, change.path):
+        route = routes.get(change.path, _Route(change.path, change.path, change.path))
+        old, new = stage / "old" / route.committed, stage / "new" / change.path
+        if work_tree.is_linked(clone, route.target) or (change.path in moved and not change.new):
             continue
         if not change.new:
-            _delete(clone, clone.folder / change.path, old)
+            _delete(clone, change.path, old)
         elif new.exists():
-            _place(clone, change, old.read_bytes() if change.old else None, new)
+            has_old = change.old or change.path in routes
+            _place(clone, change._replace(path=route.target), old.read_bytes() if has_old else None, new)
 
 
-def _delete(clone: Clone, path: Path, old: Path) -> None:
-    """An edit outweighs a deletion."""
-    if path.is_file() and old.is_file() and _is_same(old.read_bytes(), path.read_bytes()):
+def _delete(clone: Clone, name: str, old: Path) -> None:
+    """An edit outweighs a deletion. Private spans outlast it, since no other machine knew of them."""
+    path = clone.folder / name
+    if not (path.is_file() and old.is_file()):
+        return
+    committed = old.read_bytes()
+    note = SplitNote(name, path.read_bytes(), committed)
+    if not _is_same(note.public, committed):
+        return
+    if not note.spans:
         path.unlink()
-        with contextlib.suppress(OSError):
-            while (path := path.parent) != clone.folder:
-                path.rmdir()
+        _remove_empty_folders(clone, path)
+    elif spans := note.around(b""):
+        files.write(path, spans)
+
+
+def _remove_empty_folders(clone: Clone, path: Path) -> None:
+    with contextlib.suppress(OSError):
+        for folder in path.relative_to(clone.folder).parents[:-1]:
+            (clone.folder / folder).rmdir()
 
 
 def _place(clone: Clone, change: Change, old: bytes | None, new: Path) -> None:
@@ -119,7 +197,7 @@ def _place(clone: Clone, change: Change, old: bytes | None, new: Path) -> None:
         same_file = os.path.samestat(os.fstat(replaced.fileno()), path.stat())
         (new if unedited else draft).replace(path)
         if same_file and (late := replaced.read()) != current:
-            set_aside(clone, change.path, late)
+            collisions.set_aside(clone, change.path, late)
     files.remove(new)
 
 
@@ -135,22 +213,18 @@ def _make_room(path: Path) -> None:
 
 
 def _with_edit(clone: Clone, name: str, old: bytes | None, ours: bytes, theirs: bytes) -> bytes:
-    """For a file that is held back, or was edited since the commit a moment ago."""
-    if old is not None:
+    """For a file that has private spans, is held back, or was edited since the commit a moment ago."""
+    note = SplitNote(name, ours, published=(old or b"") + theirs)
+    unedited = _is_same(note.public, old or b"") or _is_same(note.public, theirs)
+    if old is not None and not unedited:
         merged, clean = collisions.merge(clone, name, old, ours, theirs)
         loses_mark = holding.is_marked_local(ours) and not holding.is_marked_local(merged)
         if clean and not loses_mark:
             return merged
-    set_aside(clone, name, ours)
-    return theirs
-
-
-def set_aside(clone: Clone, name: str, content: bytes, *, local: bool = False) -> None:
-    # Under another name, a file that stays here because of its name would travel.
-    staying = other_work.among(clone.store, [name]) or ignoring.by_git(clone.folder, [name])
-    copy = collisions.copy_name(name, content, local=local or bool(staying or holding.by_name(clone, [name])))
-    collisions.check_folder(clone, copy)
-    files.write(clone.folder / copy, content, private=True)
+    with_spans = note.around(theirs)
+    if with_spans is None or not unedited:
+        collisions.set_aside(clone, name, ours)
+    return theirs if with_spans is None else with_spans
 
 
 def _is_same(one: bytes, other: bytes) -> bool:

@@ -2,14 +2,16 @@
 
 import contextlib
 import functools
+import os
+import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from memrato.memory.stores import Store
 from memrato.project import PROJECT_FILE
-from memrato.system import files, folders, git, git_objects, process
+from memrato.system import files, folders, git, git_filters, git_objects, process
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
@@ -33,8 +35,7 @@ class Clone:
     def run(
         self, *arguments: str, stdin: str = "", timeout: float = 120, terminal: bool = False
     ) -> process.Result:
-        # An empty GIT_ASKPASS keeps git from opening a password dialog.
-        env = self._environment() | ({} if terminal else {"GIT_ASKPASS": ""})
+        env = self._environment()
         return git.run(self.folder, *arguments, stdin=stdin, timeout=timeout, env=env, terminal=terminal)
 
     def output(self, *arguments: str, stdin: str = "", env: dict[str, str] | None = None) -> str:
@@ -43,8 +44,16 @@ class Clone:
 
     @functools.cached_property
     def settings(self) -> dict[str, str]:
-        listed = self.output("config", "--list", "-z").split("\0")
+        listed = git.output(self.folder, "config", "--list", "-z", env=self._location()).split("\0")
         return {key: value for key, _, value in (item.partition("\n") for item in listed)}
+
+    def filters(self, paths: Collection[str], index: dict[str, str] | None = None) -> dict[str, str]:
+        """The git filter of each path that has one, by the rules on disk or those in a throwaway index."""
+        options = ["--cached"] if index else []
+        return git_filters.filters_of(self.folder, paths, *options, env=self._location() | (index or {}))
+
+    def can_run_filter(self, name: str) -> bool:
+        return any(self.settings.get(f"filter.{name}.{step}") for step in ("clean", "process"))
 
     def configure(self, key: str, value: str) -> None:
         self.output("config", "--", key, value)
@@ -115,6 +124,19 @@ class Clone:
         marker.unlink()
 
     def _environment(self) -> dict[str, str]:
+        # With safecrlf, git refuses a note whose line endings it would convert, as it would all of ours.
+        overrides = ["core.safecrlf=false"]
+        # Unless a filter is required, git takes the text as it is when the filter fails: unencrypted.
+        for key in self.settings:
+            driver = re.fullmatch(r"filter\.(.+)\.(?:smudge|process)", key)
+            if driver and self.can_run_filter(driver[1]):
+                overrides.append(f"filter.{driver[1]}.required=true")
+        # This is how git hands `-c` to itself. GIT_CONFIG_COUNT would need git 2.31.
+        quoted = ("'{}'".format(override.replace("'", r"'\''")) for override in overrides)
+        inherited = os.environ.get("GIT_CONFIG_PARAMETERS", "")
+        return self._location() | {"GIT_CONFIG_PARAMETERS": " ".join([inherited, *quoted]).strip()}
+
+    def _location(self) -> dict[str, str]:
         # Left to search, git would take a scope's damaged repository for the personal store's around it.
         return {"GIT_DIR": str(self.git_folder), "GIT_WORK_TREE": str(self.folder)}
 

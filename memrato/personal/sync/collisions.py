@@ -7,15 +7,27 @@ from pathlib import PurePosixPath
 
 from memrato.memory import merge as entries
 from memrato.memory import notes
-from memrato.personal.sync import trees
+from memrato.personal.sync import holding, ignoring, other_work, trees
 from memrato.personal.sync.clone import Clone
+from memrato.personal.sync.private_text import SplitNote
+from memrato.system import files
 from memrato.system.errors import MemratoError
 
 _DISPUTE = re.compile(r"(?s)<{7} ours[\r\n].*?(?<=[\r\n])={7}(?:\r\n?|\n)(.*?)>{7} theirs(?:\r\n?|\n)")
 
 
 def merge(clone: Clone, name: str, base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
-    """The file as it should be, never with markers, and whether all of our edit is in it."""
+    """The file as it should be, never with markers, and whether all of our edit is in it.
+
+    Our private spans are no edit that could collide, and are in it either way.
+    """
+    note = SplitNote(name, ours, published=base + theirs)
+    merged, clean = _merge_public(clone, name, base, note.public, theirs)
+    whole = note.around(merged)
+    return (theirs, False) if whole is None else (whole, clean)
+
+
+def _merge_public(clone: Clone, name: str, base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
     if name.lower().endswith(notes.SUFFIXES) and b"\0" not in base + ours + theirs:
         return _merge_note(base, ours, theirs)
     versions = {"ours": ours, "base": base, "theirs": theirs}
@@ -35,6 +47,26 @@ def _merge_note(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
     if re.search(rb"<{7}|>{7}|(?<!=)={7}(?!=)", ours + theirs):  # Lines that would be taken for markers.
         return theirs, False
     return trees.as_bytes(_DISPUTE.sub(r"\1", merged.text)), False
+
+
+def set_aside(clone: Clone, name: str, content: bytes, *, local: bool = False) -> None:
+    """Keep a version of the file as a conflict copy."""
+    local = (
+        local or stays_by_name(clone, name) or bool(clone.filters([name]) or SplitNote(name, content).spans)
+    )
+    copy = copy_name(name, content, local=local)
+    check_folder(clone, copy)
+    files.write(clone.folder / copy, content, private=True)
+
+
+def stays_by_name(clone: Clone, name: str) -> bool:
+    """Under another name, such a file would travel."""
+    names = [name]
+    return bool(
+        other_work.among(clone.store, names)
+        or ignoring.by_git(clone.folder, names)
+        or holding.by_name(clone, names)
+    )
 
 
 def copy_name(name: str, content: bytes, *, local: bool = False) -> str:

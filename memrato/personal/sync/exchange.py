@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from memrato.personal.sync import checkout, committing, merging, outgoing, rewrites, trees
+from memrato.personal.sync import checkout, committing, held_back, holding, merging, outgoing, rewrites, trees
 from memrato.personal.sync.clone import Clone
 from memrato.personal.sync.holding import Held
 from memrato.personal.sync.remote import Remote
@@ -77,11 +77,28 @@ def pull(remote: Remote, outcome: Outcome, accept_rewrite: bool = False) -> tupl
             base = tip
         head = _vet(clone, head, base, outcome)
         if tip != base:
-            merged = tip if head == base else merging.merge(clone, base, head, tip)
-            outcome.pulled += checkout.advance(clone, head, merged)
             # Once more, since the remote may have brought new rules.
-            head = _vet(clone, merged, tip, outcome)
+            head = _vet(clone, _take_in(clone, base, head, tip, outcome), tip, outcome)
     return head, branch, tip
+
+
+def _take_in(clone: Clone, base: str, head: str, tip: str, outcome: Outcome) -> str:
+    """Bring the remote's changes into the branch and the files. Returns the new head."""
+    if head != base and _changes_filters(clone, base, tip):
+        # Our commits may hold in the clear what is encrypted now, so they are made anew after the pull.
+        start = base or trees.new_commit(clone, clone.output("mktree"), "Start the store")
+        outgoing.withdraw(clone, head, start)
+        outcome.pulled += checkout.advance(clone, start, tip)
+        return _commit(clone, outcome)
+    merged = tip if head == base else merging.merge(clone, base, head, tip)
+    outcome.pulled += checkout.advance(clone, head, merged)
+    # A note that stays in whole or part may have been renamed, or deleted.
+    return _commit(clone, outcome) if outcome.held else merged
+
+
+def _changes_filters(clone: Clone, base: str, tip: str) -> bool:
+    rules = [change.path for change in trees.changes(clone, base, tip) if trees.is_attributes(change.path)]
+    return any(b"filter" in trees.content_at(clone, commit, path) for path in rules for commit in (base, tip))
 
 
 def refresh(remote: Remote, outcome: Outcome) -> None:
@@ -100,11 +117,22 @@ def refresh(remote: Remote, outcome: Outcome) -> None:
 def _commit(clone: Clone, outcome: Outcome) -> str:
     head, count, outcome.held = committing.commit(clone, "Sync")
     outcome.committed += count
+    held_back.remember(clone.store, [_for_status(held) for held in outcome.held])
     return head
 
 
+def _for_status(held: Held) -> held_back.Kept:
+    path = "" if held.reason in (holding.SECRET_NAME, holding.FOREIGN) else held.path
+    return held_back.Kept(path, held.reason, held.reason in holding.BY_CHOICE)
+
+
 def _vet(clone: Clone, head: str, base: str, outcome: Outcome) -> str:
-    if head != base:
-        head, withdrawn = outgoing.vet(clone, head, base, outcome.held)
-        outcome.withdrawn += withdrawn
+    if head == base:
+        return head
+    head, withdrawn = outgoing.vet(clone, head, base, outcome.held)
+    if withdrawn:
+        # The files may be fit to go as they are now, or without their private spans.
+        head = _commit(clone, outcome)
+        head, again = outgoing.vet(clone, head, base, outcome.held)
+        outcome.withdrawn += dict.fromkeys(withdrawn + again)
     return head

@@ -7,15 +7,23 @@ from typing import NamedTuple
 from memrato.memory.stores import Store
 from memrato.personal.sync import ignoring
 from memrato.personal.sync.clone import Clone
+from memrato.personal.sync.private_text import SplitNote
 from memrato.system import files
-from memrato.system.private_spans import remove_private_spans
+from memrato.system.private_spans import private_spans
 from memrato.system.secrets import find_secrets
+from memrato.system.text import visible
 
 MAX_BYTES = 25_000_000
 LOCAL = "marked local"
 FOREIGN = "part of another scope or store"
 OTHER_WORK = "neither a note nor an attachment of one"
 TOO_LARGE = f"over {MAX_BYTES // 10**6} MB"
+SECRET_NAME = "named after a secret"
+RENAMED = "renamed to a file that is held back"
+PRIVATE = "only its <private> text"
+UNCLOSED = "all that follows a <private> tag that is never closed"
+BY_CHOICE = (LOCAL, FOREIGN, OTHER_WORK, PRIVATE)
+"""The reasons that are no news to the person, and ask nothing of them."""
 
 _WALLED = ("/scopes/", "proposed.md")
 _STATE = (".drafts/", ".state/", ".logs/", ".trash/", ".*.tmp", ".*.sw?", ".#*", "\\#*#", "*~")
@@ -38,7 +46,10 @@ def write_ignore_rules(clone: Clone) -> None:
     """For the person's own `git add`. They stand in `.git`, where no merge can collide with them."""
     path = clone.git_folder / "info/exclude"
     text = files.read_text(path)
-    wanted = (*_WALLED, *_STATE, ".DS_Store") if not clone.store.is_added else (*_STATE, ".DS_Store")
+    # A conflict copy may be the plain text of an encrypted note.
+    wanted = [*_STATE, ".DS_Store", "/local/conflicts/"]
+    if not clone.store.is_added:
+        wanted += _WALLED
     if missing := [rule for rule in wanted if rule not in text.splitlines()]:
         files.write(path, "\n".join([text, "# memrato: these stay on this machine", *missing, ""]))
 
@@ -67,26 +78,47 @@ def by_name(clone: Clone, paths: Collection[str]) -> dict[str, str]:
     """The paths that stay whatever they hold, each with the reason."""
     reasons = dict.fromkeys(ignoring.by_grug(clone.folder, paths), LOCAL)
     for path in paths:
-        if reason := by_place(clone.store, path) or ("named after a secret" if find_secrets(path) else ""):
+        if reason := by_place(clone.store, path) or (SECRET_NAME if find_secrets(path) else ""):
             reasons[path] = reason
     return reasons
 
 
-def by_content(content: bytes, earlier: Callable[[], bytes]) -> str:
-    """What the `earlier` version held is no reason: a teammate's example key must not block all edits."""
+def by_filter(clone: Clone, filters: dict[str, str]) -> dict[str, str]:
+    """Git passes over a filter that this machine lacks, and would send an encrypted note in the clear."""
+    return {
+        path: f"its git filter, {name}, is not set up on this machine"
+        for path, name in filters.items()
+        if not clone.can_run_filter(name)
+    }
+
+
+def by_content(content: bytes, earlier: Callable[[], bytes], note: SplitNote | None = None) -> str:
+    """What the `earlier` version held is no reason: a teammate's example key must not block all edits.
+
+    With `note`, the question is whether the content can go without its private spans.
+    """
     if len(content) > MAX_BYTES:
         return TOO_LARGE
-    if is_marked_local(content):
+    public = note.public if note else content
+    if is_marked_local(content) or is_marked_local(public):
         return LOCAL
-    text = _text(content)
-    if not (findings := _findings(text)):
-        return ""
-    before = _text(earlier())
-    for offset, found, what in findings:
+    whole, findings = visible(_text(content)), _findings(visible(_text(public)))
+    if note and note.unclosed and _hides_synced_lines(note, earlier()):
+        findings.insert(
+            0, (visible(_text(note.unclosed.encode(errors="ignore"))), "an unclosed <private> tag")
+        )
+    before = visible(_text(earlier())) if findings else ""
+    for found, what in findings:
         if found not in before:
-            line = text.count("\n", 0, offset) + 1
+            line = whole.count("\n", 0, max(whole.find(found), 0)) + 1
             return f"{what} on line {line}"
     return ""
+
+
+def _hides_synced_lines(note: SplitNote, earlier: bytes) -> bool:
+    """A forgotten closing tag must not delete the rest of the note on the other machines."""
+    missing = set(_text(earlier).splitlines()) - set(_text(note.public).splitlines())
+    return any(line.strip() and line in missing for line in note.unclosed.splitlines())
 
 
 def is_marked_local(content: bytes) -> bool:
@@ -95,12 +127,10 @@ def is_marked_local(content: bytes) -> bool:
     return bool(front and _LOCAL_MARK.search(front[1]))
 
 
-def _findings(text: str) -> list[tuple[int, str, str]]:
-    found = [(secret.start, text[secret.start : secret.end], "a secret") for secret in find_secrets(text)]
-    found += [(marker.start(), marker[0], "a conflict marker") for marker in _MARKER.finditer(text)]
-    if remove_private_spans(text) != text:
-        found.append((max(text.lower().find("<private"), 0), text, "a <private> span"))
-    return found
+def _findings(text: str) -> list[tuple[str, str]]:
+    found = [(text[secret.start : secret.end], "a secret") for secret in find_secrets(text)]
+    found += [(marker[0], "a conflict marker") for marker in _MARKER.finditer(text)]
+    return found + [(text[start:end], "a <private> span") for start, end in private_spans(text)]
 
 
 def _text(content: bytes) -> str:

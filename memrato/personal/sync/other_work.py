@@ -2,12 +2,13 @@
 
 import posixpath
 import urllib.parse
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from memrato.memory import notes
 from memrato.memory.stores import Store
 from memrato.personal.sync import ignoring, trees
 from memrato.personal.sync.clone import Clone
+from memrato.personal.sync.trees import Blob, Version
 from memrato.system.errors import MemratoError
 
 _ATTACHMENTS = (
@@ -21,31 +22,30 @@ def among(store: Store, paths: Iterable[str]) -> set[str]:
     return {path for path in paths if not _may_travel(store, path)} if store.is_added else set()
 
 
-def unattached(clone: Clone, head: str, paths: Collection[str]) -> set[str]:
+def unattached(clone: Clone, head: str, public: Mapping[str, Blob], paths: Collection[str]) -> set[str]:
     """Of the paths that are about to be committed, the pictures and the like that no synced note names."""
     wanted = [
         path for path in paths if path.lower().endswith(_ATTACHMENTS) and (clone.folder / path).exists()
     ]
     if not (clone.store.is_added and wanted):
         return set()
-    tree = trees.new_tree(clone, head, {}, set(paths).difference(wanted))
+    tree = trees.new_tree(clone, head, public, set(paths).difference(wanted))
     names = "".join(f"{name}\n" for path in wanted for name in _spellings(path))
+    options = ("-aohwF", "--no-color", "--no-line-number", "--no-column", "-f", "-")
     in_notes = (f"*{suffix}" for suffix in notes.SUFFIXES)
-    found = clone.run(
-        "grep",
-        "-aohwF",
-        "--no-color",
-        "--no-line-number",
-        "--no-column",
-        "-f",
-        "-",
-        tree,
-        "--",
-        *in_notes,
-        stdin=names,
-    )
-    named = set(found.out.splitlines())
-    return {path for path in wanted if named.isdisjoint(_spellings(path))}
+    named = set(clone.run("grep", *options, tree, "--", *in_notes, stdin=names).out.splitlines())
+    unnamed = {path for path in wanted if named.isdisjoint(_spellings(path))}
+    return unnamed - _named_in_encrypted_notes(clone, tree, unnamed)
+
+
+def _named_in_encrypted_notes(clone: Clone, tree: str, paths: set[str]) -> set[str]:
+    """Git cannot search those. Only a file that is encrypted itself is let go on their word."""
+    if not (wanted := clone.filters(paths)):
+        return set()
+    blobs = {path: blob for path, _, blob in trees.changes(clone, "", tree) if blob}
+    encrypted = clone.filters([path for path in blobs if path.lower().endswith(notes.SUFFIXES)])
+    text = b"\n".join(trees.contents(clone, [Version(path, blobs[path]) for path in encrypted]))
+    return {path for path in wanted if any(trees.as_bytes(name) in text for name in _spellings(path))}
 
 
 def check_unpushed(clone: Clone, paths: Iterable[str]) -> None:

@@ -1,13 +1,16 @@
 """The last gate: every commit that the remote lacks is inspected, whoever made it."""
 
+import contextlib
 import functools
 import os
+import re
 from pathlib import Path
 
-from memrato.personal.sync import holding, other_work, trees
+from memrato.personal.sync import holding, other_work, renames, trees, work_tree
 from memrato.personal.sync.clone import Clone
 from memrato.personal.sync.holding import Held
-from memrato.personal.sync.trees import Blob, Change
+from memrato.personal.sync.private_text import SplitNote
+from memrato.personal.sync.trees import Change, Version
 from memrato.system.secrets import find_secrets
 
 UNSENT = "refs/memrato/unsent"
@@ -21,22 +24,41 @@ def vet(clone: Clone, head: str, base: str, held: list[Held]) -> tuple[str, list
     span = [head, f"^{base}"] if base else [head]
     committed = _committed(clone, span)
     other_work.check_unpushed(clone, [change.path for change in committed])
-    versions = list(dict.fromkeys((change.path, change.new) for change in committed if change.new))
-    unfit = _unfit(clone, versions, base, held)
+    versions = list(dict.fromkeys(Version(change.path, change.new) for change in committed if change.new))
     changes = trees.changes(clone, base, head)
-    vanished = {path for path, _ in versions} - {change.path for change in changes}
-    moved = _moved_out_of_reach(clone, vanished)
-    unfit |= {(path, blob): holding.LOCAL for path, blob in versions if path in moved}
+    renamed = renames.among(clone, changes)
+    unfit = _unfit_by_name(clone, versions, changes, held)
+    if any(trees.is_attributes(change.path) for change in committed):
+        unfit |= _unfiltered(clone, span, versions)
+    readable = [version for version in versions if version not in unfit and version.blob.mode != "160000"]
+    superseded = set(readable) - {Version(path, new) for path, _, new in changes if new}
+    hidden = _made_private(clone, base, held) if superseded else set()
+    old_names = {new: old for old, new in renamed.items()}
+    for version, content in zip(readable, trees.contents(clone, readable), strict=True):
+        published = functools.partial(
+            trees.content_at, clone, base, old_names.get(version.path, version.path)
+        )
+        if reason := holding.by_content(content, published):
+            unfit[version] = reason
+        elif version in superseded and any(words in content for words in hidden):
+            unfit[version] = "text that is <private> now"
     removed = [Held(path, reason) for path, reason in {p: why for (p, _), why in unfit.items()}.items()]
     if find_secrets(clone.output("log", "--no-show-signature", "--format=%B", *span, "--")):
         removed.append(Held("a commit message", "a secret"))
     if not removed:
         return head, []
     restored = {change.path: change.old for change in changes if (change.path, change.new) in unfit}
+    # The deletion alone would take a renamed note from the other machines.
+    restored |= {path: old for path, old, _ in changes if renamed.get(path) in restored}
     clean = trees.new_commit(clone, trees.new_tree(clone, head, restored), "Sync", base)
-    clone.output("update-ref", f"{UNSENT}/{head[:12]}", head)
-    clone.move_head(head, clean)
+    withdraw(clone, head, clean)
     return clean, removed
+
+
+def withdraw(clone: Clone, head: str, replacement: str) -> None:
+    """Take unpushed commits off the branch. They stay under `UNSENT`, and no file changes."""
+    clone.output("update-ref", f"{UNSENT}/{head[:12]}", head)
+    clone.move_head(head, replacement)
 
 
 def _committed(clone: Clone, span: list[str]) -> list[Change]:
@@ -46,19 +68,43 @@ def _committed(clone: Clone, span: list[str]) -> list[Change]:
     return list(trees.parse_changes(clone.output("diff-tree", *options, stdin=commits)))
 
 
-def _unfit(
-    clone: Clone, versions: list[tuple[str, Blob]], base: str, held: list[Held]
-) -> dict[tuple[str, Blob], str]:
+def _unfit_by_name(
+    clone: Clone, versions: list[Version], changes: list[Change], held: list[Held]
+) -> dict[Version, str]:
+    paths = {path for path, _ in versions}
+    reasons = holding.by_filter(clone, clone.filters(paths))
     # Marking a note local also withdraws the versions that were committed before, and not yet sent.
-    reasons = {path: reason for path, reason in held if reason == holding.LOCAL}
-    reasons |= holding.by_name(clone, {path for path, _ in versions})
-    unfit = {(path, blob): reasons[path] for path, blob in versions if path in reasons}
-    rest = [(path, blob) for path, blob in versions if path not in reasons and blob.mode != "160000"]
-    for (path, blob), content in zip(rest, trees.contents(clone, [blob for _, blob in rest]), strict=True):
-        published = functools.partial(trees.content_at, clone, base, path)
-        if reason := holding.by_content(content, published):
-            unfit[path, blob] = reason
+    reasons |= {path: reason for path, reason in held if reason == holding.LOCAL}
+    reasons |= holding.by_name(clone, paths)
+    vanished = paths - {change.path for change in changes}
+    reasons |= dict.fromkeys(_moved_out_of_reach(clone, vanished), holding.LOCAL)
+    return {version: reasons[version.path] for version in versions if version.path in reasons}
+
+
+def _unfiltered(clone: Clone, span: list[str], versions: list[Version]) -> dict[Version, str]:
+    """Those that were committed before the rule that now encrypts them."""
+    head = trees.new_index(clone, span[0])
+    if not (filtered := clone.filters({path for path, _ in versions}, head)):
+        return {}
+    unfit = {}
+    for commit in clone.output("rev-list", *span, "--").split():
+        filtered_then = clone.filters(filtered, trees.new_index(clone, commit))
+        for path, _, new in _committed(clone, ["-1", commit]):
+            if new and path in filtered and path not in filtered_then:
+                unfit[Version(path, new)] = "committed before its git filter applied"
     return unfit
+
+
+def _made_private(clone: Clone, base: str, held: list[Held]) -> set[bytes]:
+    """The private lines that the remote lacks. They may have been committed before they were marked."""
+    hidden = set()
+    for path in [path for path, reason in held if reason in (holding.PRIVATE, holding.UNCLOSED)]:
+        with contextlib.suppress(OSError):
+            note = SplitNote(path, work_tree.read(clone, path))
+            known = note.public + trees.content_at(clone, base, path)
+            lines = re.split(rb"(?i)</?private[^<>]*>|\n", trees.as_bytes("".join(note.spans)))
+            hidden |= {line.strip() for line in lines if line.strip() not in known}
+    return hidden
 
 
 def _moved_out_of_reach(clone: Clone, vanished: set[str]) -> set[str]:

@@ -56,6 +56,13 @@ class Remote(NamedTuple):
         if refusal := re.search(r"(?m)^!\t.*\t(.*)", result.out):
             said = " ".join([refusal[1], *re.findall(r"(?m)^remote: (.*)", result.err)])
             raise MemratoError(f"{redact(self.url)} refused the push: {_brief(said)}.")
+        if "failed to push some refs" in result.err:  # The remote answered, and refused nothing.
+            said = result.out + result.err.partition("error: failed to push")[0]
+            raise MemratoError(
+                f"Your pre-push hook stopped the push ({_brief(said) or 'it gave no reason'}). "
+                "If it is not meant for notes, "
+                f"run `git config core.hooksPath .git/hooks` in {self.clone.folder}."
+            )
         raise _failure(self.url, result)
 
     def fork_point(self, branch: str) -> str:
@@ -131,10 +138,7 @@ def command_to_set(store: Store) -> str:
 
 
 def probe(url: str, terminal: bool) -> None:
-    env = {} if terminal else {"GIT_ASKPASS": ""}
-    result = git.run(
-        Path(os.sep), "ls-remote", "--", url, "HEAD", timeout=_SECONDS, env=env, terminal=terminal
-    )
+    result = git.run(Path(os.sep), "ls-remote", "--", url, "HEAD", timeout=_SECONDS, terminal=terminal)
     if not result.ok:
         raise _failure(url, result)
 

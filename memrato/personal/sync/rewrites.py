@@ -1,8 +1,9 @@
 """A remote whose history was rewritten, as it is to purge a note. A merge would bring that note back."""
 
-from memrato.personal.sync import checkout, other_work, outgoing, trees
+from memrato.personal.sync import checkout, collisions, other_work, outgoing, trees
 from memrato.personal.sync.clone import Clone
 from memrato.personal.sync.remote import Remote
+from memrato.personal.sync.trees import Version
 from memrato.system.errors import MemratoError
 
 
@@ -26,10 +27,9 @@ def accept(clone: Clone, fork: str, head: str, tip: str) -> tuple[str, int]:
     ours = {change.path: change.new for change in trees.changes(clone, fork, head)}
     other_work.check_unpushed(clone, ours)
     for path, blob in ours.items():
-        if (
-            blob and blob.is_file and theirs.get(path, blob) != blob
-        ):  # It may hold the very lines that were purged.
-            checkout.set_aside(clone, path, next(trees.contents(clone, [blob])), local=True)
+        if blob and blob.is_file and theirs.get(path, blob) != blob:
+            # It may hold the very lines that were purged.
+            collisions.set_aside(clone, path, next(trees.contents(clone, [Version(path, blob)])), local=True)
     kept = {path: blob for path, blob in ours.items() if path not in theirs}
     new = trees.new_commit(clone, trees.new_tree(clone, tip, kept), "Sync", tip) if kept else tip
     clone.output("update-ref", f"{outgoing.UNSENT}/{head[:12]}", head)

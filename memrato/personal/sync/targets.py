@@ -50,7 +50,10 @@ def is_due(store: Store, seconds: float) -> bool:
 
 
 def record(store: Store) -> dict[str, Any]:
-    """`tried` and `synced` are times, `misses` counts tries without an answer, and `told` lists old news."""
+    """`tried` and `synced` are times, and `misses` counts tries without an answer.
+
+    `told` lists old news, and `held` what stayed on this machine.
+    """
     try:
         stored = jsonfiles.read(_record_file(store))
     except MemratoError:

@@ -10,7 +10,8 @@ from memrato.system import git_objects
 from memrato.system.errors import MemratoError
 from memrato.system.secrets import redact
 
-FILE_MODES = ("100644", "100755")
+PLAIN = "100644"
+FILE_MODES = (PLAIN, "100755")
 _BLOBS_AT_ONCE = 500
 
 
@@ -28,6 +29,11 @@ class Change(NamedTuple):
     path: str
     old: Blob | None
     new: Blob | None
+
+
+class Version(NamedTuple):
+    path: str
+    blob: Blob
 
 
 def host() -> str:
@@ -49,6 +55,11 @@ def parse_changes(raw: str) -> Iterator[Change]:
         yield Change(path, old if int(old.mode) else None, new if int(new.mode) else None)
 
 
+def is_attributes(path: str) -> bool:
+    """Whether the file can say which others go through a filter."""
+    return path.rpartition("/")[2] == ".gitattributes"
+
+
 def merge_base(clone: Clone, ours: str, theirs: str) -> str:
     """Empty if they have no history in common."""
     if not (ours and theirs):
@@ -56,7 +67,23 @@ def merge_base(clone: Clone, ours: str, theirs: str) -> str:
     return ours if ours == theirs else clone.run("merge-base", ours, theirs).out.strip()
 
 
-def contents(clone: Clone, blobs: list[Blob]) -> Iterator[bytes]:
+def contents(clone: Clone, versions: list[Version]) -> Iterator[bytes]:
+    """As a person reads them: what a filter encrypted comes back as plain text."""
+    filtered = clone.filters([path for path, blob in versions if blob.is_file])
+    stored = _stored_contents(clone, [blob for _, blob in versions])
+    for (path, blob), content in zip(versions, stored, strict=True):
+        if path not in filtered:
+            yield content
+        elif (result := clone.run("cat-file", "--filters", f"--path={path}", blob.id)).ok:
+            yield as_bytes(result.out)
+        else:
+            raise MemratoError(
+                f"The git filter {filtered[path]} cannot read {path} in {clone.folder}. "
+                f"Unlock the store, or repair the filter. Git says: {redact(result.err.strip())}"
+            )
+
+
+def _stored_contents(clone: Clone, blobs: list[Blob]) -> Iterator[bytes]:
     for start in range(0, len(blobs), _BLOBS_AT_ONCE):
         batch = blobs[start : start + _BLOBS_AT_ONCE]
         wanted = "".join(f"{blob.id}\n" for blob in batch)
@@ -67,13 +94,15 @@ def contents(clone: Clone, blobs: list[Blob]) -> Iterator[bytes]:
 
 
 def content_at(clone: Clone, commit: str, path: str) -> bytes:
-    """Empty if that commit has no such file."""
-    return as_bytes(clone.run("cat-file", "blob", f"{commit}:{path}").out) if commit else b""
+    """As it would be on disk. Empty if that commit has no such file."""
+    return as_bytes(clone.run("cat-file", "--filters", f"{commit}:{path}").out) if commit else b""
 
 
-def new_blob(clone: Clone, mode: str, content: bytes) -> Blob:
+def new_blob(clone: Clone, mode: str, path: str, content: bytes) -> Blob:
+    """Filtered and converted as `git add` would a file at that path. With no path, stored as it is."""
+    options = [f"--path={path}"] if path else []
     text = content.decode(errors="surrogateescape")
-    return Blob(mode, clone.output("hash-object", "-w", "--stdin", stdin=text))
+    return Blob(mode, clone.output("hash-object", "-w", *options, "--stdin", stdin=text))
 
 
 def new_index(clone: Clone, commit: str) -> dict[str, str]:

@@ -13,7 +13,6 @@ from memrato.system.text import counted
 _PATIENCE_SECONDS = 3600
 _PATIENCE_TRIES = 3
 _NAMED = 3
-_EXPECTED = (holding.LOCAL, holding.FOREIGN, holding.OTHER_WORK)
 
 
 def sync(wanted: list[Store], wait: float) -> None:
@@ -89,7 +88,7 @@ def _news(store: Store, outcome: Outcome) -> list[str]:
 def _worrying(outcome: Outcome) -> list[str]:
     """What the person marked local themselves is no news."""
     held = [*outcome.held, *outcome.withdrawn]
-    return list(dict.fromkeys(path for path, why in held if why not in _EXPECTED))
+    return list(dict.fromkeys(path for path, why in held if why not in holding.BY_CHOICE))
 
 
 def _named(store: Store, paths: list[str]) -> str:

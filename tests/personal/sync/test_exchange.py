@@ -174,4 +174,4 @@ def test_three_homes_converge_and_lose_no_line(new_machine):
     soak = Soak([new_machine(name) for name in ("desk", "laptop", "server")], seed=3)
     soak.run(edits=16)
     soak.check()
-    assert soak.counts["kills"]
+    assert all(soak.counts[each] for each in ("kills", "renames", "private spans"))

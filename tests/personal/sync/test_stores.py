@@ -93,7 +93,7 @@ def test_an_added_store_keeps_private_spans_and_syncs_though_another_fails(machi
     write(machine.home / "team/scopes/oauth.md", "- Read and write\n")
     write(machine.home / "team/pay.md", "- <private>walrus</private>\n")
     remote.path.rename(remote.path.with_name("away"))
-    assert "held back: pay.md (a <private> span on line 1)" in machine.run("sync", code=1).stdout
+    assert "held back: pay.md (only its <private> text)" in machine.run("sync", code=1).stdout
     assert team.names() == ["scopes/oauth.md"]
 
 
