@@ -14,7 +14,17 @@ from tests.remotes import Remote, tree
 
 NOTES = ("global.md", "projects/api.md", "projects/web.md", "daily/2027-01-01.md", "areas/health.md")
 # Each kind of edit, with its weight.
-_KINDS = dict(add=40, reword=20, remove=6, move=5, create=8, delete=2, hide=14, rename=8, rename_folder=3)
+_KINDS = {
+    "add": 40,
+    "reword": 20,
+    "remove": 6,
+    "move": 5,
+    "create": 8,
+    "delete": 2,
+    "hide": 14,
+    "rename": 8,
+    "rename folder": 3,
+}
 _SPAN = re.compile(r" ?<private>.*?</private>")
 # Stands in for git. At the chosen call it kills the sync, before or after git, and may leave git's lock.
 _GIT = """#!/bin/sh
@@ -115,7 +125,7 @@ class Soak:
         elif kind == "add" or not entries:
             lines.insert(self.chance.choice([*entries, len(lines)]), line)
         elif kind.startswith("rename"):
-            self._rename(store, path, word, whole_folder=kind == "rename_folder")
+            self._rename(store, path, word, whole_folder=kind == "rename folder")
             return
         elif kind == "hide":
             self._hide(store, lines, self.chance.choice(entries), word.replace("w", "p"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from memrato.memory import layers, outbox
 from memrato.memory.document import Document
 from memrato.project import Place
-from memrato.system import files, git
+from memrato.system import files, git, git_filters
 from memrato.system.errors import MemratoError
 
 _REGULAR = "100644"
@@ -41,18 +41,35 @@ def read(top: Path, commit: str, path: str) -> str:
     mode, _, blob = listed.split()[:3]
     if not mode.startswith("100"):
         raise MemratoError(f"{path} is not a plain file in commit {commit[:8]}. Make it one there first.")
-    return blob_text(top, blob, f"{path} in commit {commit[:8]}")
+    return blob_text(top, blob, path, f" in commit {commit[:8]}")
 
 
-def blob_text(top: Path, blob: str, label: str) -> str:
-    result = git.run(top, "cat-file", "blob", blob)
+def blob_text(top: Path, blob: str, path: str, where: str = "") -> str:
+    """Decrypted, if a git filter encrypts that path."""
+    how = ["--filters", f"--path={path}"] if git_filters.filters_of(top, [path]) else ["blob"]
+    result = git.run(top, "cat-file", *how, blob)
     try:
         result.out.encode()
     except UnicodeEncodeError as error:
-        raise MemratoError(f"{label} is not UTF-8. Commit it as UTF-8 first.") from error
+        raise MemratoError(f"{path}{where} is not UTF-8. Commit it as UTF-8 first.") from error
     if not result.ok:
-        raise MemratoError(f"Cannot read {label}. Run `git fetch`, and try again.")
+        raise MemratoError(f"Cannot read {path}{where}. Run `git fetch`, and try again.")
     return result.out
+
+
+def _new_blob(top: Path, path: str, text: str) -> str:
+    """Line endings stay as the commit has them. A filter is applied: it may be what encrypts the file."""
+    if not (name := git_filters.filters_of(top, [path]).get(path)):
+        return git.output(top, "hash-object", "-w", "--stdin", stdin=text)
+    # Unless a filter is required, git takes the text as it is when the filter is missing or fails.
+    strictly = ("-c", f"filter.{name}.required=true", "-c", "core.safecrlf=false")
+    result = git.run(top, *strictly, "hash-object", "-w", f"--path={path}", "--stdin", stdin=text)
+    if not result.ok:
+        raise MemratoError(
+            f"{path} goes through the git filter {name}, which is missing here or failed. "
+            "Unlock the repository, or repair the filter."
+        )
+    return result.out.strip()
 
 
 class Index:
@@ -78,7 +95,7 @@ class Index:
 
     def put(self, path: str, text: str) -> None:
         files.check_size(path, text.encode())
-        blob = git.output(self._top, "hash-object", "-w", "--stdin", stdin=text)
+        blob = _new_blob(self._top, path, text)
         self.set(path, ((self.entry(path) or (_REGULAR,))[0], blob))
 
     def set(self, path: str, entry: tuple[str, str] | None) -> None:

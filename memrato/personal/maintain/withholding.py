@@ -1,4 +1,7 @@
-"""The notes that upkeep leaves alone, and whose very names no model is told: those that sync holds back."""
+"""The notes that upkeep leaves alone, and whose very names no model is told.
+
+They are those that sync holds back, in whole or in part. Moving text could part a span from its tags.
+"""
 
 import functools
 import os

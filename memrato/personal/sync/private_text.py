@@ -36,7 +36,7 @@ class _Line:
 
     def whole(self) -> str:
         text = self.public
-        for column, span in reversed(self.spans):
+        for column, span in reversed(sorted(self.spans, key=lambda span: span[0])):
             text = text[:column] + span + text[column:]
         return text
 
@@ -77,7 +77,7 @@ class SplitNote:
         whole = _encoded(_put_back(self._lines, _decoded(edited), newline, bool(self.unclosed)))
         # The other version may hold a tag or a backtick that changes what ours mean.
         public = SplitNote(self._name, whole, self._published).public
-        return whole if public.split() == edited.split() else None
+        return whole if _without_spaces(public) == _without_spaces(edited) else None
 
 
 def _lines(text: str, places: list[tuple[int, int]]) -> list[_Line]:
@@ -179,6 +179,10 @@ def _spans_alone(line: _Line) -> _Line:
     spans = " ".join(span.lstrip() for _, span in line.spans)
     ending = line.public[len(line.public.rstrip("\r\n")) :]
     return _Line(start + ending, [(len(start), f" {spans}" if start else spans)])
+
+
+def _without_spaces(content: bytes) -> bytes:
+    return b"".join(content.split())
 
 
 def _split_lines(text: str) -> list[str]:

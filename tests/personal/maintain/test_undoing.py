@@ -136,3 +136,19 @@ def test_a_killed_undo_can_be_repeated(machine):
 
     assert kills >= 3
     assert tree(store) == before
+
+
+def test_private_spans_stay_out_of_the_commits_and_outlast_an_undo(machine):
+    span = " <private>walrus</private>"
+    store = stocked(machine, NOTES | {"areas/pay.md": f"# Pay\n\n- Raised{span}\n"})
+    upkeep(machine)
+    for name, words in (("areas/health.md", "Canal Street"), ("resources/food/sourdough.md", "1:5:5.")):
+        write(store / name, read(store / name).replace(words, words + span))
+
+    assert undo(machine)["kept"] == []
+
+    assert read(store / "areas/pay.md") == f"# Pay\n\n- Raised{span}\n"
+    assert span in read(store / "areas/health.md") and "Canal" not in read(store / "areas/health.md")
+    assert span in read(store / "inbox/2-sourdough.md")
+    history = machine.git("log", "-p", "--all", cwd=store)
+    assert "- Raised" in history and "walrus" not in history

@@ -1,40 +1,11 @@
-"""Settings that people have in git, and stores that a filter encrypts."""
-
 import pytest
 
+from tests.git_settings import SETTINGS, add_settings, give_key
 from tests.machine import read, write
 from tests.remotes import sync, tree
 
 NOTE = "- Saw a walrus today\n- Slept well\n- Read a book\n"
 RULE = "diary/** filter=seal\n"
-# Like a real one, it never gives the same output twice, and refuses to open what it did not seal.
-SEAL = """
-import os, sys
-data = sys.stdin.buffer.read()
-if sys.argv[1] == "close":
-    sys.stdout.buffer.write(b"\\0SEALED" + os.urandom(4) + data.hex().encode())
-elif data.startswith(b"\\0SEALED"):
-    sys.stdout.buffer.write(bytes.fromhex(data[11:].decode()))
-else:
-    sys.exit("not sealed")
-"""
-SETTINGS = {
-    "windows": "[core]\nautocrlf = true\nsafecrlf = true\n",
-    "input": "[core]\nautocrlf = input\nsafecrlf = true\n",
-    "eol": "[core]\neol = crlf\nsafecrlf = true\nattributesFile = ~/attributes\n",
-    "signing": "[commit]\ngpgSign = true\n[push]\ngpgSign = true\n[log]\nshowSignature = true\n"
-    "[merge]\nverifySignatures = true\n[gpg]\nprogram = missing\n",
-    "hooks": "[core]\nhooksPath = ~/hooks\n",
-    "habits": "[color]\nui = always\n[status]\nshowUntrackedFiles = no\nshowStash = true\n"
-    "[diff]\nrenames = copies\nexternal = missing\n[pull]\nff = only\n[push]\ndefault = nothing\n"
-    "[merge]\nconflictStyle = diff3\n[core]\nsplitIndex = true\nuntrackedCache = true\nfileMode = false\n",
-}
-
-
-def give_key(machine):
-    machine.program("seal", SEAL)
-    for step, verb in (("clean", "close"), ("smudge", "open")):
-        machine.git("config", "--global", f"filter.seal.{step}", f"seal {verb}")
 
 
 @pytest.fixture
@@ -47,8 +18,7 @@ def keys(machine, laptop, remote):
 
 @pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
 def test_notes_sync_whatever_git_is_set_to(machine, store, laptop, other, remote, both, settings):
-    write(machine.home / ".gitconfig", read(machine.home / ".gitconfig") + settings)
-    write(machine.home / "attributes", "* text\n")
+    add_settings(machine, settings)
     for hook in ("pre-commit", "commit-msg", "post-checkout"):
         write(machine.home / "hooks" / hook, "#!/bin/sh\nexit 1\n").chmod(0o755)
     both({"a.md": "- One\n- Two <private>walrus</private>\n- Three\n", "b.md": "- B\r\n", "c.md": "x\r\ny\n"})
