@@ -14,7 +14,7 @@ from memrato.memory.alignment import Alignment
 from memrato.system.private_spans import private_spans
 
 # Cutting a span out of JSON or the like could break the file.
-_PROSE = (*notes.SUFFIXES, ".txt")
+_PROSE = (*notes.SUFFIXES, ".markdown", ".txt", ".org", ".rst")
 # What starts a list item, a task, a quotation or a heading.
 _MARKUP = re.compile(r"(?:[\s>#*+-]|\d+[.)]|\[[ xX]\])*")
 _TOKEN = re.compile(r"(?s)\w+|.")
@@ -35,10 +35,11 @@ class _Line:
         return bool(self.spans and _MARKUP.fullmatch(self.public))
 
     def whole(self) -> str:
-        text = self.public
-        for column, span in reversed(sorted(self.spans, key=lambda span: span[0])):
-            text = text[:column] + span + text[column:]
-        return text
+        text, resume = "", 0
+        for column, span in sorted(self.spans, key=lambda span: span[0]):
+            text += self.public[resume:column] + span
+            resume = column
+        return text + self.public[resume:]
 
 
 class SplitNote:
