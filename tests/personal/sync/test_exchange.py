@@ -171,7 +171,7 @@ def test_the_persons_own_git_is_not_disturbed(machine, store, shared):
 
 
 def test_three_homes_converge_and_lose_no_line(new_machine):
-    soak = Soak([new_machine(name) for name in ("desk", "laptop", "server")], seed=3)
-    soak.run(edits=16)
+    soak = Soak([new_machine(name) for name in ("desk", "laptop", "server")], seed=7)
+    soak.run(edits=24)
     soak.check()
     assert all(soak.counts[each] for each in ("kills", "renames", "private spans"))
