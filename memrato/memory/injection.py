@@ -8,7 +8,7 @@ from memrato import project
 from memrato.memory import budget, layers, marks, outbox, pieces, tokens
 from memrato.memory.budget import Count, Limits
 from memrato.memory.document import Document
-from memrato.memory.layers import Layer
+from memrato.memory.layers import MOST_LINES, Layer
 from memrato.memory.pieces import Piece
 from memrato.project import Place
 from memrato.system.errors import MemratoError
@@ -22,8 +22,6 @@ _INVITATION = (
 )
 # Room in each part for the lines above and the count of what was left out.
 _FRAME = 400
-# A session waits while each line is weighed, and a budget holds a few hundred.
-_MOST_LINES = 20_000
 
 
 @dataclass(frozen=True)
@@ -104,11 +102,11 @@ def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
 
 def _opening(layer: Layer, problems: list[str]) -> Document:
     lines = layer.text().splitlines(keepends=True)
-    if len(lines) > _MOST_LINES:
+    if len(lines) > MOST_LINES:
         problems.append(
-            f"{layer.label} has over {_MOST_LINES:,} lines, and sessions get none of the rest. Shorten it."
+            f"{layer.label} has over {MOST_LINES:,} lines, and sessions get none of the rest. Shorten it."
         )
-    return Document("".join(lines[:_MOST_LINES]))
+    return Document("".join(lines[:MOST_LINES]))
 
 
 def _fit(

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 NAMES = ("global", "scope", "project", "local")
 DAILY = "daily"
+# What a session draws on. It waits while each line is weighed, and a budget holds a few hundred.
+MOST_LINES = 20_000
 _TEAM_LAYERS = ("project", "glossary")
 
 
@@ -68,6 +70,10 @@ class Layer(NamedTuple):
 
     def check_write(self, text: str) -> None:
         files.check_size(self.label, text.encode())
+        if self.name in NAMES and len(text.splitlines()) > MOST_LINES >= len(self.text().splitlines()):
+            raise MemratoError(
+                f"{self.label} would be over the {MOST_LINES:,} lines that sessions read. Shorten it first."
+            )
         is_missing = self.name in _TEAM_LAYERS and not (self.path.exists() or sparse.is_left_out(self.path))
         if is_missing and git.is_tracked(self.path):
             raise MemratoError(

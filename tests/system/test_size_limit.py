@@ -42,6 +42,13 @@ def test_a_proposal_that_does_not_fit_stays_pending_until_there_is_room(machine)
     machine.run("forget", "run on vercel")
 
 
+def test_a_layer_does_not_grow_past_the_lines_that_a_session_reads(machine):
+    memory = "## Stack\n" + "".join(f"- Fact {number}\n" for number in range(19_999))
+    repo = machine.repo(memory=memory)
+    assert "20,000 lines" in machine.run("add", FACT, code=1).stderr
+    assert read(repo / ".memory/project.md") == memory
+
+
 def test_a_full_config_is_left_as_it_is(machine):
     path = write(machine.repo() / ".memory/config.json", nearly_full("{}", "\n").replace("x", " "))
     result = machine.run("config", "set", "stale_days", "90", "--shared", "repo", code=1)
