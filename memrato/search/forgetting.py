@@ -7,7 +7,7 @@ from memrato.project import MEMORY
 from memrato.search import catalog, indexing
 from memrato.search.shelves import BY_PROJECT
 from memrato.sessions import archive as archives
-from memrato.sessions import forgotten, passages
+from memrato.sessions import copies, forgotten, passages
 from memrato.sessions.archive import Archive
 from memrato.sessions.belonging import project_of
 from memrato.sessions.reach import SESSIONS, Area, Reach
@@ -34,15 +34,15 @@ def forget(reach: Reach, name: str) -> Target:
     with archives.opened() as archive, archives.writing(archive):
         target = _find(archive, reach, name)
         forgotten.add([target.name, *target.moved])
+        relatives = {member for item in target.items for member in copies.family(archive, item)}
         for item in target.items:
             passages.remove_item(archive, item)
+        # What a fork copied from a forgotten session now counts as its own.
+        for item in relatives - target.items.keys():
+            copies.recount(archive, copies.family(archive, item))
         _drop_project(archive, target.name)
-        # Deleted words linger in the index's old segments, in free pages and in the journal.
-        passages.reindex(archive)
-        archive.commit()
-        archive.execute("VACUUM")
-        (busy, _, _) = archive.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    if busy:
+        is_erased = passages.purge(archive)
+    if not is_erased:
         raise MemratoError(
             "It is forgotten, but its bytes stay until other memrato processes close the archive."
         )

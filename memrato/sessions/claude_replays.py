@@ -31,6 +31,13 @@ class Replays:
             self._since_reply.append(turn)
 
     def add_reply(self, message_id: str, *, is_known: bool) -> None:
+        if (
+            not self._since_reply
+            and not self._is_replaying
+            and (not is_known or message_id == self._last_reply)
+        ):
+            self._last_reply = message_id
+            return
         if not is_known:
             self._is_replaying = False
             self._unanswered = []

@@ -12,17 +12,11 @@ from memrato.sessions import history, totals
 from memrato.sessions.archive import Archive
 from memrato.sessions.session import COMPACTION, NO_TOKENS, Tokens, ToolCall, Turn
 
-_FAMILY = """
-    WITH RECURSIVE family (item) AS (
-        VALUES (?)
-        UNION
-        SELECT theirs.item FROM family
-        JOIN landmarks AS ours ON ours.item = family.item
-        JOIN landmarks AS theirs ON theirs.name = ours.name
-    )
-    SELECT id FROM family JOIN sessions USING (item) JOIN items ON id = item
-    ORDER BY parent != '', started, ended, key
+_RELATIVES = """
+    SELECT theirs.item FROM landmarks AS ours CROSS JOIN landmarks AS theirs ON theirs.name = ours.name
+    WHERE ours.item = ?
 """
+_RANK = "SELECT parent != '', started, ended, key FROM items JOIN sessions ON item = id WHERE id = ?"
 
 
 def add_landmarks(archive: Archive, item: int, names: Iterable[str]) -> None:
@@ -31,7 +25,14 @@ def add_landmarks(archive: Archive, item: int, names: Iterable[str]) -> None:
 
 def family(archive: Archive, item: int) -> list[int]:
     """The session and all that it may share turns with, the origin first."""
-    return [member for (member,) in archive.execute(_FAMILY, [item])]
+    members, unvisited = {item}, [item]
+    while unvisited:
+        found = {relative for (relative,) in archive.execute(_RELATIVES, [unvisited.pop()])}
+        unvisited += found - members
+        members |= found
+    if len(members) == 1:
+        return [item]
+    return sorted(members, key=lambda member: archive.execute(_RANK, [member]).fetchone())
 
 
 def own_turns(archive: Archive, item: int) -> list[Turn]:

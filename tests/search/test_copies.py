@@ -13,6 +13,8 @@ from memrato.sessions import history
 from memrato.sessions.reach import Reach
 from tests.machine import user, write
 
+MARCH = {"timestamp": "2026-03-01T00:00:00Z"}
+
 
 def reply(key, tokens, tool=None):
     block = {"type": "tool_use", "id": key, "name": tool} if tool else {"type": "text", "text": key}
@@ -67,3 +69,19 @@ def test_each_turn_counts_once_in_whatever_order_the_files_are_indexed(app, fami
             "a1": (0, 100_000, {"Bash": 1}, 0),
         }
         shutil.rmtree(archives.path().parent)
+
+
+def test_a_period_that_cuts_a_fork_and_a_forgotten_origin_leave_each_turn_counted_once(app):
+    def counted(*options):
+        figures = app.json("stats", *options, schema="stats")
+        return figures["user_turns"], figures["input_tokens"]
+
+    copied = [user("go"), reply("m1", 1), user("on", **MARCH), {**reply("m2", 10), **MARCH}]
+    app.transcript(*chain(copied, 0), session="origin")
+    app.transcript(
+        *chain([*copied, user("aside", **MARCH), {**reply("m3", 100), **MARCH}], 10), session="fork"
+    )
+    assert counted("--since", "2026-02-01") == (2, 110)
+    assert counted("--since", "2025-01-01") == (3, 111)
+    app.run("index", "--forget", "origin")
+    assert counted("--since", "2025-01-01") == (3, 111)
