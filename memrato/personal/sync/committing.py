@@ -26,7 +26,7 @@ def commit(clone: Clone, message: str) -> Committed:
         Held(path, reason)
         for path, reason in sorted(chosen.reasons.items())
         if not holding.is_state(clone.store, path)
-        and (reason == holding.RENAMED or os.path.lexists(clone.folder / path))
+        and (reason in (holding.RENAMED, holding.RENAMED_TO_LOCAL) or os.path.lexists(clone.folder / path))
     ]
     blobs: dict[str, Blob | None] = {
         path: None for path, old in changed.items() if old and holding.is_walled(clone.store, path)

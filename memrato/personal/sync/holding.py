@@ -20,9 +20,10 @@ OTHER_WORK = "neither a note nor an attachment of one"
 TOO_LARGE = f"over {MAX_BYTES // 10**6} MB"
 SECRET_NAME = "named after a secret"
 RENAMED = "renamed to a file that is held back"
+RENAMED_TO_LOCAL = "renamed to a note that is marked local"
 PRIVATE = "only its <private> text"
 UNCLOSED = "all that follows a <private> tag that is never closed"
-BY_CHOICE = (LOCAL, FOREIGN, OTHER_WORK, PRIVATE)
+BY_CHOICE = (LOCAL, FOREIGN, OTHER_WORK, PRIVATE, RENAMED_TO_LOCAL)
 """The reasons that are no news to the person, and ask nothing of them."""
 
 _WALLED = ("/scopes/", "proposed.md")

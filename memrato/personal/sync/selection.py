@@ -41,7 +41,9 @@ def select(clone: Clone, status: Status) -> Selection:
     reasons |= dict.fromkeys(unattached, holding.OTHER_WORK)
     # The deletion alone would take the note from the other machines.
     going = {*chosen.whole, *chosen.public} - unattached
-    reasons |= {old: holding.RENAMED for old, new in renamed.items() if old in going and new not in going}
+    for old, new in renamed.items():
+        if old in going and new not in going:
+            reasons[old] = holding.RENAMED_TO_LOCAL if reasons[new] == holding.LOCAL else holding.RENAMED
     chosen.whole = [path for path in chosen.whole if path not in reasons]
     return chosen
 

@@ -114,6 +114,18 @@ def test_a_note_that_is_moved_to_local_leaves_the_remote(machine, store, remote,
     assert remote.names() == ["a.md"]
 
 
+def test_a_note_that_is_renamed_and_marked_local_leaves_the_remote_only_by_hand(machine, store, remote, both):
+    both({"garden.md": PLAN, "a.md": "- A\n"})
+    (store / "garden.md").unlink()
+    write(store / "plot.md", f"---\nsync: false\n---\n{PLAN}")
+    assert "garden.md (renamed to a note that is marked local)" in machine.run("sync").stdout
+    assert remote.names() == ["a.md", "garden.md"]
+    machine.git("rm", "-q", "garden.md", cwd=store)
+    machine.git("commit", "-qm", "Withdraw it", cwd=store)
+    machine.run("sync")
+    assert remote.names() == ["a.md"]
+
+
 def test_a_key_that_the_remote_has_does_not_block_a_rename(machine, store, laptop, other, remote):
     write(other / "a.md", f"- Example: {KEY}\n")
     laptop.commit(cwd=other)
