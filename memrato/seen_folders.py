@@ -18,13 +18,17 @@ NO_SCOPE = "none"
 @dataclass
 class Seen:
     projects: list[str] = field(default_factory=list)
-    """Oldest first. There are several if the path was used again, as a worktree's often is."""
+    """Oldest first. They differ if the path was used again, as a worktree's often is."""
     in_doubt: bool = False
     """Whether its scope was in doubt when it was last seen."""
     assigned: str = ""
     """The scope that the person has named for it, or NO_SCOPE."""
     settled: int = 0
     """How many of the projects had been seen by then."""
+
+    @property
+    def since_assigned(self) -> list[str]:
+        return self.projects[self.settled :]
 
 
 def get(folder: str | Path) -> Seen:
@@ -38,7 +42,7 @@ def every() -> dict[str, Seen]:
 
 def remember(folder: str | Path, project: str | Path, *, in_doubt: bool = False) -> None:
     seen = _current().get(str(folder), Seen())
-    if str(project) in seen.projects and seen.in_doubt == in_doubt:
+    if seen.since_assigned[-1:] == [str(project)] and seen.in_doubt == in_doubt:
         return
     with contextlib.suppress(MemratoError):  # A read-only disk can still be searched.
         line = {"v": 1, "folder": str(folder), "project": str(project), "in_doubt": in_doubt}
@@ -80,6 +84,6 @@ def _read(path: Path, size: int) -> dict[str, Seen]:
         seen.in_doubt = bool(line.get("in_doubt"))
         if jsonfiles.has_shape(line, assigned=str):
             seen.assigned, seen.settled = line["assigned"], len(seen.projects)
-        elif jsonfiles.has_shape(line, project=str) and line["project"] not in seen.projects:
+        elif jsonfiles.has_shape(line, project=str):
             seen.projects.append(line["project"])
     return found

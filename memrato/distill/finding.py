@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memrato import project
+from memrato import project, seen_folders
 from memrato.distill import jobs, progress
 from memrato.project import Place
 from memrato.system import git_clones, jsonfiles, process
@@ -32,6 +32,10 @@ def transcript_folders(place: Place) -> set[Path]:
 
 
 def catch_up(place: Place) -> None:
+    # Version 0.1.0 noted a session's folder only in the project, where other projects cannot look it up.
+    for folder in _start_folders(place):
+        if not (folder.exists() or seen_folders.projects_of(str(folder))):
+            seen_folders.remember(folder, place.identity)
     for path in missed(place):
         jobs.add(place, path)
 

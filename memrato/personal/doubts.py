@@ -9,7 +9,6 @@ from memrato.personal import scopes
 from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, Place, marked_folder, scope_of
 from memrato.sessions import archive as archives
 from memrato.sessions.belonging import scope_of_sessions
-from memrato.sessions.reach import all_areas
 from memrato.system.errors import MemratoError
 from memrato.system.folders import abbreviate
 
@@ -52,9 +51,9 @@ def _in_doubt(place: Place, name: str, given: str) -> str:
 
 
 def _archived_projects() -> dict[str, str]:
-    """By each folder that has sessions."""
+    """By each folder that has sessions, or documents such as handoffs."""
     if not archives.path().exists():
         return {}
     with archives.opened() as archive:
-        filled = {area for (area,) in archive.execute("SELECT DISTINCT area FROM items")}
-        return {area.folder: area.project for area in all_areas(archive) if area.id in filled}
+        filled = "SELECT area FROM items WHERE kind IN ('session', 'document')"
+        return dict(archive.execute(f"SELECT folder, project FROM areas WHERE id IN ({filled})"))

@@ -18,7 +18,7 @@ def scope_of_sessions(folder: str, project: str, settings: Config) -> str | None
         return None
     seen = seen_folders.get(folder)
     if seen.assigned:
-        scopes = {_by_project(folder, later, settings) for later in seen.projects[seen.settled :]}
+        scopes = {_by_project(folder, later, settings) for later in seen.since_assigned}
         scopes.add(_as_assigned(folder, seen.assigned, settings))
     elif is_unknown:
         return IN_DOUBT

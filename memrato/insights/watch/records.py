@@ -57,6 +57,7 @@ class Watch:
 
 
 def start(question: str, origin: Place, reach: Reach, length: timedelta) -> Watch:
+    reach.place.require_known_scope()
     now = clock.now()
     watch = Watch(
         os.urandom(3).hex(),

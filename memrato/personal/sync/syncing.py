@@ -3,8 +3,10 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from memrato import config
 from memrato.memory import notes, stores
 from memrato.memory.stores import PERSONAL, Store
+from memrato.personal import announce
 from memrato.personal.sync import exchange, problems, remote, repository, targets
 from memrato.personal.sync.clone import A_PROJECT, has_repository
 from memrato.personal.sync.exchange import Outcome, Status
@@ -79,6 +81,8 @@ def _why_a_project(store: Store) -> str:
 def _sync(store: Store, outcome: Outcome, wait: float, terminal: bool, accept_rewrite: bool) -> None:
     if store.git:
         repository.check_wall(store)
+    if store.name == PERSONAL:
+        announce.mark_projects(config.load())
     clone = repository.prepare(store)
     with clone.syncing(wait):
         targets.update_record(store, tried=time.time())
