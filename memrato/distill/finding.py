@@ -45,7 +45,7 @@ def missed(place: Place) -> list[Path]:
     since = project.opted_in_since(place)
     if since is None:
         return []
-    if place.project and place.repository:
+    if place.repository:
         # Those that ended before this clone was made ran in whatever stood at its path then.
         since = max(since, git_clones.made_at(place.repository))
     queued = {job.transcript for job in jobs.waiting(place)}

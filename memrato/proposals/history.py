@@ -86,9 +86,10 @@ def _path(place: Place) -> Path:
 
 def _copies(place: Place) -> list[Path]:
     """One for each name of the repository, since the next clone may have only one of them."""
-    if not (place.project and place.repository):
+    if not (place.repository and (place.project or place.is_before_init)):
         return []
-    inside = place.project.root.relative_to(place.repository.root).as_posix()
+    root = place.project.root if place.project else place.repository.root
+    inside = root.relative_to(place.repository.root).as_posix()
     keys = [ascii((name, inside, place.scope)) for name in git_clones.repository_names(place.repository)]
     return [_copies_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.jsonl" for key in keys]
 

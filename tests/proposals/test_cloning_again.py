@@ -65,6 +65,17 @@ def test_a_named_transcript_is_read_for_the_new_clone(machine, remote):
     assert [each["text"] for each in machine.pending()] == [FACT]
 
 
+def test_a_repository_that_only_the_global_init_covers_keeps_its_rejections_too(machine):
+    machine.run("init", "--global")
+    write(machine.repo(init=False) / "main.go", "package main\n")
+    machine.commit()
+    machine.git("clone", "-q", "--bare", ".", "../app.git")
+    machine.run("propose", FACT)
+    reject_all(machine)
+    clone_again(machine, "app.git", "elsewhere")
+    assert is_rejected(machine)
+
+
 def test_a_shallow_clone_is_known_by_its_remote(machine, remote):
     clone_again(machine, remote, "app", "--depth=1")
     machine.run("propose", FACT)
