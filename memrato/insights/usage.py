@@ -15,7 +15,7 @@ from memrato.sessions.archive import Archive
 from memrato.sessions.history import Archived
 from memrato.sessions.reach import Reach
 from memrato.sessions.session import Turn, epoch_seconds
-from memrato.system import clock, folders
+from memrato.system import clock, folders, odd_names
 
 _LONGEST = 5
 
@@ -152,7 +152,7 @@ def named(archive: Archive, session: Archived) -> Named:
 
 def project_labels(projects: Iterable[str]) -> dict[str, str]:
     """A folder's name, or its path where two share a name."""
-    paths = {project: Path(project) for project in projects}
+    paths = {project: Path(odd_names.as_written(project)) for project in projects}
     names = Counter(path.name for path in paths.values())
     return {
         project: (path.name if names[path.name] == 1 else folders.abbreviate(path))

@@ -124,6 +124,11 @@ def is_recorded(archive: Archive, change: Change) -> bool:
     return bool(archive.execute(query, key).fetchone() == change.stamp)
 
 
+def has_problem(archive: Archive, change: Change) -> bool:
+    query = "SELECT 1 FROM files WHERE shelf = ? AND path = ? AND problem != ''"
+    return bool(archive.execute(query, [SESSIONS, os.fsencode(change.path)]).fetchone())
+
+
 def _known(archive: Archive, shelf: str, root: str = "") -> dict[str, Stamp]:
     start = os.fsencode(root)
     query = "SELECT path, size, changed FROM files WHERE shelf = ? AND path BETWEEN ? AND ?"

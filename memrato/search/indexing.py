@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _COMMIT_SECONDS = 1
 _SEARCH_WAITS_SECONDS = 3
+_OUT_OF_MEMORY = "needs more memory than there is, and was skipped. `memrato index` tries it again."
 
 
 class Observer(NamedTuple):
@@ -52,6 +53,13 @@ class Coverage(NamedTuple):
     """The project of each area in reach, by its id."""
     stale: list[str]
     """Files that have left a shelf while another process was the writer."""
+
+
+class _Outcome(NamedTuple):
+    """Of reading one file."""
+
+    kinds: Counter[str]
+    problem: str
 
 
 def with_archive(work: Callable[[Archive], T], observer: Observer = QUIET) -> T:
@@ -146,6 +154,8 @@ def _index(
         archive.execute(
             "UPDATE files SET changed = 0 WHERE shelf = 'bon' AND CAST(path AS TEXT) LIKE '%backend'"
         )
+        archive.execute("UPDATE files SET changed = 0 WHERE instr(problem, ?)", [_OUT_OF_MEMORY])
+        archive.commit()
         pending = changes.in_transcripts(archive, named or changes.roots(archive, reach))
         updated, _ = _apply(archive, pending, observer)
         unplaced.settle(archive, reach.place)
@@ -181,29 +191,55 @@ def _problems(archive: Archive, covered: list[shelves.Shelf], named: list[tuple[
 def _apply(
     archive: Archive, pending: list[Change], observer: Observer, place: Place | None = None
 ) -> tuple[Counter[str], list[str]]:
-    """Each commit holds whole files, so an interruption loses only the last moment's work."""
+    """Returns how many items were indexed, by kind, and the problems met."""
+    outcomes: dict[str, _Outcome] = {}
+    while too_large := _apply_until_memory_ends(archive, pending, observer, place, outcomes):
+        # It may be half written. Undoing that undoes the files since the last commit too, so they are redone.
+        archive.rollback()
+        problem = f"{too_large.path} {_OUT_OF_MEMORY}"
+        outcomes[too_large.path] = _Outcome(Counter(), problem)
+        changes.record(archive, too_large, problem)
+        archive.commit()
     updated: Counter[str] = Counter()
-    problems = []
+    for outcome in outcomes.values():
+        updated.update(outcome.kinds)
+    return updated, [outcome.problem for outcome in outcomes.values() if outcome.problem]
+
+
+def _apply_until_memory_ends(
+    archive: Archive,
+    pending: list[Change],
+    observer: Observer,
+    place: Place | None,
+    outcomes: dict[str, _Outcome],
+) -> Change | None:
+    """Each commit holds whole files, so an interruption loses only the last moment's work."""
     committed = time.monotonic()
     read = _reader(archive, pending, place)
     for change in observer.progress(pending):
         if changes.is_recorded(archive, change):
             continue
+        kinds: Counter[str] = Counter()
         problem = ""
         try:
-            updated.update(read(change))
+            kinds.update(read(change))
         except MemratoError as error:
-            problems.append(problem := str(error))
+            problem = str(error)
             if isinstance(error.__cause__, OSError):
                 change = change._replace(stamp=(0, 0))  # It may become readable without changing.
+        except MemoryError:
+            return change
+        outcomes[change.path] = _Outcome(kinds, problem)
         changes.record(archive, change, problem)
         if time.monotonic() - committed > _COMMIT_SECONDS:
             archive.commit()
             committed = time.monotonic()
-    return updated, problems
+    return None
 
 
-def _reader(archive: Archive, pending: list[Change], place: Place | None) -> Callable[[Change], list[str]]:
+def _reader(
+    archive: Archive, pending: list[Change], place: Place | None
+) -> Callable[[Change], Iterable[str]]:
     """Gives the kind of each item indexed. Readers are slow to import, and most searches need none."""
     if not pending or pending[0].shelf not in (None, changes.FOLDERS):
         return lambda change: _mirror(archive, change)
@@ -211,10 +247,13 @@ def _reader(archive: Archive, pending: list[Change], place: Place | None) -> Cal
 
     keeper = Keeper(archive, place)
 
-    def keep(change: Change) -> list[str]:
+    def keep(change: Change) -> Iterator[str]:
         size, before = (stamp[0] if stamp else 0 for stamp in (change.stamp, change.before))
-        kept = keeper.keep(Path(change.path), grown=0 < before < size) if size and not change.shelf else []
-        return ["subagent" if session.parent else "session" for session in kept]
+        if size and not change.shelf:
+            # What was skipped in the earlier part is named only by reading that again.
+            grown = 0 < before < size and not changes.has_problem(archive, change)
+            for session in keeper.keep(Path(change.path), grown=grown):
+                yield "subagent" if session.parent else "session"
 
     return keep
 

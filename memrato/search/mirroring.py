@@ -12,20 +12,22 @@ from memrato.sessions.archive import Archive
 from memrato.sessions.passages import HEADING, Passage
 from memrato.sessions.reach import area_for
 from memrato.sessions.session import derived_id
+from memrato.system import odd_names
 from memrato.system.errors import MemratoError
 from memrato.system.text import one_line
 
 
 def mirror(archive: Archive, shelf: Shelf, path: str) -> int:
     """Returns how many documents the file holds."""
-    shown = os.fsencode(path).decode(errors="replace")
     query = "SELECT items.id FROM items JOIN areas ON areas.id = area WHERE path = ? AND shelf = ?"
-    for (item,) in archive.execute(query, [shown, shelf.key]).fetchall():
+    for (item,) in archive.execute(query, [path, shelf.key]).fetchall():
         passages.remove_item(archive, item)
     if path not in shelf.files:
         return 0
-    if shown != path:
-        raise MemratoError(f"The name of {shown} is not UTF-8. Rename the file.")
+    # This much of the path becomes the id, which people type and agents are given.
+    name = os.path.relpath(path, shelf.store.folder) if shelf.store else os.path.basename(path)
+    if odd_names.as_written(name) != name:
+        raise MemratoError(f"The name of {odd_names.as_written(path)} is not UTF-8. Rename the file.")
     found = _read(shelf, Path(path))
     if found:
         folder = found[0].project

@@ -11,8 +11,8 @@ Stamp = tuple[int, int]
 """A file's size, and when it last changed."""
 
 TRANSCRIPTS = ("claude_code", "codex", "gemini", "amp", "claude_ai", "cloud_sessions")
-_SUFFIXES = {"claude_code": (".jsonl",), "codex": (".jsonl",), "gemini": (".jsonl", ".json")}
-_ANY_SUFFIX = (".jsonl", ".json", ".zip")
+_SUFFIXES = {"claude_code": (".jsonl",), "codex": (".jsonl", ".jsonl.zst"), "gemini": (".jsonl", ".json")}
+_ANY_SUFFIX = (".jsonl", ".jsonl.zst", ".json", ".zip")
 _NOT_SESSIONS = ("tool-results", "memory", "node_modules")
 _BESIDE_SESSIONS = (
     *("journal.jsonl", "logs.json", "sessions-index.json", ".meta.json"),

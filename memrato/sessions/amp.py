@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote, urlparse
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 from memrato.sessions.records import decode
 from memrato.sessions.session import Session, Tokens, ToolCall, Turn, derived_id, iso_time
@@ -15,8 +15,13 @@ class _Input(Struct):
     path: str = ""
 
 
+class _Result(Struct, rename="camel"):
+    exit_code: int | None = None
+
+
 class _Run(Struct):
     status: str = ""
+    result: Raw = Raw()
 
 
 class _Block(Struct):
@@ -93,13 +98,19 @@ def from_json(data: bytes) -> Session:
         elif message.role == "user" and (words := own_words(text)):
             session.turns.append(Turn(derived_id(thread.id, number, text), "user", words, time))
         for block in blocks:
-            if block.run.status == "error" and block.answers in calls:
+            if block.answers in calls and _has_failed(block.run, calls[block.answers]):
                 calls[block.answers].failed = True
     return session
 
 
 def _call(block: _Block) -> ToolCall:
     return ToolCall(block.name, block.input.cmd or block.input.command, block.input.path)
+
+
+def _has_failed(run: _Run, call: ToolCall) -> bool:
+    """A command that exits with an error is "done" too."""
+    result = decode(run.result, _Result) if call.command and run.result else None
+    return run.status == "error" or bool(result and result.exit_code)
 
 
 def _tokens(usage: _Usage) -> Tokens:

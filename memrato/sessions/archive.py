@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memrato.sessions import migrations
+from memrato.sessions.connection import Connection
 from memrato.sessions.fulltext import TOKENIZER
 from memrato.system import files, folders
 from memrato.system.errors import MemratoError
@@ -38,7 +39,7 @@ def opened() -> Iterator[Archive]:
             raise _unusable(file, error) from error
     identity = file.stat().st_ino
     try:
-        with closing(sqlite3.connect(file, timeout=30)) as archive:
+        with closing(sqlite3.connect(file, timeout=30, factory=Connection)) as archive:
             _check_version(archive, file)
             yield archive
     except sqlite3.OperationalError as error:

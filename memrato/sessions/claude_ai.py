@@ -1,7 +1,5 @@
 """Conversations from claude.ai: one in a file, or all of an account's export."""
 
-from collections.abc import Iterator
-
 from msgspec import Raw, Struct
 
 from memrato.sessions.claude_records import Content, texts
@@ -24,11 +22,9 @@ class _Conversation(Struct):
     chat_messages: list[_Message] = []
 
 
-def from_conversations(conversations: list[Raw]) -> Iterator[Session]:
-    for data in conversations:
-        conversation = decode(data, _Conversation)
-        if conversation and conversation.uuid:
-            yield _session(conversation)
+def from_json(data: bytes | Raw) -> Session | None:
+    conversation = decode(data, _Conversation)
+    return _session(conversation) if conversation and conversation.uuid else None
 
 
 def _session(conversation: _Conversation) -> Session:

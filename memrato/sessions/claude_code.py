@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.sessions import claude_dialogs, claude_queue, rewinds
-from memrato.sessions.claude_dialogs import Exchange
 from memrato.sessions.claude_records import (
     Block,
     Content,
@@ -19,6 +18,7 @@ from memrato.sessions.claude_records import (
     texts,
 )
 from memrato.sessions.claude_replays import Replays
+from memrato.sessions.questions import Exchange
 from memrato.sessions.records import Lines, decode
 from memrato.sessions.session import (
     COMPACTION,
@@ -44,7 +44,7 @@ _NOTHING_SAID = Exchange()
 def read(path: Path, offset: int = 0) -> Session:
     lines = Lines(path, Record, offset)
     session = from_records(lines, Session(id=path.stem, client="claude_code"))
-    session.offset = lines.offset
+    session.offset, session.problem = lines.offset, lines.problem
     return session
 
 

@@ -1,9 +1,9 @@
 """What a person said in one of Claude Code's dialogs: a permission prompt, a question or a plan."""
 
 import re
-from typing import NamedTuple
 
-from memrato.sessions.claude_records import Outcome, Question, Record
+from memrato.sessions.claude_records import Outcome, Record
+from memrato.sessions.questions import Exchange, Question, exchange
 
 _REJECTION = re.compile(
     r"(?:The user doesn't want to proceed with this tool use|Permission for this tool use was denied)\."
@@ -20,25 +20,18 @@ _PLAN_POSTSCRIPT = "\n\nIf you need specific details from before exiting plan mo
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan:"
 
 
-class Exchange(NamedTuple):
-    """One dialog, divided by who wrote the words. An option that the person picked is the agent's wording."""
-
-    agent: str = ""
-    typed: tuple[str, ...] = ()
-
-
 def rejection(record: Record, output: str, questions: list[Question]) -> Exchange:
     """What was typed to refuse a call. `questions` are those that the call asked, if any."""
     quoted = _REJECTION.match(output)
     reason = record.user_feedback or (quoted[1] if quoted else "")
     reason = reason.partition(_CLIENT_POSTSCRIPT)[0]
     if not reason.startswith(_CHAT_OPENINGS):
-        return Exchange(_exchange(questions, {}).agent if reason else "", (reason,))
+        return Exchange(exchange(questions, {}).agent if reason else "", (reason,))
     given = {}
     for question in questions:
         below = reason.partition(f'- "{question.question}"\n')[2].partition('\n- "')[0]
         given[question.question] = _CHAT_ANSWER.findall(below)
-    return _exchange(questions, given)
+    return exchange(questions, given)
 
 
 def answers(questions: list[Question], outcome: Outcome) -> Exchange:
@@ -50,7 +43,7 @@ def answers(questions: list[Question], outcome: Outcome) -> Exchange:
         given.setdefault(question, []).append(annotation.notes)
     asked = {question.question: question for question in questions or outcome.questions}
     unlisted = [Question(question) for question in given if question not in asked]
-    return _exchange([*asked.values(), *unlisted], given)
+    return exchange([*asked.values(), *unlisted], given)
 
 
 def approved_plan(record: Record, text: str) -> Exchange | None:
@@ -60,27 +53,3 @@ def approved_plan(record: Record, text: str) -> Exchange | None:
     plan, _, postscript = text.removeprefix(_PLAN_OPENING).partition(_PLAN_POSTSCRIPT)
     feedback = (postscript or plan).partition(_PLAN_FEEDBACK)[2]
     return Exchange((record.plan_content or plan).strip(), (feedback,))
-
-
-def _exchange(questions: list[Question], given: dict[str, list[str]]) -> Exchange:
-    lines, typed = [], []
-    for question in questions:
-        lines.append(question.question)
-        labels = [option.label for option in question.options if option.label]
-        # The client may repeat a typed answer as a note.
-        for answer in dict.fromkeys(text.strip() for text in given.get(question.question, [])):
-            picked, rest = _split_picks(answer, labels, question.multi_select)
-            lines += [f"(Picked from the options: {label})" for label in picked]
-            typed.append(rest)
-    return Exchange("\n".join(lines), tuple(typed))
-
-
-def _split_picks(answer: str, labels: list[str], several: bool) -> tuple[list[str], str]:
-    """Several picks are joined by commas, and what was typed comes last."""
-    if answer in labels:
-        return [answer], ""
-    picked = []
-    while several and (leading := [label for label in labels if f"{answer}, ".startswith(f"{label}, ")]):
-        picked.append(max(leading, key=len))
-        answer = answer.removeprefix(picked[-1]).removeprefix(", ")
-    return picked, answer

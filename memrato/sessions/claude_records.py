@@ -2,20 +2,12 @@
 
 from msgspec import Raw, Struct, field
 
+from memrato.sessions.questions import Question
+
 
 class Todo(Struct, gc=False):
     content: str = ""
     status: str = ""
-
-
-class Option(Struct, gc=False):
-    label: str = ""
-
-
-class Question(Struct, gc=False, rename="camel"):
-    question: str = ""
-    options: list[Option] = []
-    multi_select: bool = False
 
 
 class Annotation(Struct, gc=False):

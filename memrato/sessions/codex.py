@@ -1,125 +1,52 @@
-"""Codex's rollout files."""
+"""Codex's rollout files: who said what in them."""
 
 import re
-import shlex
 from pathlib import Path
 
-from msgspec import Raw, Struct
-
-from memrato.sessions.records import Lines, decode
-from memrato.sessions.session import Session, Speaker, Tokens, ToolCall, Turn, derived_id
-from memrato.sessions.speech import error_line, own_words
+from memrato.sessions import codex_calls, codex_history
+from memrato.sessions.codex_questions import LATE_ANSWERS, Questions
+from memrato.sessions.codex_records import Counts, Line, Payload, Usage, joined
+from memrato.sessions.questions import Exchange
+from memrato.sessions.records import COMPRESSED, Lines
+from memrato.sessions.session import Reply, Session, Speaker, Tokens, ToolCall, Turn, derived_id
+from memrato.sessions.speech import own_words
 
 _IDE_REQUEST = "## My request for Codex:"
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (\d+)", re.MULTILINE)
-
-
-class _Part(Struct):
-    text: str = ""
-
-
-class _Item(Struct):
-    type: str = ""
-    content: list[_Part] = []
-
-
-class _Usage(Struct):
-    input_tokens: int = 0
-    cached_input_tokens: int = 0
-    output_tokens: int = 0
-
-
-class _Counts(Struct):
-    total_token_usage: _Usage | None = None
-    last_token_usage: _Usage | None = None
-
-
-class _Step(Struct):
-    step: str = ""
-    status: str = ""
-
-
-class _Arguments(Struct):
-    command: str | list[str] = ""
-    cmd: str = ""
-    patch: str = ""
-    input: str = ""
-    plan: list[_Step] = []
-
-
-class _Exit(Struct):
-    exit_code: int = 0
-
-
-class _Output(Struct):
-    output: str = ""
-    metadata: _Exit | None = None
-
-
-class _Git(Struct):
-    branch: str = ""
-
-
-class _Payload(Struct):
-    type: str = ""
-    id: str = ""
-    cwd: str = ""
-    git: _Git | None = None
-    source: Raw = Raw()
-    model: str = ""
-    role: str = ""
-    content: list[_Part] | None = None
-    message: str = ""
-    item: _Item | None = None
-    name: str = ""
-    call_id: str = ""
-    arguments: str = ""
-    input: str = ""
-    action: _Arguments | None = None
-    output: str | list[_Part] = ""
-    info: _Counts | None = None
-    num_turns: int = 0
-    thread_name: str = ""
-
-
-class _Line(Struct):
-    type: str = ""
-    timestamp: str = ""
-    payload: _Payload | None = None
 
 
 def read(path: Path, offset: int = 0) -> Session:
-    session = Session(id=path.stem, client="codex")
-    _, first = next(iter(Lines(path, _Line)))
-    if first.type == "session_meta" and first.payload:
-        _describe(session, first.payload)
+    # A line's meaning depends on any before it (the model, the last token count), so all are read.
+    session = Session(id=Path(path.name.removesuffix(COMPRESSED)).stem, client="codex")
+    header = codex_history.header(path)
+    meta = header.payload or Payload()
+    _describe(session, meta)
     reading = _Reading(session)
-    lines = Lines(path, _Line, offset)
-    for start, line in lines:
-        if line.payload:
-            reading.add(start, line, line.payload)
-    session.offset = lines.offset
+    rollouts = codex_history.rollouts(path, meta)
+    for rollout in rollouts:
+        reading.add_rollout(rollout)
+    reading.name_replies()
+    if session.parent:
+        # A subagent's replay is only context, which its parent holds.
+        session.passed_over |= session.replayed
+        session.turns = [turn for turn in session.turns if turn.id not in session.replayed]
+    session.reaches_back = bool(session.rewound) or reading.calls.changed_earlier_reply
+    session.turns = [turn for turn in session.turns if turn.offset >= offset]
     return session
 
 
-def _describe(session: Session, meta: _Payload) -> None:
+def _describe(session: Session, meta: Payload) -> None:
     source = bytes(meta.source).decode(errors="replace")
     parent = re.search(r'"parent_thread_id":\s*"([^"]+)"', source)
     session.id, session.cwd = meta.id or session.id, meta.cwd
     session.branch = meta.git.branch if meta.git else ""
+    session.landmarks.append(session.id)
     session.parent = parent[1] if parent else ""
     session.headless = source == '"exec"' or '"subagent"' in source
 
 
-def _joined(parts: list[_Part] | None) -> str:
-    return "\n".join(part.text for part in parts or [] if part.text).strip()
-
-
-def _shell_line(command: str | list[str]) -> str:
-    if isinstance(command, str):
-        return command
-    return command[2] if len(command) == 3 and command[1] in ("-c", "-lc") else shlex.join(command)
+def _is_same_message(shown: str, sent: str) -> bool:
+    """The screen's copy lacks the elements that end a message, such as a proposed plan."""
+    return sent.startswith(shown) and sent.removeprefix(shown).lstrip()[:1] in ("", "<")
 
 
 class _Reading:
@@ -127,101 +54,171 @@ class _Reading:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._calls: dict[str, ToolCall] = {}
-        self._total: _Usage | None = None
+        self.calls = codex_calls.Calls()
+        self._ids: set[str] = set()
+        self._prompt_offsets: list[int] = []
+        self._unanswered_prompt = ""
+        self._questions = Questions()
+        self._total: Usage | None = None
         self._offset = 0
         self._time = self._model = ""
+        self._turn_id = self._prompts_hash = ""
+        self._occasions: list[tuple[Turn, str]] = []
+        self._is_replay = False
+        self._awaits_first_reply = False
 
-    def add(self, offset: int, line: _Line, payload: _Payload) -> None:
-        self._offset, self._time = offset, line.timestamp
+    def add_rollout(self, rollout: codex_history.Rollout) -> None:
+        """Offsets run on from file to file."""
+        session = self.session
+        header = codex_history.header(rollout.path)
+        replay = codex_history.Replay(header)
+        self._total = None
+        self._awaits_first_reply = bool(header.payload and header.payload.history_base)
+        if header.payload and header.payload.forked_from_id and not self._awaits_first_reply:
+            session.landmarks.append(header.payload.forked_from_id)
+        lines = Lines(rollout.path, Line)
+        for start, line in lines:
+            if line.payload:
+                self._offset, self._time = session.offset + start, line.timestamp
+                self._is_replay = replay.holds(line, line.payload)
+                self._add(line.type, line.payload)
+        if rollout.reverted_from is not None:
+            self._take_back(session.offset + rollout.reverted_from)
+        session.offset += lines.offset
+        session.problem = lines.problem
+
+    def name_replies(self) -> None:
+        """A fork changes every time stamp, so a reply is known by what it answers and what it begins with."""
+        for turn, occasion in self._occasions:
+            opening = turn.text or [(call.command, call.path) for call in turn.tools[:1]]
+            turn.replies = (Reply(derived_id(occasion, opening), len(turn.tools), turn.tokens),)
+
+    def _add(self, kind: str, payload: Payload) -> None:
         self._model = payload.model or self._model
-        if line.type == "compacted":
-            self.session.compactions.append(offset)
-        elif line.type == "event_msg":
-            self._add_event(payload)
-        elif line.type == "response_item":
+        if kind == "compacted" and not self._is_replay:
+            self.session.compactions.append(self._offset)
+        elif kind == "session_meta" and self._is_replay:
+            self.session.landmarks.append(payload.id)
+        elif kind == "event_msg":
+            self._add_event(payload.item or payload)
+        elif kind == "response_item":
             self._add_item(payload)
 
-    def _add_event(self, event: _Payload) -> None:
-        kind, text = (
-            (event.item.type, _joined(event.item.content)) if event.item else (event.type, event.message)
-        )
+    def _add_event(self, event: Payload) -> None:
+        kind = event.type
         if kind in ("user_message", "UserMessage"):
-            self._say("user", text)
+            self._add_prompt(event.message or joined(event.content))
         elif kind in ("agent_message", "AgentMessage"):
-            self._say("agent", text.strip())
+            self._add_words_of_agent(event.message.strip() or joined(event.content))
+        elif kind in ("exec_command_end", "CommandExecution"):
+            self._add_calls(self.calls.from_command_event(event))
+        elif kind in ("patch_apply_end", "FileChange"):
+            self._add_calls(self.calls.from_edit_event(event))
+        elif kind == "task_started":
+            self._turn_id = event.turn_id or ""
         elif kind == "token_count" and event.info:
             self._count(event.info)
-        elif kind == "thread_rolled_back":
-            self._roll_back(event.num_turns)
-        elif kind == "thread_name_updated":
+        elif kind == "thread_rolled_back" and event.num_turns > 0:
+            is_partial = event.num_turns <= len(self._prompt_offsets)
+            self._take_back(self._prompt_offsets[-event.num_turns] if is_partial else 0)
+        elif kind == "thread_name_updated" and not self._is_replay:
             self.session.title = event.thread_name
 
-    def _add_item(self, item: _Payload) -> None:
+    def _add_item(self, item: Payload) -> None:
         if item.type == "message" and item.role == "user":
             # The client sends its own context in the user's role, always inside an element.
-            self._say("user", _joined([part for part in item.content or [] if not part.text.startswith("<")]))
+            parts = [p for p in item.content or [] if p.text[:1] != "<" or LATE_ANSWERS.match(p.text)]
+            self._add_prompt(joined(parts))
         elif item.type == "message" and item.role == "assistant":
-            self._say("agent", _joined(item.content))
+            self._add_words_of_agent(joined(item.content))
         elif item.type.endswith("_call"):
-            self._add_call(item)
-        elif item.type.endswith("_call_output") and (call := self._calls.get(item.call_id)):
-            _note_outcome(call, item.output if isinstance(item.output, str) else _joined(item.output))
+            self._add_request(item)
+        elif answered := self._questions.answered_in_output(item):
+            self._add_exchange(answered)
+        elif item.type.endswith("_call_output"):
+            self._add_calls(self.calls.from_output(item))
 
-    def _say(self, speaker: Speaker, text: str) -> None:
-        if speaker == "user":
-            text = "" if self.session.parent else own_words(text.rpartition(_IDE_REQUEST)[2])
+    def _add_prompt(self, message: str) -> None:
+        text = own_words(message.rpartition(_IDE_REQUEST)[2])
+        if not text or self.session.parent or text == self._unanswered_prompt:
+            return
+        if answered := self._questions.answered_in_message(text):
+            self._add_exchange(answered)
+        else:
+            self._append("user", text)
+        self._prompt_offsets.append(self._offset)
+        self._unanswered_prompt = text
+        self._prompts_hash = derived_id(self._prompts_hash, text)
+
+    def _add_exchange(self, answered: Exchange) -> None:
+        self._add_words_of_agent(answered.agent)
+        typed = "\n\n".join(filter(None, answered.typed)).strip()
+        if typed and not self.session.parent:
+            self._append("user", typed)
+
+    def _add_words_of_agent(self, text: str) -> None:
+        last = self._last_reply()
+        if last and last.text and _is_same_message(last.text, text):
+            last.text = text
+        elif text:
+            self._append("agent", text)
+
+    def _add_request(self, item: Payload) -> None:
+        given = codex_calls.arguments(item)
+        self._questions.note_request(item)
+        if item.name == "update_plan":
+            self.session.todos = [step.step for step in given.plan if step.status != "completed"]
+        self._reply().tools += self.calls.from_request(item, given)
+
+    def _add_calls(self, calls: list[ToolCall]) -> None:
+        if calls:
+            self._reply().tools += calls
+
+    def _last_reply(self) -> Turn | None:
+        """The last turn, if it is the agent's and on this side of a replay's end."""
         turns = self.session.turns
-        if text and not (turns and turns[-1].speaker == speaker and turns[-1].text == text):
-            self._append(speaker, text)
-
-    def _append(self, speaker: Speaker, text: str = "") -> Turn:
-        place = self._time or (self.session.id, self._offset)
-        turn = Turn(derived_id(place, speaker, text), speaker, text, self._time, offset=self._offset)
-        turn.model = self._model if speaker == "agent" else ""
-        self.session.turns.append(turn)
-        return turn
+        if not turns or turns[-1].speaker != "agent":
+            return None
+        return turns[-1] if self._is_replay == (turns[-1].id in self.session.replayed) else None
 
     def _reply(self) -> Turn:
-        turns = self.session.turns
-        return turns[-1] if turns and turns[-1].speaker == "agent" else self._append("agent")
+        return self._last_reply() or self._append("agent")
 
-    def _add_call(self, item: _Payload) -> None:
-        raw = item.arguments or item.input
-        given = item.action or decode(raw.encode(), _Arguments) or _Arguments(input=raw)
-        command = _shell_line(given.command) or given.cmd
-        name = item.name or item.type.removesuffix("_call")
-        patched = _PATCHED_FILE.findall(
-            "\n".join([given.patch, given.input, command.replace("'***", "\n***")])
-        )
-        calls = [ToolCall(name, path=path.strip()) for path in patched] or [ToolCall(name, command)]
-        self._calls[item.call_id] = calls[0]
-        self._reply().tools += calls
-        if name == "update_plan":
-            self.session.todos = [step.step for step in given.plan if step.status != "completed"]
+    def _append(self, speaker: Speaker, text: str = "") -> Turn:
+        session = self.session
+        place = self._time or (session.id, self._offset)
+        key = derived_id(place, speaker, text)
+        if key in self._ids:  # Many lines can share one millisecond.
+            key = derived_id(key, self._offset)
+        self._ids.add(key)
+        turn = Turn(key, speaker, text, self._time, offset=self._offset)
+        if self._is_replay:
+            session.replayed.add(turn.id)
+        elif speaker == "agent" and session.turns and session.turns[-1].speaker == "user":
+            # A prompt given with the fork is written in one go with the replay, but answered here.
+            session.replayed.discard(session.turns[-1].id)
+        if speaker == "agent":
+            turn.model, self._awaits_first_reply = self._model, False
+            self._occasions.append((turn, self._turn_id + self._prompts_hash))
+        self._unanswered_prompt = ""
+        self.calls.begin_reply()
+        session.turns.append(turn)
+        return turn
 
-    def _count(self, counts: _Counts) -> None:
+    def _count(self, counts: Counts) -> None:
+        """Codex repeats its last count, also at the start of a file that goes on from another."""
         usage = counts.last_token_usage
-        if usage and counts.total_token_usage != self._total:
-            self._total = counts.total_token_usage
+        if not usage or counts.total_token_usage == self._total:
+            return
+        self._total = counts.total_token_usage
+        if not self._awaits_first_reply:
             cached = usage.cached_input_tokens
             reply = self._reply()
             reply.tokens = reply.tokens.plus(Tokens(usage.input_tokens - cached, usage.output_tokens, cached))
 
-    def _roll_back(self, count: int) -> None:
+    def _take_back(self, offset: int) -> None:
         session = self.session
-        prompts = [number for number, turn in enumerate(session.turns) if turn.speaker == "user"]
-        if count > 0:
-            session.reaches_back |= count > len(prompts)
-            kept = prompts[-count] if count <= len(prompts) else 0
-            session.rewound += session.turns[kept:]
-            del session.turns[kept:]
-
-
-def _note_outcome(call: ToolCall, output: str) -> None:
-    if output.startswith("{") and (result := decode(output.encode(), _Output)) and result.metadata:
-        call.failed, output = result.metadata.exit_code != 0, result.output
-    elif code := _EXIT_CODE.search(output[:300]):
-        call.failed = code[1] != "0"
-    if call.failed:
-        call.error = error_line(output)
+        session.rewound += [turn for turn in session.turns if turn.offset >= offset]
+        session.turns = [turn for turn in session.turns if turn.offset < offset]
+        self._prompt_offsets = [start for start in self._prompt_offsets if start < offset]
+        self._unanswered_prompt = ""

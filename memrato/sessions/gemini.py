@@ -1,86 +1,33 @@
 """Gemini CLI's chats: one JSON object in older versions, a line per change in newer ones."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import Struct, field
-
-from memrato.sessions import unplaced
+from memrato.sessions import gemini_messages, unplaced
+from memrato.sessions.gemini_records import Record
 from memrato.sessions.records import Lines, decode
-from memrato.sessions.session import Session, Tokens, ToolCall, Turn, derived_id
-from memrato.sessions.speech import error_line, own_words
-
-_ATTACHED_FILES = "--- Content from referenced files ---"
-
-
-class _Part(Struct):
-    text: str = ""
-    thought: bool = False
-
-
-class _Todo(Struct):
-    description: str = ""
-    status: str = ""
-
-
-class _Arguments(Struct):
-    command: str = ""
-    file_path: str = ""
-    absolute_path: str = ""
-    todos: list[_Todo] = []
-
-
-class _Call(Struct, rename="camel"):
-    name: str = ""
-    args: _Arguments = field(default_factory=_Arguments)
-    status: str = ""
-    result_display: str = ""
-
-
-class _Usage(Struct):
-    input: int = 0
-    output: int = 0
-    cached: int = 0
-    thoughts: int = 0
-
-
-class _Record(Struct, rename="camel"):
-    """The header, a message, or a change to either."""
-
-    session_id: str = ""
-    project_hash: str = ""
-    kind: str = ""
-    summary: str = ""
-    messages: "list[_Record]" = []
-    id: str = ""
-    type: str = ""
-    timestamp: str = ""
-    content: str | list[_Part | str] = ""
-    display_content: str | list[_Part | str] = ""
-    model: str = ""
-    tokens: _Usage | None = None
-    tool_calls: list[_Call] = []
-    update: "_Record | None" = field(default=None, name="$set")
-    rewind_to: str = field(default="", name="$rewindTo")
+from memrato.sessions.session import Session, Turn, derived_id
 
 
 def read(path: Path, offset: int = 0) -> Session:
     # A later line may revise any message, so the file is always read from its start.
-    lines = Lines(path, _Record)
-    session = _from_records(path, list(lines))
+    lines = Lines(path, Record)
+    session = _from_records(path, lines)
     session.turns = [turn for turn in session.turns if turn.offset >= offset]
-    session.offset = lines.offset
+    session.offset, session.problem = lines.offset, lines.problem
     return session
 
 
 def from_json(path: Path, data: bytes) -> Session:
-    return _from_records(path, [(0, decode(data, _Record) or _Record())])
+    return _from_records(path, [(0, decode(data, Record) or Record())])
 
 
-def _from_records(path: Path, records: list[tuple[int, _Record]]) -> Session:
+def _from_records(path: Path, records: Iterable[tuple[int, Record]]) -> Session:
     session = Session(id=path.stem, client="gemini")
-    turns: dict[str, Turn] = {}
+    chat = _Chat(session)
     project_hash = ""
     for offset, line in records:
         record = line.update or line
@@ -88,51 +35,109 @@ def _from_records(path: Path, records: list[tuple[int, _Record]]) -> Session:
         project_hash = record.project_hash or project_hash
         if record.kind == "subagent":
             session.parent = path.parent.name
-        if record.rewind_to in turns:
-            session.rewound += [turns.pop(key) for key in list(turns)[list(turns).index(record.rewind_to) :]]
-        for message in [record, *record.messages]:
-            if message.type == "gemini" or (message.type == "user" and not session.parent):
-                key = message.id or derived_id(session.id, len(turns), message.timestamp)
-                turns[key] = _turn(key, message, turns[key].offset if key in turns else offset)
-                _track_todos(session, message)
-    session.turns = [turn for turn in turns.values() if turn.text or turn.tools]
+        if record.rewind_to:
+            chat.rewind(record.rewind_to)
+        elif line.patch:
+            chat.drop_from_context(line.patch.remove_ids)
+        elif line.update and record.messages:
+            chat.replace_context(offset, record.messages)
+        else:
+            for message in [record, *record.messages]:
+                chat.add(offset, message)
+    session.turns = [turn for message in chat.messages.values() for turn in message.turns]
     session.cwd = _project_root(path, project_hash, session.turns)
     return session
 
 
-def _turn(key: str, message: _Record, offset: int) -> Turn:
-    content = message.display_content or message.content
-    parts = [content] if isinstance(content, str) else content
-    text = "\n".join(part if isinstance(part, str) else "" if part.thought else part.text for part in parts)
-    if message.type == "user":
-        return Turn(
-            key, "user", own_words(text.partition(_ATTACHED_FILES)[0]), message.timestamp, offset=offset
-        )
-    usage = message.tokens or _Usage()
-    tokens = Tokens(usage.input - usage.cached, usage.output + usage.thoughts, usage.cached)
-    calls = [_tool_call(call) for call in message.tool_calls]
-    return Turn(key, "agent", text.strip(), message.timestamp, calls, tokens, message.model, offset)
+@dataclass(slots=True)
+class _Message:
+    offset: int
+    wording: tuple[str, str]
+    turns: list[Turn]
+    is_from_model: bool
 
 
-def _tool_call(call: _Call) -> ToolCall:
-    failed = call.status == "error"
-    path = call.args.file_path or call.args.absolute_path
-    return ToolCall(
-        call.name, call.args.command, path, failed, error_line(call.result_display) if failed else ""
-    )
+class _Chat:
+    """Everything that was said, once.
 
+    The client records the model's context, which it rewrites to save room. What leaves the context was still
+    said, and what stays in it may be written again under new ids.
+    """
 
-def _track_todos(session: Session, message: _Record) -> None:
-    for call in message.tool_calls:
-        if call.name == "write_todos":
-            session.todos = [t.description for t in call.args.todos if t.status in ("pending", "in_progress")]
+    def __init__(self, session: Session) -> None:
+        self.messages: dict[str, _Message] = {}
+        self._session = session
+        self._in_context: set[str] = set()
+        self._originals: dict[str, str] = {}
+
+    def add(self, offset: int, record: Record) -> None:
+        session = self._session
+        if not record.type or record.id in self._originals:
+            return
+        key = record.id or derived_id(session.id, len(self.messages), record.timestamp)
+        if key in self.messages:
+            offset = self.messages[key].offset
+        elif gemini_messages.is_summary(record):
+            session.compactions.append(offset)
+        turns = gemini_messages.turns(key, record, offset)
+        if session.parent:
+            turns = [turn for turn in turns if turn.speaker == "agent"]
+        if not turns:
+            session.passed_over.add(key)
+        is_from_model = bool(record.model or record.tokens)
+        self.messages[key] = _Message(offset, gemini_messages.wording(record), turns, is_from_model)
+        self._in_context.add(key)
+        for call in record.tool_calls:
+            if call.name == "write_todos":
+                todos = call.args.todos
+                session.todos = [t.description for t in todos if t.status in ("pending", "in_progress")]
+
+    def rewind(self, key: str) -> None:
+        key = self._originals.get(key, key)
+        if key in self.messages:
+            keys = list(self.messages)
+            for later in keys[keys.index(key) :]:
+                self._session.rewound += self.messages.pop(later).turns
+
+    def replace_context(self, offset: int, records: list[Record]) -> None:
+        """A known message stays as it was first written, since the client masks its tools' results here."""
+        new = [record for record in records if record.id not in self.messages]
+        for record in new:
+            self.add(offset, record)
+        kept = {self._originals.get(record.id, record.id) for record in records}
+        self._find_copies(self._in_context - kept, {record.id for record in new})
+
+    def drop_from_context(self, keys: list[str]) -> None:
+        self._find_copies({self._originals.get(key, key) for key in keys}, set())
+
+    def _find_copies(self, dropped: set[str], new: set[str]) -> None:
+        """Copies are written just before their originals are dropped, with no real reply between."""
+        self._in_context -= dropped
+        if not dropped:
+            return
+        fresh = []
+        for key, message in reversed(self.messages.items()):
+            if key not in self._in_context or (message.is_from_model and key not in new):
+                break
+            fresh.append(key)
+        unmatched: dict[tuple[str, str], list[str]] = {}
+        for key, message in self.messages.items():
+            if key in dropped:
+                unmatched.setdefault(message.wording, []).append(key)
+        # From the end, since the client keeps the newest messages.
+        for key in fresh:
+            if originals := unmatched.get(self.messages[key].wording):
+                self._originals[key] = originals.pop()
+                self._in_context.remove(key)
+                self._in_context.add(self._originals[key])
+                self._session.passed_over.update(turn.id for turn in self.messages.pop(key).turns)
 
 
 def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
     """A chat names its folder only by a hash. Newer versions leave the path in a file above it."""
     for folder in path.parents[:3]:
         with suppress(OSError):
-            return (folder / ".project_root").read_text("utf-8", "replace").strip()
+            return (folder / ".project_root").read_text("utf-8", "surrogateescape").strip()
     unknown = unplaced.stand_in(project_hash)
     touched = [Path(call.path) for turn in turns for call in turn.tools if os.path.isabs(call.path)]
     for folder in {Path.cwd(), *(parent for file in [Path.cwd(), *touched] for parent in file.parents)}:

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,16 +61,21 @@ class Keeper:
         self.removed_a_secret = False
         """Whether a turn was archived earlier with a value that is now redacted."""
 
-    def keep(self, path: Path, *, grown: bool) -> list[Session]:
-        """Returns what was read of the sessions that were added or brought up to date."""
-        shown = os.fsencode(path).decode(errors="replace")
-        if grown and (session := self._extend(path, shown)):
-            return [session]
-        return [session for session in formats.read_sessions(path) if self._keep_whole(session, shown, path)]
+    def keep(self, path: Path, *, grown: bool) -> Iterator[Session]:
+        """Yields what was read of the sessions that were added or brought up to date.
 
-    def _extend(self, path: Path, shown: str) -> Session | None:
+        If part of the file could not be read, the error comes after the rest is kept.
+        """
+        extended = self._extend(path) if grown else None
+        for session in [extended] if extended else formats.read_sessions(path):
+            if extended or self._keep_whole(session, path):
+                yield session
+            if session.problem:
+                raise MemratoError(session.problem)
+
+    def _extend(self, path: Path) -> Session | None:
         """None if what is new cannot be understood without what came before."""
-        row = self._archive.execute(f"{_SELECT} WHERE path = ? ORDER BY item DESC", [shown]).fetchone()
+        row = self._archive.execute(f"{_SELECT} WHERE path = ? ORDER BY item DESC", [str(path)]).fetchone()
         if not row or not (stored := _Stored(*row)).resume:
             return None
         session = formats.read_transcript(path, stored.resume)
@@ -94,7 +100,7 @@ class Keeper:
         self._write(session, stored, area, turns, unchanged, before.ended)
         return session
 
-    def _keep_whole(self, session: Session, shown: str, path: Path) -> bool:
+    def _keep_whole(self, session: Session, path: Path) -> bool:
         if not session.turns or _is_machinery(session) or self._forgotten & {session.id, session.parent}:
             return False
         stored = self._identify(session)
@@ -115,7 +121,7 @@ class Keeper:
                 return False
             stored, turns = self._reconcile(session, stored, archived, turns, redactor)
         stored = stored._replace(
-            path=shown, resume=resume, compactions=max(stored.compactions, len(session.compactions))
+            path=str(path), resume=resume, compactions=max(stored.compactions, len(session.compactions))
         )
         self._write(session, stored, area, turns, 0, path.stat().st_mtime)
         return True

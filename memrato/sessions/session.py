@@ -86,6 +86,10 @@ class Session:
     passed_over: set[str] = field(default_factory=set)
     # The ids of the places where a copy of this session can begin. Sessions that share one are compared.
     landmarks: list[str] = field(default_factory=list)
+    # The ids of the turns that a fork repeats from its origin under new ids and times.
+    replayed: set[str] = field(default_factory=set)
+    # What could not be read of the file, in a sentence that names it.
+    problem: str = ""
 
 
 def derived_id(*parts: object) -> str:

@@ -86,7 +86,8 @@ def remove(text: str, route: Route) -> str:
 
 
 def _dump(value: Any, step: str | None) -> str:
-    return json.dumps(value, indent=step, ensure_ascii=False)
+    # A path that is not UTF-8 has lone surrogates, which only JSON's escapes can hold.
+    return json.dumps(value, indent=step, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
 def _margin(text: str, position: int) -> str:

@@ -7,26 +7,11 @@ import pytest
 from memrato.sessions.formats import read_sessions, read_transcript
 from memrato.system.errors import MemratoError
 from tests.machine import agent, user, write
+from tests.sessions.records import as_lines, calls, event, item, talk
 
 
 def lines(path, *records):
-    return write(path, "".join(json.dumps(record) + "\n" for record in records))
-
-
-def talk(session):
-    return [(turn.speaker, turn.text) for turn in session.turns if turn.text]
-
-
-def calls(session):
-    return [(call.command or call.path, call.failed) for turn in session.turns for call in turn.tools]
-
-
-def item(kind, **fields):
-    return {"type": "response_item", "payload": {"type": kind, **fields}}
-
-
-def event(kind, **fields):
-    return {"type": "event_msg", "payload": {"type": kind, **fields}}
+    return write(path, as_lines(records))
 
 
 def test_codex_says_everything_twice_and_is_read_once(tmp_path):
@@ -108,6 +93,17 @@ def test_an_amp_thread(tmp_path):
     assert (talk(session), calls(session)) == ([("user", "run it")], [("make", True)])
 
 
+def test_an_amp_command_that_exits_with_an_error_has_failed(tmp_path):
+    uses = [{"type": "tool_use", "id": key, "input": {"cmd": key}} for key in ("make", "ls")]
+    results = [
+        {"type": "tool_result", "toolUseID": key, "run": {"status": "done", "result": {"exitCode": code}}}
+        for key, code in (("make", 2), ("ls", 0))
+    ]
+    messages = [{"role": "assistant", "content": uses}, {"role": "user", "content": results}]
+    path = write(tmp_path / "T-1.json", json.dumps({"id": "T-1", "messages": messages}))
+    assert calls(read_transcript(path)) == [("make", True), ("ls", False)]
+
+
 def test_a_cloud_session(tmp_path):
     path = write(
         tmp_path / "session_1.json", json.dumps({"loglines": [user("hi", cwd="/app"), agent("hello")]})
@@ -133,6 +129,6 @@ def test_claude_ai_in_each_of_its_wrappings(tmp_path):
         ]
     assert read_transcript(write(tmp_path / "a.json", json.dumps(chats[0]))).id == "a"
     with pytest.raises(MemratoError, match=r"cut\.json is not valid"):
-        read_sessions(write(tmp_path / "cut.json", json.dumps(chats)[:-9]))
+        list(read_sessions(write(tmp_path / "cut.json", json.dumps(chats)[:-9])))
     with pytest.raises(MemratoError, match="2 conversations"):
         read_transcript(tmp_path / "array.json")
