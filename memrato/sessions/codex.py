@@ -17,11 +17,9 @@ _IDE_REQUEST = "## My request for Codex:"
 def read(path: Path, offset: int = 0) -> Session:
     # A line's meaning depends on any before it (the model, the last token count), so all are read.
     session = Session(id=Path(path.name.removesuffix(COMPRESSED)).stem, client="codex")
-    header = codex_history.header(path)
-    meta = header.payload or Payload()
-    _describe(session, meta)
+    rollouts = codex_history.rollouts(path)
+    _describe(session, rollouts[-1].header.payload or Payload())
     reading = _Reading(session)
-    rollouts = codex_history.rollouts(path, meta)
     for rollout in rollouts:
         reading.add_rollout(rollout)
     reading.name_replies()
@@ -70,12 +68,12 @@ class _Reading:
     def add_rollout(self, rollout: codex_history.Rollout) -> None:
         """Offsets run on from file to file."""
         session = self.session
-        header = codex_history.header(rollout.path)
-        replay = codex_history.Replay(header)
+        meta = rollout.header.payload or Payload()
+        replay = codex_history.Replay(rollout.header)
         self._total = None
-        self._awaits_first_reply = bool(header.payload and header.payload.history_base)
-        if header.payload and header.payload.forked_from_id and not self._awaits_first_reply:
-            session.landmarks.append(header.payload.forked_from_id)
+        self._awaits_first_reply = bool(meta.history_base)
+        if meta.forked_from_id and not meta.history_base:
+            session.landmarks.append(meta.forked_from_id)
         lines = Lines(rollout.path, Line)
         for start, line in lines:
             if line.payload:

@@ -16,25 +16,24 @@ _PAUSE_SECONDS = 1
 
 class Rollout(NamedTuple):
     path: Path
+    header: Line
     reverted_from: int | None = None
     """The byte offset from which a later file took this one's turns back."""
 
 
-def header(path: Path) -> Line:
+def _header(path: Path) -> Line:
     _, first = next(iter(Lines(path, Line)), (0, Line()))
     return first if first.type == "session_meta" else Line()
 
 
-def rollouts(path: Path, meta: Payload) -> list[Rollout]:
+def rollouts(path: Path) -> list[Rollout]:
     """The files of a session, oldest first. Going back to an earlier prompt begins a new one."""
-    found = [Rollout(path)]
-    session_id = meta.id
-    while meta.history_base and session_id:
-        earlier = _find(path, session_id, meta.history_base.thread_id)
+    found = [Rollout(path, _header(path))]
+    while (meta := found[0].header.payload) and meta.history_base:
+        earlier = _find(path, meta.id, meta.history_base.thread_id)
         if not earlier or earlier in [rollout.path for rollout in found]:
             break
-        found.insert(0, Rollout(earlier, meta.history_base.end_byte_offset))
-        meta = header(earlier).payload or Payload()
+        found.insert(0, Rollout(earlier, _header(earlier), meta.history_base.end_byte_offset))
     return found
 
 

@@ -139,8 +139,12 @@ def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
         with suppress(OSError):
             return (folder / ".project_root").read_text("utf-8", "surrogateescape").strip()
     unknown = unplaced.stand_in(project_hash)
-    touched = [Path(call.path) for turn in turns for call in turn.tools if os.path.isabs(call.path)]
-    for folder in {Path.cwd(), *(parent for file in [Path.cwd(), *touched] for parent in file.parents)}:
-        if unplaced.stand_in_for(folder) == unknown:
-            return str(folder)
+    touched = {call.path for turn in turns for call in turn.tools if os.path.isabs(call.path)}
+    tried = set()
+    for folder in (os.getcwd(), *(os.path.dirname(os.path.normpath(file)) for file in touched)):
+        while folder not in tried:
+            if unplaced.stand_in_for(folder) == unknown:
+                return folder
+            tried.add(folder)
+            folder = os.path.dirname(folder)
     return unknown

@@ -1,6 +1,7 @@
 """Decode clients' JSON into typed structs, keeping what is sound in an odd record."""
 
 import codecs
+import functools
 import re
 import sys
 from collections.abc import Iterator
@@ -41,6 +42,12 @@ def repaired(data: bytes) -> bytes:
     return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
 
 
+@functools.cache
+def _fields(shape: type[msgspec.Struct]) -> tuple[msgspec.structs.FieldInfo, ...]:
+    """Resolving their annotations takes far longer than decoding a record."""
+    return msgspec.structs.fields(shape)
+
+
 def _salvage(data: bytes | msgspec.Raw, shape: Any) -> Any:
     with suppress(msgspec.ValidationError):
         return msgspec.json.decode(data, type=shape)
@@ -53,8 +60,10 @@ def _salvage(data: bytes | msgspec.Raw, shape: Any) -> Any:
     if isinstance(shape, type) and issubclass(shape, msgspec.Struct):
         given = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
         fields = {}
-        for field in msgspec.structs.fields(shape):
-            with suppress(KeyError, ValueError):
+        for field in _fields(shape):
+            if field.encode_name not in given:
+                continue
+            with suppress(ValueError):
                 fields[field.name] = _salvage(given[field.encode_name], field.type)
         return shape(**fields)
     for member in get_args(shape):
@@ -142,7 +151,7 @@ class _BrokenStream(Exception):
 def _opened(path: Path) -> Iterator[IO[bytes]]:
     """Offsets count the bytes after decompression, so they stay valid when a client compresses a file."""
     if path.suffix != COMPRESSED:
-        with path.open("rb", buffering=1 << 18) as file:
+        with path.open("rb", buffering=1 << 16) as file:
             yield file
         return
     # Hooks read transcripts too, and never a compressed one.
