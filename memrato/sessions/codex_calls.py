@@ -37,6 +37,8 @@ class _Output(Struct):
 
 
 def arguments(item: Payload) -> Arguments:
+    if isinstance(item.arguments, Arguments):
+        return item.arguments
     raw = item.arguments or item.input
     given = decode(raw.encode(), Arguments) if raw.lstrip().startswith("{") else None
     return item.action or given or Arguments(input=raw)

@@ -50,6 +50,8 @@ class Questions:
         self._late_options: dict[str, list[Option]] = {}
 
     def note_request(self, item: Payload) -> None:
+        if not isinstance(item.arguments, str):
+            return
         if item.name == "request_user_input":
             self._by_call[item.call_id] = (decode(item.arguments.encode(), _Request) or _Request()).questions
         elif item.name == "request_user_input_async":
