@@ -93,6 +93,7 @@ def roots(archive: Archive, reach: Reach) -> list[tuple[str, str]]:
     """Where the transcripts in reach may be. Only Claude Code's folders say whose they are."""
     settings = reach.place.config
     found = [(root, source) for source in sources.TRANSCRIPTS for root in sources.places(settings, source)]
+    found += _awaiting_another_read(archive, tuple(os.path.join(root, "") for root, _ in found))
     if reach.everywhere:
         return found
     place = reach.place
@@ -106,6 +107,15 @@ def roots(archive: Archive, reach: Reach) -> list[tuple[str, str]]:
         elif source != "claude_ai":
             narrowed.append((root, source))
     return narrowed
+
+
+def _awaiting_another_read(archive: Archive, usual_folders: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Transcripts that were indexed by name, from elsewhere, and that an upgrade has marked as unread."""
+    rows = archive.execute(
+        "SELECT path FROM files WHERE changed = 0 AND +shelf = ? AND problem = ''", [SESSIONS]
+    )
+    paths = [os.fsdecode(path) for (path,) in rows]
+    return [(path, "") for path in paths if not path.startswith(usual_folders)]
 
 
 def record(archive: Archive, change: Change, problem: str) -> None:

@@ -200,6 +200,8 @@ def _apply(
         outcomes[too_large.path] = _Outcome(Counter(), problem)
         changes.record(archive, too_large, problem)
         archive.commit()
+    if passages.is_purge_due(archive):
+        passages.purge(archive)
     updated: Counter[str] = Counter()
     for outcome in outcomes.values():
         updated.update(outcome.kinds)

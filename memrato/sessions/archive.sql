@@ -56,6 +56,8 @@ CREATE INDEX sessions_by_parent ON sessions (parent);
 CREATE TABLE landmarks (name TEXT, item INTEGER, PRIMARY KEY (name, item)) WITHOUT ROWID;
 CREATE INDEX landmarks_by_item ON landmarks (item);
 
+CREATE TABLE due (task TEXT PRIMARY KEY) WITHOUT ROWID;
+
 CREATE TABLE touched (item INTEGER PRIMARY KEY, paths TEXT NOT NULL);
 
 CREATE TABLE mentions (item INTEGER, target TEXT, PRIMARY KEY (item, target)) WITHOUT ROWID;

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from memrato.sessions import claude_dialogs, claude_queue, rewinds
 from memrato.sessions.claude_records import (
@@ -79,11 +79,14 @@ def _tokens(usage: Usage) -> Tokens:
 
 
 def _say(turn: Turn, text: str) -> None:
-    if text.strip() not in turn.text:
+    if not turn.text:
+        turn.text = text.strip()
+    elif text.strip() not in turn.text:
         turn.text = f"{turn.text}\n\n{text}".strip()
 
 
-class _Call(NamedTuple):
+@dataclass(slots=True)
+class _Call:
     call: ToolCall
     given: ToolInput
     turn: Turn
@@ -97,6 +100,7 @@ class _Reading:
         self._prompts: list[Turn] = []
         self._parents: rewinds.Parents = {}
         self._replies: dict[str, Turn] = {}
+        self._usage: dict[str, Usage] = {}
         self._calls: dict[str, _Call] = {}
         self._queue = claude_queue.Queue()
         self._replays = Replays()
@@ -138,6 +142,8 @@ class _Reading:
         session.turns = [turn for turn in session.turns if turn.id not in dropped]
         message_ids = {turn.id: message_id for message_id, turn in self._replies.items()}
         for turn in session.turns:
+            if turn.id in self._usage:
+                turn.tokens = _tokens(self._usage[turn.id])
             if turn.speaker == "agent":
                 turn.replies = (Reply(message_ids.get(turn.id, turn.id), len(turn.tools), turn.tokens),)
         rewinds.take_back(session, [turn for turn in self._prompts if turn.id not in dropped], self._parents)
@@ -178,8 +184,9 @@ class _Reading:
         if turn is None:
             turn = self._begin_reply(offset, record, message)
         # Every record of one reply repeats its usage so far, and a copy may have none.
-        if message.usage and sum(tokens := _tokens(message.usage)) >= sum(turn.tokens):
-            turn.tokens = tokens
+        usage = message.usage
+        if usage and usage.output_tokens >= self._usage.get(turn.id, usage).output_tokens:
+            self._usage[turn.id] = usage
         content = message.content
         for block in [content] if isinstance(content, str) else content:
             if isinstance(block, str):
@@ -224,10 +231,11 @@ class _Reading:
             todo.status = given.status or todo.status
 
     def _add_user_record(self, offset: int, record: Record, content: Content) -> None:
-        parts = texts(content)
         if results := _results(content):
-            self._add_results(offset, record, results, parts)
+            notes = texts(content) if len(content) > len(results) else []
+            self._add_results(offset, record, results, notes)
             return
+        parts = texts(content)
         text = "\n".join(parts)
         if record.is_sidechain:
             if self.session.parent and not self.session.turns:

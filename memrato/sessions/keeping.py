@@ -58,8 +58,6 @@ class Keeper:
         self._forgotten = forgotten.load()
         self._areas: dict[str, Area] = {}
         self._redactors: dict[str, SessionRedactor] = {}
-        self.removed_a_secret = False
-        """Whether a turn was archived earlier with a value that is now redacted."""
 
     def keep(self, path: Path, *, grown: bool) -> Iterator[Session]:
         """Yields what was read of the sessions that were added or brought up to date.
@@ -146,7 +144,8 @@ class Keeper:
                 redact_turn(turn, redactor)
             stored = stored._replace(digest=_redacted_digest(stored.digest, redactor))
         if not stored.consumed:
-            self.removed_a_secret |= _redactions(turns) > redactions
+            if _redactions(turns) > redactions:
+                passages.request_purge(self._archive)
             ended = history.session(self._archive, stored.item).ended
             stored = stored._replace(
                 digested=rereads.digested_length(stored.digested, archived, ended, turns)
@@ -279,8 +278,8 @@ def _resume_offset(session: Session, turns: list[Turn]) -> int:
 
 def _adopt_subagents(archive: Archive, parent: str, area: Area) -> None:
     """Those that were archived before their parent join its project."""
-    update = "UPDATE items SET area = ? WHERE id IN (SELECT item FROM sessions WHERE parent = ?)"
-    archive.execute(update, [area.id, parent])
+    for (item,) in archive.execute("SELECT item FROM sessions WHERE parent = ?", [parent]).fetchall():
+        archive.execute("UPDATE items SET area = ? WHERE id = ?", [area.id, item])
 
 
 def _redactions(turns: list[Turn]) -> int:
@@ -310,7 +309,8 @@ def set_digest(archive: Archive, session: history.Archived, digest: dict[str, An
 def _set_heading(archive: Archive, item: int, name: str, digest: dict[str, Any]) -> None:
     lines = [line for part in digest.values() for line in ([part] if isinstance(part, str) else part)]
     passages.remove(archive, item, HEADING, HEADING)
-    passages.add(archive, item, [Passage(HEADING, "", 0, "\n".join([name, *lines]).strip())])
+    if text := "\n".join([name, *lines]).strip():
+        passages.add(archive, item, [Passage(HEADING, "", 0, text)])
 
 
 def _add_turns(archive: Archive, item: int, turns: list[Turn], first: int) -> None:

@@ -1,6 +1,7 @@
 """The way up from each older format of the archive. A new format adds a step to the end of `STEPS`."""
 
 import json
+import os
 import sqlite3
 
 
@@ -11,6 +12,7 @@ def _to_version_2(archive: sqlite3.Connection) -> None:
     )
     archive.execute("CREATE INDEX landmarks_by_item ON landmarks (item)")
     archive.execute("INSERT INTO landmarks SELECT opening, item FROM sessions")
+    archive.execute("CREATE TABLE due (task TEXT PRIMARY KEY) WITHOUT ROWID")
     archive.execute("DROP INDEX sessions_by_opening")
     archive.execute("CREATE INDEX sessions_by_parent ON sessions (parent)")
     archive.execute("ALTER TABLE sessions ADD COLUMN compactions INTEGER NOT NULL DEFAULT 0")
@@ -24,8 +26,11 @@ def _read_transcripts_again(archive: sqlite3.Connection) -> None:
     """Mark them as unread. Their sessions stay as they are until then, and for good if the file is gone."""
     archive.execute("UPDATE sessions SET consumed = 0, resume = 0")
     archive.execute("DELETE FROM files WHERE shelf = 'folders'")
-    # Transcripts are on the shelf that has no name.
-    archive.execute("UPDATE files SET size = 0, changed = 0 WHERE shelf = ''")
+    # Transcripts are on the shelf that has no name. A row without a size or a time is read again.
+    for (path,) in archive.execute("SELECT path FROM files WHERE shelf = ''").fetchall():
+        archive.execute("DELETE FROM files WHERE shelf = '' AND path = ?", [path])
+        if os.path.exists(path):
+            archive.execute("INSERT INTO files VALUES ('', ?, 0, 0, '')", [path])
 
 
 STEPS = [_to_version_2]

@@ -91,12 +91,22 @@ def reindex(archive: Archive) -> None:
     )
 
 
+def request_purge(archive: Archive) -> None:
+    """A secret was removed. Purging is slow, so it waits until all files are indexed."""
+    archive.execute("INSERT OR IGNORE INTO due VALUES ('purge')")
+
+
+def is_purge_due(archive: Archive) -> bool:
+    return bool(archive.execute("SELECT 1 FROM due WHERE task = 'purge'").fetchone())
+
+
 def purge(archive: Archive) -> bool:
     """Commit, and erase removed words from the index's old segments, free pages and the journal.
 
     False if another process keeps the journal from being emptied.
     """
     reindex(archive)
+    archive.execute("DELETE FROM due WHERE task = 'purge'")
     archive.commit()
     archive.execute("VACUUM")
     (busy, _, _) = archive.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()

@@ -107,6 +107,20 @@ def test_what_the_old_reader_took_for_the_persons_words_is_dropped(app):
     assert query("SELECT key FROM items WHERE kind = 'session'") == [("s1",)]
 
 
+def test_a_transcript_that_was_indexed_by_name_is_read_again_too(app, ids):
+    path, turns = with_a_note(app)
+    add_old_session(app, "s1", path.rename(app.home / "saved.jsonl"), turns)
+    assert ids("tapir") == ["s1"]
+
+
+def test_a_secret_that_the_old_release_kept_leaves_the_file(app):
+    records = [user("use <private>Heron5521kk</private>", uuid="1"), agent("Heron5521kk it is", uuid="2")]
+    path = app.transcript(*records, session="s1", timestamp=TIME)
+    add_old_session(app, "s1", path, [("1", "user", "use", []), ("2", "agent", "Heron5521kk it is", [])])
+    app.run("index")
+    assert b"5521" not in b"".join(file.read_bytes() for file in archives.path().parent.iterdir())
+
+
 def layout():
     names = query("SELECT type, name FROM sqlite_master ORDER BY name")
     return query("PRAGMA user_version"), names, [query(f"PRAGMA table_info({name})") for _, name in names]
