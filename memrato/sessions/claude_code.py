@@ -33,6 +33,8 @@ from memrato.sessions.session import (
 from memrato.sessions.speech import error_line, own_words
 
 _TYPED_COMMAND = re.compile(r"<bash-input>(.*?)</bash-input>", re.S)
+_TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
+_TELLING_RESULTS = ("AskUserQuestion", "ExitPlanMode", "TaskCreate")
 _SUBAGENT_TOOLS = ("Agent", "Task")
 # The client writes this where a note typed with an approval would stand.
 _CLIENT_NOTE = "Tool loaded."
@@ -118,7 +120,6 @@ class _Reading:
                 self.session.reaches_back = True
             self._parents[record.uuid] = record.parent_uuid
         if record.type == "assistant" and record.message:
-            self._identify(record)
             self._add_reply(offset, record, record.message)
         elif record.type == "user" and record.message:
             self._identify(record)
@@ -199,6 +200,7 @@ class _Reading:
                     self.session.landmarks.append(message.id)
 
     def _begin_reply(self, offset: int, record: Record, message: Message) -> Turn:
+        self._identify(record)
         turn = self._append(offset, record, Turn("", "agent", model=message.model))
         self._last_reply_offset = offset
         self._queue.settle()
@@ -218,7 +220,7 @@ class _Reading:
         self._calls[block.id] = _Call(call, given, turn)
         if block.name == "ExitPlanMode":
             _say(turn, given.plan)
-        if bool(self.session.parent) == record.is_sidechain:
+        elif block.name in _TODO_TOOLS and bool(self.session.parent) == record.is_sidechain:
             self._track_todos(block, given)
 
     def _track_todos(self, block: Block, given: ToolInput) -> None:
@@ -231,6 +233,8 @@ class _Reading:
             todo.status = given.status or todo.status
 
     def _add_user_record(self, offset: int, record: Record, content: Content) -> None:
+        if self._is_plain_result(record, content):
+            return
         if results := _results(content):
             notes = texts(content) if len(content) > len(results) else []
             self._add_results(offset, record, results, notes)
@@ -250,6 +254,14 @@ class _Reading:
             self._withdrawn += self._queue.recorded_as(text)
             if _is_from_person(record) and (prompt := self._add_words(offset, record, parts, is_prompt=True)):
                 self._prompts.append(prompt)
+
+    def _is_plain_result(self, record: Record, content: Content) -> bool:
+        """Most records only say that a call succeeded, which changes nothing."""
+        block = content[0] if len(content) == 1 else ""
+        if isinstance(block, str) or block.is_error or record.user_feedback:
+            return False
+        made = self._calls.get(block.tool_use_id)
+        return block.type == "tool_result" and made is not None and made.call.name not in _TELLING_RESULTS
 
     def _add_plan(self, offset: int, record: Record, plan: Exchange) -> None:
         if not self.session.turns:

@@ -13,9 +13,11 @@ _CLIENT_ELEMENT = re.compile(
     rf"(?:^[ \t]*|(?<=>)|(?=<system-reminder>))<({_CLIENT_TAGS})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>",
     re.DOTALL | re.MULTILINE,
 )
+# Looking for this first is many times quicker, and most texts have none.
+_CLIENT_CLOSING_TAG = re.compile(rf"</(?:{_CLIENT_TAGS}|command-args)>")
 # The line that closes a notice of a finished task stands outside its element.
 _NOTICE_POSTSCRIPT = re.compile(
-    r"(?<=</task-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*"
+    r"(</task-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*"
 )
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>((?:(?!<command-args>).)*)</command-args>", re.DOTALL)
 _CLIENT_OPENINGS = (
@@ -29,14 +31,14 @@ _CLIENT_OPENINGS = (
     "# AGENTS.md instructions",
     "Another language model started to solve this problem",
 )
-_ERROR_WORD = re.compile(r"error\b|failed|fatal|denied|not found|no such", re.IGNORECASE)
+_ERROR_WORD = re.compile(r"error\b|failed|fatal|denied|not found|no such")
 _ERROR_NOISE = re.compile(r"</?tool_use_error>|\x1b\[[\d;]*m")
 _ERROR_LENGTH = 200
 
 
 def own_words(text: str) -> str:
-    if "</" in text:
-        text = _NOTICE_POSTSCRIPT.sub("", text)
+    if _CLIENT_CLOSING_TAG.search(text):
+        text = _NOTICE_POSTSCRIPT.sub(r"\1", text)
         text = _COMMAND_ARGUMENTS.sub(r"\1", _CLIENT_ELEMENT.sub("", text))
     text = text.strip()
     return "" if text.startswith(_CLIENT_OPENINGS) else text
@@ -45,6 +47,6 @@ def own_words(text: str) -> str:
 def error_line(output: str) -> str:
     """The line of a failed tool's output that best says why."""
     lines = _ERROR_NOISE.sub("", output).strip().splitlines()[-300:] or [""]
-    line = next((line for line in reversed(lines) if _ERROR_WORD.search(line)), lines[0]).strip()
+    line = next((line for line in reversed(lines) if _ERROR_WORD.search(line.lower())), lines[0]).strip()
     # Whole words only: half a secret would no longer be recognised as one.
     return line if len(line) <= _ERROR_LENGTH else line[:_ERROR_LENGTH].rpartition(" ")[0] + "…"
