@@ -135,9 +135,9 @@ class _Chat:
 
 def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
     """A chat names its folder only by a hash. Newer versions leave the path in a file above it."""
-    for folder in path.parents[:3]:
+    for above in path.parents[:3]:
         with suppress(OSError):
-            return (folder / ".project_root").read_text("utf-8", "surrogateescape").strip()
+            return (above / ".project_root").read_text("utf-8", "surrogateescape").strip()
     unknown = unplaced.stand_in(project_hash)
     touched = {call.path for turn in turns for call in turn.tools if os.path.isabs(call.path)}
     tried = set()
