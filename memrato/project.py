@@ -105,7 +105,7 @@ class Place:
         """Why the scope is in doubt, and the remedy; empty if it is not."""
         if self.scope != IN_DOUBT:
             return ""
-        shown = folders.abbreviate(marked_folder(self.folder, self.config) or self.folder)
+        shown = folders.abbreviate(marked_folder(self.folder, self.repository, self.config) or self.folder)
         return (
             f"{shown} seems to be in a scope on another machine or in another folder, and is not bound here. "
             f"Nothing of it goes to your personal store or to other projects until you run "
@@ -152,11 +152,18 @@ def scope_of(folder: Path, settings: Config) -> str | None:
     folder = Path(os.path.realpath(folder))
     if folder.parent.is_relative_to(own := settings.home / "scopes"):
         return folder.relative_to(own).parts[0]  # Even a scope that this machine's config lacks.
-    if settings["scopes"]:
-        in_clone = _in_main_checkout(folder, git.find_repository(folder))
-        if scope := bound_scope(in_clone, settings) or bound_scope(folder, settings):
-            return scope
-    return IN_DOUBT if marked_folder(folder, settings) else None
+    if not has_wall(settings):
+        return None
+    repository = git.find_repository(folder)
+    in_clone = _in_main_checkout(folder, repository)
+    if scope := bound_scope(in_clone, settings) or bound_scope(folder, settings):
+        return scope
+    return IN_DOUBT if marked_folder(folder, repository, settings) else None
+
+
+def has_wall(settings: Config) -> bool:
+    """Whether this machine or another has a scope."""
+    return bool(settings["scopes"] or scope_marks.load(settings.home))
 
 
 def bound_scope(folder: Path, settings: Config) -> str | None:
@@ -165,19 +172,14 @@ def bound_scope(folder: Path, settings: Config) -> str | None:
     return next((bound[each] for each in (folder, *folder.parents) if each in bound), None)
 
 
-def marked_folder(folder: Path, settings: Config) -> Path | None:
+def marked_folder(folder: Path, repository: git.Repository | None, settings: Config) -> Path | None:
     """The nearest one at or above this that is marked as a scope's, unless the person has said otherwise."""
-    if folder.is_relative_to(settings.home) or not scope_marks.exist(settings.home):
+    marks = scope_marks.load(settings.home)
+    if not marks or folder.is_relative_to(settings.home):
         return None
-    repository = git.find_repository(folder)
-    folder = _in_main_checkout(folder, repository)
-    for candidate in (folder, *folder.parents):
-        clues = scope_marks.path_clues(candidate)
-        if repository:
-            clues += scope_marks.repository_clues(repository, candidate)
-        is_marked = scope_marks.is_marked(settings.home, clues)
-        if is_marked and seen_folders.get(candidate).assigned != seen_folders.NO_SCOPE:
-            return candidate
+    for marked in scope_marks.marked(marks, _in_main_checkout(folder, repository), repository):
+        if seen_folders.get(marked).assigned != seen_folders.NO_SCOPE:
+            return marked
     return None
 
 

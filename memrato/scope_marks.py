@@ -5,10 +5,11 @@ the project, salted with the file's random name. Whoever reads the store could t
 clue that can be guessed leaves a mark so short that countless other guesses fit it too.
 """
 
+import functools
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,17 +36,31 @@ class Clue(NamedTuple):
         return f"{self.kind}-{digest[: _SHORT_DIGITS if self.can_be_guessed else _LONG_DIGITS]}"
 
 
-def exist(home: Path) -> bool:
-    return bool(files.names(home / FOLDER) or files.names(_own_folder()))
+class MarkFile(NamedTuple):
+    name: str
+    marks: set[str]
+    is_own: bool
+
+    def holds(self, clue: Clue) -> bool:
+        # This machine knows its own bindings, so it need not put up with a short mark's false alarms.
+        return not (self.is_own and clue.can_be_guessed) and clue.mark(self.name) in self.marks
 
 
-def is_marked(home: Path, clues: list[Clue]) -> bool:
+def load(home: Path) -> list[MarkFile]:
     own = files.names(_own_folder())
-    # This machine knows its own bindings, so it need not put up with a short mark's false alarms.
-    sure = [clue for clue in clues if not clue.can_be_guessed]
-    if any(_holds(_own_folder() / name, sure) for name in own):
-        return True
-    return any(_holds(home / FOLDER / name, clues) for name in files.names(home / FOLDER) if name not in own)
+    others = [name for name in files.names(home / FOLDER) if name not in own]
+    return [
+        *(MarkFile(name, _read(_own_folder() / name), is_own=True) for name in own),
+        *(MarkFile(name, _read(home / FOLDER / name), is_own=False) for name in others),
+    ]
+
+
+def marked(mark_files: list[MarkFile], folder: Path, repository: Repository | None) -> Iterator[Path]:
+    """The folders at or above this one that a mark fits, nearest first."""
+    for candidate in (folder, *folder.parents):
+        clues = path_clues(candidate) + (repository_clues(repository, candidate) if repository else [])
+        if any(file.holds(clue) for file in mark_files for clue in clues):
+            yield candidate
 
 
 def update(home: Path, wanted: Iterable[Clue], unwanted: Iterable[Clue] = ()) -> None:
@@ -61,17 +76,17 @@ def update(home: Path, wanted: Iterable[Clue], unwanted: Iterable[Clue] = ()) ->
 
 def path_clues(folder: Path) -> list[Clue]:
     """People lay out their machines alike, and a folder that is no repository has nothing else to go by."""
-    user = Path.home().resolve()
-    return [Clue("folder", folder.relative_to(user).as_posix())] if user in folder.parents else []
+    below = _path_below(_user_home(), folder)
+    return [Clue("folder", below)] if below else []
 
 
 def repository_clues(repository: Repository, folder: Path) -> list[Clue]:
     """Of a folder in the main checkout. Another clone has the same, wherever it lies."""
     top = repository.main or repository.common
+    inside = "." if folder == top else _path_below(top, folder)
     # A home that is a repository of dotfiles is on every machine, and holds folders of every scope.
-    if not folder.is_relative_to(top) or top == Path.home().resolve():
+    if not inside or top == _user_home():
         return []
-    inside = folder.relative_to(top).as_posix()
     addresses = _addresses(repository)
     clues = [Clue("address", address) for address in addresses if folder == top]
     if first := _first_commit(repository):
@@ -79,6 +94,17 @@ def repository_clues(repository: Repository, folder: Path) -> list[Clue]:
         names = {top.name.lower(), *(address.rpartition("/")[2] for address in addresses)}
         clues += [Clue("history", f"{first} {name} {inside}") for name in names]
     return clues
+
+
+def _path_below(top: Path, folder: Path) -> str:
+    """Empty if it is not. A search asks this thousands of times, and `relative_to` is slow."""
+    depth = len(top.parts)
+    return "/".join(folder.parts[depth:]) if folder.parts[:depth] == top.parts else ""
+
+
+@functools.cache
+def _user_home() -> Path:
+    return Path.home().resolve()
 
 
 def _addresses(repository: Repository) -> set[str]:
@@ -111,10 +137,6 @@ def _first_commit(repository: Repository) -> str:
 
 def _read(path: Path) -> set[str]:
     return set(files.read_text(path).split()) - {_HEADER}
-
-
-def _holds(path: Path, clues: list[Clue]) -> bool:
-    return bool(clues) and not _read(path).isdisjoint(clue.mark(path.name) for clue in clues)
 
 
 def _write(path: Path, marks: set[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memrato import seen_folders
 from memrato.personal import scopes
-from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, Place, marked_folder, scope_of
+from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, Place, locate, marked_folder
 from memrato.sessions import archive as archives
 from memrato.sessions.belonging import scope_of_sessions
 from memrato.system.errors import MemratoError
@@ -37,11 +37,13 @@ def _in_doubt(place: Place, name: str, given: str) -> str:
     """The folder that the doubt is about, which for another machine's mark is the marked one."""
     folder = given if given.startswith(UNKNOWN_FOLDER) else str(scopes.real(given))
     shown = abbreviate(Path(folder))
-    if os.path.isabs(folder) and scope_of(Path(folder), place.config) == IN_DOUBT:
-        marked = marked_folder(Path(folder), place.config)
-        if marked and name == scopes.NONE:
+    there = locate(Path(folder), despite_problems=True) if os.path.isdir(folder) else None
+    if there and there.doubt:
+        marked = marked_folder(there.folder, there.repository, place.config) or there.folder
+        if name == scopes.NONE:
             return str(marked)
-        raise MemratoError(f"{shown} is still in use, so bind it: `memrato scope add {name} {marked}`.")
+        binding = f"memrato scope add {name} {abbreviate(marked)}"
+        raise MemratoError(f"{shown} is still in use, so bind it with `{binding}`.")
     project = _archived_projects().get(folder, folder)
     is_doubted = scope_of_sessions(folder, project, place.config) == IN_DOUBT
     # The person may take back what they said.

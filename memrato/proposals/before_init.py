@@ -3,6 +3,7 @@
 import contextlib
 
 from memrato.memory import layers
+from memrato.memory.document import Document
 from memrato.project import Place
 from memrato.proposals import queue
 from memrato.system import files
@@ -20,11 +21,14 @@ def move_in(place: Place) -> list[str]:
             kept = early / layer.path.name
             text, present = files.read_text(kept), layer.read()
             # It is there already if an earlier run was killed before it removed the old file.
-            if text not in present.text:
-                has_content = any(block.kind != "heading" for block in present.blocks)
-                layer.write(f"{present.text}\n{text}" if has_content else text)
+            if _has_content(Document(text)) and text not in present.text:
+                layer.write(f"{present.text}\n{text}" if _has_content(present) else text)
                 gained.append(layer.label)
             files.remove(kept)
         with contextlib.suppress(OSError):  # The person's editor may have left a file in it.
             early.rmdir()
     return gained
+
+
+def _has_content(document: Document) -> bool:
+    return any(block.kind != "heading" for block in document.blocks)

@@ -9,7 +9,7 @@ from memrato.search import sources
 from memrato.search.shelves import Shelf
 from memrato.search.sources import Stamp
 from memrato.sessions.archive import Archive
-from memrato.sessions.reach import SESSIONS, Reach, left_folders
+from memrato.sessions.reach import SESSIONS, Reach, left_folders, removed_worktrees
 from memrato.system.claude_folders import encoded
 
 FOLDERS = Shelf("folders", "", "", {})
@@ -98,7 +98,8 @@ def roots(archive: Archive, reach: Reach) -> list[tuple[str, str]]:
         return found
     place = reach.place
     own = {place.identity, place.project.root if place.project else place.folder, place.folder}
-    others = {*_worktrees(reach), *left_folders(place), *(area.folder for area in reach.areas(archive))}
+    others = {*_worktrees(reach), *removed_worktrees(place), *left_folders(place)}
+    others.update(area.folder for area in reach.areas(archive))
     starts = tuple(_loosely(encoded(folder)) for folder in {*map(str, own), *others})
     narrowed = []
     for root, source in found:

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from memrato import scope_marks, seen_folders
+from memrato import seen_folders
 from memrato.config import Config
-from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, bound_scope, locate, scope_of
+from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, bound_scope, has_wall, locate, scope_of
 from memrato.system import folders
 from memrato.system.errors import MemratoError
 
@@ -13,8 +13,7 @@ from memrato.system.errors import MemratoError
 def scope_of_sessions(folder: str, project: str, settings: Config) -> str | None:
     """IN_DOUBT unless all that is known of the folder points to one group. `project` is the archive's."""
     is_unknown = folder.startswith(UNKNOWN_FOLDER)
-    has_wall = settings["scopes"] or scope_marks.exist(settings.home)
-    if not has_wall or not (is_unknown or os.path.isabs(folder)):
+    if not has_wall(settings) or not (is_unknown or os.path.isabs(folder)):
         return None
     seen = seen_folders.get(folder)
     if seen.assigned:
