@@ -138,6 +138,8 @@ class _Reading:
 
     def _add_prompt(self, message: str) -> None:
         text = own_words(message.rpartition(_IDE_REQUEST)[2])
+        if LATE_ANSWERS.search(text):
+            self.session.passed_over.add(self._id_for("user", text))
         if not text or self.session.parent or text == self._unanswered_prompt:
             return
         if answered := self._questions.answered_in_message(text):
@@ -157,6 +159,8 @@ class _Reading:
     def _add_words_of_agent(self, text: str) -> None:
         last = self._last_reply()
         if last and last.text and _is_same_message(last.text, text):
+            if text != last.text:
+                self.session.passed_over.add(self._id_for("agent", text))
             last.text = text
         elif text:
             self._append("agent", text)
@@ -182,10 +186,12 @@ class _Reading:
     def _reply(self) -> Turn:
         return self._last_reply() or self._append("agent")
 
+    def _id_for(self, speaker: Speaker, text: str) -> str:
+        return derived_id(self._time or (self.session.id, self._offset), speaker, text)
+
     def _append(self, speaker: Speaker, text: str = "") -> Turn:
         session = self.session
-        place = self._time or (session.id, self._offset)
-        key = derived_id(place, speaker, text)
+        key = self._id_for(speaker, text)
         if key in self._ids:  # Many lines can share one millisecond.
             key = derived_id(key, self._offset)
         self._ids.add(key)

@@ -118,11 +118,21 @@ class Keeper:
             if session.offset < stored.consumed and not rereads.goes_on(archived, turns):
                 return False
             stored, turns = self._reconcile(session, stored, archived, turns, redactor)
+            self._absorb_continuation(session, stored, path)
         stored = stored._replace(
             path=str(path), resume=resume, compactions=max(stored.compactions, len(session.compactions))
         )
         self._write(session, stored, area, turns, 0, path.stat().st_mtime)
         return True
+
+    def _absorb_continuation(self, session: Session, stored: _Stored, path: Path) -> None:
+        """Read without the file before it, the rest of a session was archived as a session of its own."""
+        query = "SELECT id FROM items WHERE key BETWEEN ? AND ? AND +path = ? AND id != ?"
+        same_id_with_ending = [f"{session.id}-000000", f"{session.id}-ffffff"]
+        rows = self._archive.execute(query, [*same_id_with_ending, str(path), stored.item]).fetchall()
+        for (item,) in rows:
+            if not rereads.lost_turns(history.turns(self._archive, item), session):
+                passages.remove_item(self._archive, item)
 
     def _reconcile(
         self,

@@ -138,6 +138,19 @@ def test_a_revert_goes_on_in_a_new_file(machine, is_indexed_between):
     assert "scheduler" in shown and "five times" in shown and "the retries" not in shown
 
 
+def test_the_file_after_a_revert_joins_its_session_once_that_is_there(machine):
+    machine.repo()
+    base = {"thread_id": "c1", "end_byte_offset": 1 << 20}
+    first = rollout(machine, TALK)
+    machine.run("index")
+    first.unlink()
+    rollout(machine, MORE, start=600, name="c1_r2", history_base=base)
+    assert totals(machine, "sessions") == (2,)
+    rollout(machine, TALK)
+    machine.run("index", "--rebuild")
+    assert totals(machine, "sessions", "input_tokens", "user_turns") == (1, 3500, 3)
+
+
 def test_an_index_between_any_two_lines_changes_no_total(machine):
     machine.repo()
     slow = [script('tools.exec_command({cmd: "make"})'), printed("Script completed"), reply("Waiting.")]
