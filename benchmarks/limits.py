@@ -32,6 +32,7 @@ _RUNS = [
     *("a ", "a.", "a-", "a/", "a=", "a:", " \n", "\n ", "- a\n", "# a\n", "    a\n", "[[", "[a](", "```\n"),
     *("<!--", "<a ", "<private>", "<system-reminder>", "<command-args>", "<skill a>", "\x1b]", "\x1b["),
     *("password=", "token: ", "http://a:", "-----BEGIN ", "eyJ", "--password "),
+    *("password,password\n", "user Tiger123 ", "curl -u ", "Cookie: a=", "a\u200b", "QUFB"),
 ]
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from memrato.system.normal_form import NormalForm
+
 _OPENING = r"<(?i:private)(?:\s{1,8}[\w-]{1,40}=[^<>]{0,200}|\s{0,8})>"
 _CLOSING = r"</(?i:private)\s{0,8}>"
 _TAG = f"{_OPENING}|{_CLOSING}"
@@ -19,6 +21,13 @@ def remove_private_spans(text: str) -> str:
 
 def private_spans(text: str) -> list[tuple[int, int]]:
     """Each one's start and end. Spans may nest, and one that is never closed ends past the text's end."""
+    if "<" not in text:
+        return []
+    normal = NormalForm(text)
+    return [normal.original_span(start, end) for start, end in _spans(normal.text)]
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
     tags = list(re.finditer(_TAG, text))
     if not tags:
         return []
@@ -32,8 +41,11 @@ def private_spans(text: str) -> list[tuple[int, int]]:
             depth += 1
         elif depth:
             depth -= 1
-            spans += [] if depth else [(start, tag.end())]
-    return spans + [(start, len(text) + 1)] * bool(depth)
+            if not depth:
+                spans.append((start, tag.end()))
+    if depth:
+        spans.append((start, len(text) + 1))
+    return spans
 
 
 def _closes(tag: re.Match[str]) -> bool:

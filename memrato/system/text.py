@@ -1,10 +1,12 @@
 """Making text safe to show, and comparing it."""
 
+import functools
 import re
 import unicodedata
 
-_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _NOT_PLAIN = re.compile(r"[^\t\n -~]")
+_PLAIN = b"\t\n" + bytes(range(32, 127))
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
 _JOINERS = "\u200c\u200d"
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "*`")
@@ -14,8 +16,15 @@ _SHORTEST_QUOTE = 8
 
 def visible(text: str) -> str:
     """Without terminal escapes, control characters and invisible ones. Tabs and newlines stay."""
-    text = _ESCAPE_SEQUENCE.sub("", text.replace("\r\n", "\n"))
+    text = ESCAPE_SEQUENCE.sub("", text.replace("\r\n", "\n"))
     return _NOT_PLAIN.sub(_if_visible, text)
+
+
+@functools.lru_cache(1)  # The steps that clean a text each ask about it in turn.
+def unusual_characters(text: str) -> frozenset[str]:
+    """Those that are not printable ASCII, tabs or newlines. Several times quicker than a pattern."""
+    unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
+    return frozenset(unusual.decode("utf-8", "surrogatepass"))
 
 
 def _if_visible(match: re.Match[str]) -> str:

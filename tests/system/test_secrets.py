@@ -1,12 +1,13 @@
 """Every credential here is made up and assembled from pieces, so that no scanner trips on this file."""
 
+import base64
 import json
 import random
 import string
 
 import pytest
 
-from memrato.system.secrets import find_secrets, redact
+from memrato.system.secrets import SessionRedactor, find_secrets, redact
 
 MIXED = string.ascii_letters + string.digits
 HEX = "0123456789abcdef"
@@ -80,6 +81,16 @@ PASSWORD_PLACES = [
     "CREATE USER app IDENTIFIED BY '{}';",
     "https://x-access-token:{}@git.test/repo.git",
     '{{"key": "run it with DB_PASSWORD={} ' + "and so on " * 30 + '"}}',
+    "POSTGRES_PASSWORD: ${{POSTGRES_PASSWORD:-{}}}",
+    'variable "db_password" {{\n  type = string\n  default = "{}"\n}}',
+    '<add key="SmtpPassword" value="{}" />',
+    "define('DB_PASSWORD', '{}');",
+    "const pw = process.env.DB_PASSWORD || '{}';",
+    "mysqldump -h db \\\n  -u root \\\n  -p{} shop",
+    "echo '{}' | sudo -S true",
+    "$ cat ~/.pgpass\ndb:5432:shop:app:{}",
+    "kind: Secret\nstringData:\n  smtp: {}\n",
+    "password：\u00a0“{}”",
     "İ 日本語 password: {}",
 ]
 TOKEN_PLACES = [
@@ -143,6 +154,12 @@ HARMLESS = [
     "Use the --password flag, or --token to log in; mysql -h db -P3306 -p asks.",
     "sk-learn-is-a-long-package-name and task-runner-configuration-file",
     "A key starts with " + armour("BEGIN") + " and ends with " + armour("END") + ".",
+    "The DB password is per-tenant, so never cache it",
+    "List tables with find /var/lib/mysql -name '*.ibd' -print",
+    "postgres://postgres:postgres@localhost/test and docker run --name mysql -p3306:3306 mysql",
+    "ipnsPrivateKey: Uint8Array\nsecret: db-credentials-v2\nToken: '#d8dee9'",
+    "Three bugs identified by Cursor; the admin user runs Windows11",
+    "| Secret | Rotated |\n|---|---|\n| DB_PASSWORD | 2024-06-01 |",
     "class Vault { private: int a; }; List<PrivateKey> keys; ssh <private ip>",
 ]
 
@@ -286,3 +303,83 @@ def test_redacting_leaves_nothing_to_find_and_is_idempotent():
         once = redact("".join(chance.choices(pieces, k=chance.randint(1, 10))))
         assert find_secrets(once) == []
         assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "I changed the root password to {} yesterday",
+        "use {} as the password",
+        "creds are admin / {}",
+        "log in as qa@shop.test with {}",
+        "Password:\n{}",
+        "| User | Password |\n|---|---|\n| a | none |\n| b | {} |",
+        "user,password\nalice,{}\n",
+        'DriverManager.getConnection(url, "app", "{}")',
+        "mosquitto_pub -u sensor -P {} -t a",
+    ],
+)
+@pytest.mark.parametrize("password", ["Otter" + "4066", "maple" + "7731", "Cobalt_x" + "q52!"], ids=range(3))
+def test_a_word_that_stands_out_goes_where_a_login_is_mentioned(place, password):
+    assert redact(place.format(password)) == place.format("[redacted]")
+
+
+def test_base64_does_not_hide_a_credential_and_other_base64_stays():
+    hidden, harmless = (
+        base64.b64encode(text.encode()).decode()
+        for text in (f"postgres://app:{PASSWORD}@db/shop", "postgres://db.internal:5432/shop")
+    )
+    assert redact(f"A: {hidden}\nB: {harmless}") == f"A: [redacted]\nB: {harmless}"
+
+
+@pytest.mark.parametrize("invisible", ["\u200b", "\u200d", "\u00ad", "\ufeff", "\x00", "\x1b[1m"])
+def test_an_invisible_character_hides_nothing_wherever_it_stands(invisible):
+    before, after = f"é{invisible}\r\nit is ", f"\r\n{invisible}done"
+    token = TOKENS[3]
+    for cut in range(1, len(token)):
+        broken = token[:cut] + invisible + token[cut:]
+        text = before + broken + after
+        assert [text[secret.start : secret.end] for secret in find_secrets(text)] == [broken]
+        assert redact(text) == before + "[redacted]" + after
+    assert redact(f"word{invisible}{token}") == f"word{invisible}[redacted]"
+    assert redact(f"a <pri{invisible}vate>b</private{invisible}> c") == "a  c"
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "expected"),
+    [
+        ("The password is Maple7731qq", "./login -pMaple7731qq.", "./login -p[redacted]."),
+        ("DB_PASSWORD=swordfish", "try swordfish, not swordfishes", "try [redacted], not swordfishes"),
+        ("password: Ott@r#4066", "as Ott%40r%234066", "as [redacted]"),
+        ("<private>admin / Otter4066zz</private>", "so Otter40\u200b66zz", "so [redacted]"),
+        ("<private>it is hunter2.</private>", "hunter2 works", "[redacted] works"),
+        ("<private>the password is swordfish</private>", "so swordfish", "so [redacted]"),
+    ],
+)
+def test_a_removed_value_stays_removed_for_its_session_only(first, later, expected):
+    session = SessionRedactor()
+    session.redact(first)
+    assert session.remembers
+    assert session.redact(later) == expected
+    assert SessionRedactor().redact(later) == later
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "<private>Initech pays late, see docs/billing-v2.md and SHA256 on 2024-05-01</private>",
+        "POSTGRES_USER=shopfront\nPOSTGRES_PASSWORD=shopfront",
+    ],
+)
+def test_ordinary_words_are_not_remembered(first):
+    session = SessionRedactor()
+    assert session.redact(first) != first
+    assert not session.remembers
+
+
+def test_hundreds_of_values_are_all_remembered():
+    session = SessionRedactor()
+    passwords = [noise(12, seed=seed) + "7" for seed in range(300)]
+    for password in passwords:
+        session.redact(f"password={password}")
+    assert session.redact(" ".join(passwords)) == " ".join(["[redacted]"] * 300)

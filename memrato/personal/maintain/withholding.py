@@ -11,7 +11,7 @@ from collections.abc import Collection
 from memrato.memory.document import Document
 from memrato.memory.stores import Store
 from memrato.personal.sync import holding, ignoring
-from memrato.system.private_spans import remove_private_spans
+from memrato.system.private_spans import private_spans
 from memrato.system.secrets import find_secrets
 from memrato.system.text import visible
 
@@ -24,10 +24,9 @@ def by_content(text: str) -> str:
         return holding.LOCAL
     if ("<" * 7 in text or ">" * 7 in text) and Document(text).disputed:
         return DISPUTED
-    shown = visible(text)
-    if remove_private_spans(shown) != shown:
+    if private_spans(text):
         return "has a <private> span"
-    return "holds a secret" if find_secrets(shown) else ""
+    return "holds a secret" if find_secrets(text) else ""
 
 
 def by_name(store: Store, names: Collection[str]) -> set[str]:

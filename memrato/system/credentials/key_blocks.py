@@ -13,9 +13,7 @@ _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}"
 _LINE = r"(?:[A-Za-z0-9+/=]{16,}|MII[A-Za-z0-9+/]*)"
 _LAST_LINE = r"""(?:\r?\n|\\n)[ \t]{0,20}[A-Za-z0-9+/=]{1,15}(?=["']|\.\.\.|…|\r?\n|\Z)"""
 _CUT_OFF_BODY = rf"(?:{_GAP}{_HEADER}){{0,4}}(?:{_GAP}{_LINE})+(?:{_LAST_LINE})?"
-_BODY_BACKWARDS = (
-    r"(?:\s|[nr]\\){1,40}(?:[A-Za-z0-9+/=]{1,15}(?!\\))?(?:(?:\s|[nr]\\){0,40}[A-Za-z0-9+/=]{16,}(?!\\))+"
-)
+_PIECE = r"(?P<gap>(?:\s|\\[nr])+)|(?P<material>[A-Za-z0-9+/=]+)|."
 _LONGEST_KEY = 20_000
 
 
@@ -26,8 +24,9 @@ def find_key_blocks(text: str) -> Iterator[Secret]:
         if marker.start() < covered:
             continue
         if marker[1] == "END":
-            if body := compiled(_BODY_BACKWARDS).match(text[covered : marker.start()][::-1]):
-                yield Secret(_KIND, marker.start() - body.end(), marker.end())
+            start = _start_of_last_lines(text, max(covered, marker.start() - _LONGEST_KEY), marker.start())
+            if start is not None:
+                yield Secret(_KIND, start, marker.end())
             covered = marker.end()
             continue
         following = markers[index + 1] if index + 1 < len(markers) else None
@@ -43,3 +42,14 @@ def find_key_blocks(text: str) -> Iterator[Secret]:
 
 def _is_key_body(between_markers: str) -> bool:
     return len(between_markers) <= _LONGEST_KEY and bool(compiled(_MATERIAL).search(between_markers))
+
+
+def _start_of_last_lines(text: str, earliest: int, marker: int) -> int | None:
+    """Where the lines of a key begin that has lost its head. Only the last of them may be short."""
+    pieces = [piece for piece in compiled(_PIECE).finditer(text, earliest, marker) if not piece["gap"]]
+    if pieces and pieces[-1]["material"] and len(pieces[-1][0]) < 16:
+        pieces.pop()
+    start = None
+    while pieces and len(pieces[-1]["material"] or "") >= 16:
+        start = pieces.pop().start()
+    return start
