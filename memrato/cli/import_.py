@@ -52,7 +52,7 @@ def _show(result: Imported, dry_run: bool) -> None:
         terminal.say(f"  … and {len(result.proposals) - len(shown):,} more", "faint")
     if result.skipped:
         places = ", ".join(result.skipped[:_SHOWN]) + ", …" * (len(result.skipped) > _SHOWN)
-        terminal.say(f"Left out, as code, too long or otherwise unfit for an entry: {places}", "warning")
+        terminal.say(f"Left out, as code, a secret, too long or otherwise unfit: {places}", "warning")
     known = f"; {result.known:,} already known, pending or decided" if result.known else ""
     amount = f"{counted(len(result.proposals), 'fact')} from {counted(len(result.files), 'file')}"
     advice = " Run `memrato review`." if result.proposals and not dry_run else ""

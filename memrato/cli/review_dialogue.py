@@ -9,7 +9,7 @@ from memrato.project import Place
 from memrato.proposals import decide
 from memrato.proposals.decide import Decision, Route
 from memrato.proposals.examine import Examined, Examiner
-from memrato.proposals.proposal import Proposal, check_text, entry_text
+from memrato.proposals.proposal import Proposal, typed_entry
 from memrato.system.errors import MemratoError
 
 
@@ -73,10 +73,7 @@ class Dialogue:
         if choice == "edit":
             if not (typed := questions.edit(proposal.text)):
                 return proposal
-            proposal = replace(proposal, text=entry_text(typed))
-            check_text(proposal.text)
-            if proposal.text != typed:
-                return proposal
+            proposal = replace(proposal, text=typed_entry(typed))
         if choice == "replace it":
             known = next(clash.known for clash in examined.clashes if clash.known)
             proposal = replace(proposal, action="replace", target=known.text, layer=known.layer.name)

@@ -10,7 +10,7 @@ from memrato.memory.change import Change
 from memrato.project import Place
 from memrato.proposals import decide
 from memrato.proposals.decide import Edit, Route
-from memrato.proposals.proposal import Proposal, entry_text
+from memrato.proposals.proposal import Proposal, typed_entry
 from memrato.system import clock
 from memrato.system.errors import MemratoError
 from memrato.system.secrets import redact
@@ -82,8 +82,6 @@ def _carry_out(place: Place, route: Route, age: Age, choice: str) -> Edit | None
     if choice == "retire":
         return decide.apply(place, Proposal("retire", age.section, age.text, age.text), route)
     if choice == "edit" and (typed := _edited(place, age)) != age.text:
-        if (text := entry_text(typed)) != typed:
-            terminal.say(f"  + {text}", "good")
-        return decide.apply(place, Proposal("replace", age.section, text, age.text), route)
+        return decide.apply(place, Proposal("replace", age.section, typed_entry(typed), age.text), route)
     confirmed = Change("confirm", age.section, f"{clock.now():%Y-%m-%d}", age.text)
     return decide.make(place, layers.require(place, "project"), confirmed, route)

@@ -34,8 +34,10 @@ def _checked(text: str) -> str:
         raise MemratoError("The note is empty. Give its text, or a file, or pipe it in.")
     if "\0" in text:
         raise MemratoError("That is not text. The inbox takes plain text or markdown, saved as UTF-8.")
-    # A terminal may pass bytes that are not UTF-8.
-    return text.encode(errors="replace").decode().removesuffix("\n") + "\n"
+    # Python passes on a command line's bytes that are not UTF-8 as surrogates.
+    if re.search("[\ud800-\udfff]", text):
+        raise MemratoError("The note is not UTF-8 text. Convert it, and try again.")
+    return text.removesuffix("\n") + "\n"
 
 
 def _save(place: Place, text: str, name: str) -> Path:

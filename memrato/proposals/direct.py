@@ -7,7 +7,7 @@ from memrato.project import Place
 from memrato.proposals import decide, history, intake, knowledge, queue
 from memrato.proposals.decide import Edit
 from memrato.proposals.knowledge import Known
-from memrato.proposals.proposal import Proposal, check_text
+from memrato.proposals.proposal import Proposal, check_text, typed_entry, typed_section
 from memrato.system import clock, jsonfiles
 from memrato.system.errors import MemratoError
 from memrato.system.text import comparable, shorten
@@ -68,7 +68,10 @@ def forget(place: Place, known: Known) -> Edit:
 
 
 def _addition(place: Place, text: str, section: str, layer: str | None, source: str) -> Proposal:
+    """The agent's words are cleaned, and a person reviews the result. A person's own are never changed."""
     name = layers.require(place, layer or layers.default_name(place)).name
+    if not source:
+        text, section = typed_entry(text), typed_section(section)
     proposal = Proposal("add", section, text, layer=name, confidence=_CONFIDENCE, source=source).cleaned()
     check_text(proposal.text)
     return proposal

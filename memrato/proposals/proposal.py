@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from memrato.memory.blocks import without_comments
 from memrato.memory.change import Action, Change
 from memrato.system.errors import MemratoError
-from memrato.system.secrets import redact
-from memrato.system.text import comparable, one_line, shorten, visible
+from memrato.system.private_spans import private_spans
+from memrato.system.secrets import find_secrets, redact
+from memrato.system.text import comparable, one_line, shorten
 
 MAX_TEXT = 2000
 DEFAULT_SECTION = "Notes"
@@ -81,6 +82,50 @@ def entry_text(text: str) -> str:
     return line[marks.end() :] if marks else line
 
 
+def typed_entry(typed: str) -> str:
+    """What a person typed, on one line and without its list dash. Where more would change, it is refused."""
+    line = one_line(typed).removeprefix("- ")
+    check_text(line)
+    _check_as_typed(typed, "entry")
+    if one_line(without_comments(line)) != line:
+        raise MemratoError(
+            "The entry holds an HTML comment, which the agent would not be given. Take it out."
+        )
+    if marks := _LEADING_MARKS.match(line):
+        raise MemratoError(
+            f"Markdown would take the opening `{marks[0].strip()}` for a heading or a list. "
+            "Put it in backticks, or leave it out."
+        )
+    if any(span not in line for span in re.findall(r"`[^`\n]*`", typed)):
+        raise MemratoError("An entry cannot keep a tab or several spaces in its code. Edit the file instead.")
+    return line
+
+
+def typed_section(typed: str) -> str:
+    """The heading that a person named, or a refusal where it would be filed under another."""
+    _check_as_typed(typed, "section")
+    name = _section_name(typed)
+    if name != one_line(typed).lstrip("# ").rstrip(": "):
+        raise MemratoError("A section's name has at most 80 characters, and no `*`, `<` or `>`. Rename it.")
+    return name or DEFAULT_SECTION
+
+
+def _check_as_typed(typed: str, what: str) -> None:
+    if private_spans(typed):
+        raise MemratoError(
+            f"The {what} holds a <private> span, which the agent would not be given. "
+            "Take it out, or put the tag in backticks if you only mean to name it."
+        )
+    line = one_line(typed)
+    if secrets := find_secrets(typed) or find_secrets(line):
+        raise MemratoError(
+            f"The {what} seems to hold a secret ({secrets[0].kind}) at character {secrets[0].start + 1}, so "
+            "it was not stored. Say where the value is kept instead, or reword it if it is no secret."
+        )
+    if line != " ".join(typed.split()):
+        raise MemratoError(f"The {what} holds an invisible or control character. Type it again without.")
+
+
 def check_text(text: str) -> None:
     if not re.search(r"\w", text):
         raise MemratoError("The entry is empty. Give the fact as one sentence.")
@@ -95,4 +140,4 @@ def _section_name(text: str) -> str:
 
 
 def _line(text: str) -> str:
-    return one_line(redact(visible(text)))
+    return one_line(redact(text))

@@ -14,7 +14,7 @@ from memrato.proposals.proposal import Proposal
 from memrato.system import files, folders, git, jsonfiles
 from memrato.system.claude_folders import client_home, transcript_folder
 from memrato.system.errors import MemratoError
-from memrato.system.secrets import redact
+from memrato.system.secrets import REDACTED, redact
 from memrato.system.text import visible
 from memrato.team import foreign_glossary
 
@@ -78,7 +78,7 @@ def _statements(
     kind = _kind(document)
     found, skipped = [], []
     for fact in facts(document):
-        if not fact.text:
+        if not fact.text or REDACTED in fact.text:
             skipped.append(f"{folders.abbreviate(source)}:{fact.line}")
         elif not _points_to(fact, source, listed):
             target = layer or _layer(place, source, kind)

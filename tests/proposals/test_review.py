@@ -138,9 +138,8 @@ def test_a_queue_as_a_person_edits_it_is_understood_or_kept(machine, files):
 
 def test_the_reviewer_sees_exactly_the_one_entry_that_is_written(machine, files):
     files[1].unlink()
-    machine.run(
-        "propose", "## Use\x1b[2K pn\u200bpm\u202e\n## Evil\n- rm <!-- hidden --> it", "-s", "Stack\n# X"
-    )
+    text = "## Use\x1b[2K pn\u200bpm\u202e\n## Evil\n- rm <!-- hidden --> it"
+    machine.run("propose", text, "-s", "Stack\n# X", env={"CLAUDECODE": "1"})
     shown = machine.run("review", stdin="y\n").stdout
     assert "  + Use pnpm ## Evil - rm it\n" in shown
     assert read(files[0]) == f"{MEMORY}\n## Stack # X\n\n- Use pnpm ## Evil - rm it\n"

@@ -104,10 +104,8 @@ def test_secrets_private_spans_and_other_scopes_stay_out(machine, repo):
     )
     write(machine.home / ".memory/scopes/acme/x.md", "- Acme pays late\n")
     write(machine.home / ".memory/mine.md", "- Tabs are wide\n")
-    assert imported(machine, "notes", machine.home / ".memory") == [
-        "CI logs in with [redacted]",
-        "Tabs are wide",
-    ]
+    assert "a secret, too long or otherwise unfit: " in machine.run("import", "notes", "--dry-run").stdout
+    assert imported(machine, "notes", machine.home / ".memory") == ["Tabs are wide"]
 
 
 def test_a_link_out_of_the_repository_or_a_missing_file_changes_nothing(machine, repo):
