@@ -109,6 +109,14 @@ def test_a_malformed_payload_is_logged(machine):
     assert "not a JSON object" in read(next(machine.home.rglob("memrato.log")))
 
 
+def test_a_checkpoint_leaves_out_a_secret_that_only_an_early_turn_marked(machine):
+    machine.repo(memory="- Money is cents\n")
+    talk = [text for number in range(5) for text in (f"Now for step number {number}", "Done.")]
+    transcript = machine.transcript("<private>Heron5521kk</private>", "ok", *talk, "Log in with Heron5521kk")
+    given, _ = machine.start(source="compact", transcript_path=transcript)
+    assert "Log in with [redacted]" in given
+
+
 def test_compaction_is_advised_and_then_followed_by_a_checkpoint(machine):
     repo = machine.repo(memory="- Money is cents\n")
     todos = [
