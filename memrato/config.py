@@ -13,10 +13,10 @@ from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
 if TYPE_CHECKING:
+    from memrato.system.model.account import Account
     from memrato.system.model.exchange import Model
 
 _KEYS_ARE_LISTED = "Mend or remove that; `memrato config list` then shows every setting."
-_ANTHROPIC_CLIENTS = ("claude_code", "claude_ai", "cloud")
 
 
 @dataclass
@@ -59,20 +59,33 @@ class Config:
             (nested.setdefault(group, {}) if group else nested)[name] = value
         return nested
 
-    def may_send(self, client: str) -> bool:
-        """Another vendor's session goes to a model only if the person has named a backend."""
-        return client in _ANTHROPIC_CLIENTS or self["model.backend"] != "auto"
+    def backend(self, folders: list[str], scope: str | None) -> tuple[str, str]:
+        """The backend for these folders of one project, and whose it is: `project`, `scope` or `machine`."""
+        by_folder = {_resolved(folder): name for folder, name in self["model.projects"].items()}
+        for folder in map(Path, filter(os.path.isabs, folders)):
+            for candidate in (folder, *folder.parents):
+                if candidate in by_folder:
+                    return by_folder[candidate], "project"
+        if scope in self["model.scopes"]:
+            return self["model.scopes"][scope], "scope"
+        return self["model.backend"], "machine"
 
-    def model(self) -> "Model":
+    def model(self, backend: str, account: "Account | None" = None) -> "Model":
+        """By default under this process's account. For a session's words, see `sessions.routes`."""
         import shutil
 
+        from memrato.system.model.account import own
         from memrato.system.model.exchange import Model
 
-        backend = self["model.backend"]
-        if backend == "auto":
-            keyed = "api" if os.environ.get("ANTHROPIC_API_KEY") else "rules"
-            backend = "claude" if shutil.which("claude") else keyed
-        return Model(backend, self["model.name"], self["model.timeout_seconds"], self["model.daily_calls"])
+        account = account or own(with_declined_key=backend == "api")
+        if backend == "auto" and shutil.which("claude"):
+            backend = "claude"
+        elif backend == "auto":
+            backend = (
+                "api" if account.suits_the_api and "ANTHROPIC_API_KEY" in account.fingerprint else "rules"
+            )
+        limits = self["model.timeout_seconds"], self["model.daily_calls"]
+        return Model(backend, self["model.name"], *limits, account)
 
 
 def machine_file() -> Path:

@@ -16,6 +16,7 @@ class MockApi:
 
     def __init__(self):
         self.requests = []
+        self.credentials = []  # For each request, its key or else its token.
         self.reply = {"data": {"proposals": []}}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.api = self
@@ -60,6 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
         if "count_tokens" in self.path:
             return self._send(200, json.dumps({"input_tokens": 1}))
         api = self.server.api
+        token = self.headers.get("authorization", "").removeprefix("Bearer ")
+        api.credentials.append(self.headers.get("x-api-key") or token)
         api.requests.append(body)
         step = api.reply(body) if callable(api.reply) else api.reply
         time.sleep(step.get("delay", 0))

@@ -7,6 +7,7 @@ from memrato.insights.study.reading import Reading
 from memrato.insights.study.survey import Survey
 from memrato.insights.usage import ALL_TIME, Window
 from memrato.search import digests
+from memrato.sessions import routes
 from memrato.system import clock
 from memrato.system.errors import MemratoError
 
@@ -48,7 +49,7 @@ def ask(
     study_view.announce(planned, surveyed, to_stderr=as_json)
     answer = None
     if not dry_run:
-        digests.require_model(covered.place, "ask")
+        digests.require_model(planned.selection.model, "ask")
         terminal.confirm("Go ahead?", yes, unattended=True)
         with terminal.spinner("Reading"):
             answer = answering.answer(covered.place, planned, "ask")
@@ -63,7 +64,6 @@ def _check_material(planned: Reading, surveyed: Survey) -> None:
     if not surveyed.sessions:
         raise MemratoError("There is no session to read here. Try --all, or a longer --since.")
     if not planned.excerpts:
-        raise MemratoError(
-            "No model may read these sessions. Another vendor's are sent only if you set `model.backend`, "
-            "and headless ones only with `distill.headless`."
-        )
+        reasons = routes.why_left_out(planned.selection.left_out)
+        headless = "Headless ones are sent only with `distill.headless`."
+        raise MemratoError(f"No model may read these sessions. {' '.join(reasons) or headless}")

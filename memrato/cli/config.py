@@ -7,10 +7,12 @@ from memrato import config as settings
 from memrato import project
 from memrato.cli import terminal
 from memrato.config import Config
+from memrato.project import Place
+from memrato.sessions import backends
 from memrato.system.agent import in_agent_session
 from memrato.system.errors import MemratoError
 
-_NAMING_SCOPES = ("scopes", "stores", "inject.files")
+_NAMING_SCOPES = ("scopes", "stores", "inject.files", "model.projects", "model.scopes")
 
 
 def _complete_key(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -30,6 +32,10 @@ _shared = click.option(
     type=click.Choice(["repo", "home"]),
     help="In the project's or the personal store's .memory/config.json, not this machine's file.",
 )
+_project = click.option(
+    "--project", "for_project", is_flag=True, help="model.backend for this project alone."
+)
+_scope = click.option("--scope", metavar="NAME", help="model.backend for that scope's projects.")
 
 
 @click.group()
@@ -40,6 +46,7 @@ def config() -> None:
     Examples:
       memrato config list
       memrato config set model.backend rules
+      memrato config set model.backend rules --scope work
       memrato config set budget_tokens 6000 --shared repo
     """
 
@@ -85,35 +92,54 @@ def get(key: str) -> None:
 @_key
 @click.argument("value", shell_complete=_complete_value)
 @_shared
-def set_(key: str, value: str, shared: str | None) -> None:
+@_project
+@_scope
+def set_(key: str, value: str, shared: str | None, for_project: bool, scope: str | None) -> None:
     """Change one setting. Give a list as JSON, or separated by commas.
 
     \b
-    Example:
+    Examples:
       memrato config set model.daily_calls 50
+      memrato config set model.backend rules --project
     """
-    _store(key, _parse(value, settings.definitions()[_setting(key)]), shared)
+    if for_project or scope is not None:
+        _store_backend(key, value, shared, for_project, scope)
+    else:
+        _store(key, _parse(value, settings.definitions()[_setting(key)]), shared)
 
 
 @config.command()
 @_key
 @_shared
-def unset(key: str, shared: str | None) -> None:
+@_project
+@_scope
+def unset(key: str, shared: str | None, for_project: bool, scope: str | None) -> None:
     """Return one setting to its default.
 
     \b
     Example:
       memrato config unset model.name
     """
-    _store(key, None, shared)
+    if for_project or scope is not None:
+        _store_backend(key, None, shared, for_project, scope)
+    else:
+        _store(key, None, shared)
 
 
 def _shown_config() -> Config:
     """An agent is not shown the settings that name other scopes and their folders."""
-    found = project.locate().config
+    found = _in_effect(project.locate())
     if in_agent_session():
         found.values |= {key: settings.definitions()[key]["default"] for key in _NAMING_SCOPES}
     return found
+
+
+def _in_effect(place: Place) -> Config:
+    """With the backend that holds here, which may be the project's or the scope's."""
+    backend, whose = backends.chosen(place), backends.whose(place)
+    if whose != "machine":
+        place.config.values["model.backend"], place.config.origins["model.backend"] = backend, whose
+    return place.config
 
 
 def _setting(key: str) -> str:
@@ -149,9 +175,33 @@ def _store(key: str, value: object, shared: str | None) -> None:
     settings.store(key, value, path, shared or "machine")
     terminal.say(f"{'Unset' if value is None else 'Set'} {key} in {path}.")
     place = project.locate(despite_problems=True)
-    if value is not None and place.config.values.get(key, value) != value:
-        terminal.warn(f"Here, the value from the {place.config.origins.get(key)} config overrides it.")
+    _warn_if_overridden(place, key, value)
     if key == "budget_tokens" and project.opted_in_since(place):
         from memrato.clients import claude
 
         claude.wire_parts(place)
+
+
+def _store_backend(
+    key: str, backend: str | None, shared: str | None, for_project: bool, scope: str | None
+) -> None:
+    if key != "model.backend" or shared or (for_project and scope is not None):
+        raise click.UsageError("Give --project or --scope, only with model.backend, and without --shared.")
+    choices = settings.definitions()[key]["enum"]
+    if backend is not None and backend not in choices:
+        raise MemratoError(f"There is no backend {backend!r}. Choose one of {', '.join(choices)}.")
+    place = project.locate()
+    if scope is None:
+        backends.set_for_project(place, backend)
+    else:
+        backends.set_for_scope(place, scope, backend)
+    whose = place.identity if scope is None else f"the scope {scope}"
+    terminal.say(f"{'Unset' if backend is None else 'Set'} {key} for {whose} in {settings.machine_file()}.")
+    if scope in (None, place.scope):
+        _warn_if_overridden(project.locate(), key, backend)
+
+
+def _warn_if_overridden(place: Place, key: str, value: object) -> None:
+    found = _in_effect(place)
+    if value is not None and found.values.get(key, value) != value:
+        terminal.warn(f"Here, the value from the {found.origins.get(key)} config overrides it.")

@@ -7,6 +7,7 @@ from memrato.cli.observing import OBSERVER
 from memrato.insights import day as days
 from memrato.personal import scopes
 from memrato.project import Place
+from memrato.sessions import routes
 from memrato.system.errors import MemratoError
 from memrato.system.text import counted
 
@@ -17,12 +18,15 @@ def offer(place: Place, name: str, *, dry_run: bool, yes: bool) -> None:
     group = f" in {place.scope}" if place.scope else " outside your scopes" * bool(place.config["scopes"])
     if not (worked := days.sessions(place, day, OBSERVER)):
         raise MemratoError(f"There is no session of {day}{group}. Name another day, or another --scope.")
-    calls = "one model call" if any(days.is_sent(place, each.session) for each in worked) else "no model"
+    selection = days.for_the_model(place, worked)
+    calls = "one model call" if selection.sessions else "no model"
     terminal.say(f"{counted(len(worked), 'session')} on {day}{group}: a draft takes {calls}.")
+    for line in routes.why_left_out(selection.left_out):
+        terminal.warn(line)
     if dry_run:
         return
     with terminal.spinner("Drafting"):
-        entries = days.draft(place, day, worked)
+        entries = days.draft(place, day, worked, selection)
     label = days.note(place, day).label
     if not entries:
         terminal.say(f"Nothing to add to {label}.")

@@ -1,15 +1,21 @@
 import sys
+from collections import Counter
 from pathlib import Path
 
 import click
 
 from memrato import project
 from memrato.cli import terminal
-from memrato.clients import claude
 from memrato.distill import backlog, distiller, finding, jobs
 from memrato.distill.distiller import Outcome
 from memrato.hooks import chores, entry, foreground
+from memrato.personal import scopes
 from memrato.project import Place
+from memrato.sessions import backends, history
+from memrato.sessions.account_checks import Origin
+from memrato.sessions.archive import Archive
+from memrato.sessions.reach import Reach
+from memrato.sessions.routes import Held, Router
 from memrato.system import clock
 from memrato.system.errors import MemratoError
 from memrato.system.text import counted
@@ -19,11 +25,17 @@ from memrato.system.text import counted
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="[FILE]...")
 @click.option("--since", metavar="AGE", help="Also this project's earlier sessions, as in 30d or 2026-12-01.")
 @click.option("--dry-run", is_flag=True, help="Print exactly what a model would be sent, and send nothing.")
+@click.option(
+    "--this-account",
+    is_flag=True,
+    help="Allow this shell's account for this project's sessions that ran under another. It asks first.",
+)
 @terminal.yes_option
-def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, yes: bool) -> None:
+def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, this_account: bool, yes: bool) -> None:
     """Turn sessions into proposals. This happens by itself when a session ends.
 
-    With no FILE it works through the sessions that are waiting, including those that failed.
+    With no FILE it works through the sessions that are waiting, including those that failed. Each goes
+    to the account that it ran under, and waits if this shell does not have that one.
 
     \b
     Examples:
@@ -32,16 +44,16 @@ def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, yes: bool
     """
     if files and since:
         raise click.UsageError("Give files or --since, not both.")
-    if not (files or since or dry_run) and (payload := entry.read_payload().strip()):
+    if this_account and dry_run:
+        raise click.UsageError("Give --this-account or --dry-run, not both.")
+    if not (files or since or dry_run or this_account) and (payload := entry.read_payload().strip()):
         entry.run(["end"], payload)  # The Go memrato wired this command as the end hook.
     place = project.locate()
     if project.opted_in_since(place) is None and not dry_run:
         place.require_project()
     earlier = backlog.undistilled_since(place, clock.since(since).timestamp()) if since else []
-    if not dry_run and claude.redirects_the_api(place):
-        terminal.confirm(
-            "This project's settings name another endpoint or account than this shell. Use this shell's?", yes
-        )
+    if this_account:
+        _allow_this_account(place, [path.absolute() for path in files], yes)
     if dry_run:
         _show_requests(place, [*files, *earlier], with_waiting=not files)
     elif files:
@@ -53,8 +65,36 @@ def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, yes: bool
         _distill_waiting(place, earlier)
 
 
+def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
+    scopes.require_person("distill --this-account")
+    router = Router(place)
+    if not (held := router.held(_origins(place, named))):
+        terminal.say("No session here is held for its account.")
+        return
+    for destination, count in Counter(account.describe() for _, account in held).items():
+        terminal.say(f"{counted(count, 'session')} may have run under another account than {destination}.")
+    terminal.confirm("Send them there, and this project's later sessions of their accounts too?", yes)
+    for origin, account in held:
+        router.checks.overrule(origin, account)
+
+
+def _origins(place: Place, named: list[Path]) -> list[Origin]:
+    """The project's archived sessions too, which `summarize`, `ask` and `watch` would leave out."""
+    from memrato.search import indexing
+
+    def archived(archive: Archive) -> list[Origin]:
+        indexing.catch_up(archive, Reach(place))
+        return [
+            Origin.of(session) for session in history.sessions(archive, Reach(place)) if not session.parent
+        ]
+
+    transcripts = [*named, *(job.transcript for job in jobs.waiting(place))]
+    found = [*distiller.origins(place, transcripts), *indexing.with_archive(archived)]
+    return list({origin.id: origin for origin in found}.values())
+
+
 def _how(place: Place) -> str:
-    model = place.config.model()
+    model = backends.usual_model(place)
     if model.backend == "rules":
         return "on this machine, with no model"
     return f"with about one model call each ({model.backend}), and at most {model.daily_calls} a day"
@@ -67,13 +107,19 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
     }
     count = 0
     for path, is_named in (by_hand | dict.fromkeys(named, True)).items():
-        for request in distiller.requests(place, path, by_hand=is_named):
+        try:
+            requests = distiller.requests(place, path, by_hand=is_named)
+        except Held as held:
+            terminal.warn(f"{path.stem[:8]} would not be sent: {held}")
+            continue
+        for request in requests:
             count += 1
             terminal.say(f"===== Request {count}: system prompt =====", "strong")
             click.echo(request.system)
             terminal.say(f"===== Request {count}: message =====", "strong")
             click.echo(request.prompt)
-    note = " The backend is `rules`, which sends nothing anyway." * (place.config.model().backend == "rules")
+    has_model = backends.usual_model(place).backend != "rules"
+    note = "" if has_model else " The backend is `rules`, which sends nothing anyway."
     click.echo(f"{counted(count, 'request')}; nothing was sent.{note}", err=True)
 
 
@@ -81,13 +127,12 @@ def _distill_files(place: Place, transcripts: list[Path]) -> None:
     outcomes = []
     with foreground.in_the_workers_place(place):
         for path in terminal.progress(transcripts, "Distilling"):
-            try:
-                outcomes.append(backlog.run_by_hand(place, path))
-            except distiller.Unreadable as error:
-                terminal.error(str(error))
-    if outcomes:
-        _report(outcomes)
-    if len(outcomes) < len(transcripts):
+            outcomes.append(backlog.run(place, jobs.new(place, path, by_hand=True)))
+    unreadable = [outcome for outcome in outcomes if outcome.is_unreadable]
+    for outcome in unreadable:
+        terminal.error(f"{outcome.skipped}.")
+    _report([outcome for outcome in outcomes if not outcome.is_unreadable])
+    if unreadable or any(outcome.held for outcome in outcomes):
         sys.exit(1)
 
 
@@ -96,23 +141,28 @@ def _distill_waiting(place: Place, earlier: list[Path]) -> None:
     with foreground.in_the_workers_place(place):
         for path in earlier:
             jobs.add(place, path, by_hand=True)
-        chores.archive(place, [job.transcript for job in jobs.waiting(place)])
+        waiting = jobs.waiting(place)
+        chores.archive(place, [job.transcript for job in waiting])
         try:
-            for job in terminal.progress(jobs.waiting(place), "Distilling"):
+            for job in terminal.progress(waiting, "Distilling"):
                 outcomes.append(backlog.run(place, job))
         except MemratoError as error:
-            if outcomes:
-                _report(outcomes)
+            _report(outcomes)
             raise MemratoError(
                 f"{error} {counted(len(jobs.waiting(place)), 'session')} still waiting."
             ) from error
-    if outcomes:
-        _report(outcomes)
-    else:
+    if not outcomes:
         terminal.say("Nothing to distill.")
+    _report(outcomes)
+    if any(outcome.held for outcome in outcomes):
+        sys.exit(1)
 
 
 def _report(outcomes: list[Outcome]) -> None:
+    for line in jobs.why_held(outcome.held for outcome in outcomes):
+        terminal.warn(line)
+    if not (outcomes := [outcome for outcome in outcomes if not outcome.held]):
+        return
     for outcome in outcomes:
         if outcome.skipped:
             terminal.say(f"Skipped {outcome.session[:8]}: {outcome.skipped}.", "faint")

@@ -1,4 +1,3 @@
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from memrato.insights import overview
 from memrato.memory import tokens
 from memrato.personal import health
 from memrato.project import Place
+from memrato.sessions import backends
 from memrato.system import git, log
 from memrato.system.errors import MemratoError
 from memrato.team import driver
@@ -81,13 +81,13 @@ def _vocabulary() -> Finding:
 
 
 def _backend(place: Place) -> Finding:
-    model = place.config.model()
+    model = backends.usual_model(place)
     otherwise = "or run `memrato config set model.backend auto`."
     if model.backend == "claude" and not shutil.which("claude"):
         return Finding(
             "backend", "problem", "The backend `claude` is not on PATH.", f"Install it, {otherwise}"
         )
-    if model.backend == "api" and not os.environ.get("ANTHROPIC_API_KEY"):
+    if model.backend == "api" and not model.account.suits_the_api:
         return Finding(
             "backend", "problem", "The backend `api` has no key.", f"Set ANTHROPIC_API_KEY, {otherwise}"
         )

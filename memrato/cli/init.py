@@ -7,7 +7,7 @@ from memrato.clients.catalogue import CLIENTS
 from memrato.clients.site import Site, everywhere, here
 from memrato.memory import tokens
 from memrato.proposals import before_init
-from memrato.sessions import reach
+from memrato.sessions import backends, reach
 from memrato.system import folders, git
 from memrato.system.errors import MemratoError
 from memrato.team import driver
@@ -69,10 +69,10 @@ def _has_news_for_the_team(site: Site) -> bool:
 
 def _explain(site: Site, clients: tuple[str, ...]) -> None:
     terminal.say()
-    model = site.place.config.model()
+    model = backends.usual_model(site.place)
     terminal.say(wiring_view.what_leaves(model))
     if model.backend != "rules":
-        if site.place.config["model.backend"] == "auto" and {"codex", "gemini"} & set(clients):
+        if backends.chosen(site.place) == "auto" and {"codex", "gemini"} & set(clients):
             terminal.say("Another vendor's sessions stay here, with `rules`, until you set model.backend.")
         terminal.say("To send nothing: `memrato config set model.backend rules`.", "faint")
     for name in clients:

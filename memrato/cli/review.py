@@ -156,6 +156,7 @@ def _follow_pull_request(place: Place) -> None:
 
 
 def _wait_for_distilling(place: Place) -> None:
+    from memrato.distill import jobs
     from memrato.hooks import foreground
 
     try:
@@ -165,8 +166,9 @@ def _wait_for_distilling(place: Place) -> None:
         terminal.warn("Stopped waiting. That session's proposals will come later.")
     except MemratoError as error:
         terminal.warn(str(error))
-    for failure in notices.failures(place.state):
-        terminal.warn(failure)
+    held = jobs.why_held(job.held for job in jobs.waiting(place))
+    for problem in [*notices.failures(place.state), *held]:
+        terminal.warn(problem)
 
 
 def _decide_by_id(

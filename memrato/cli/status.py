@@ -108,7 +108,10 @@ def _show_learning(found: Overview) -> None:
             f"Last distill: {when}, " + (f"skipped: {last['skipped']}" if last["skipped"] else result)
         )
     spend = f", {found['calls_today']} of {found['daily_calls']} calls today, ${found['cost_today']:.3f}"
-    terminal.say(f"Backend: {found['backend']}" + (" (no model)" if found["backend"] == "rules" else spend))
+    whose = "" if found["backend_of"] == "machine" else f" for this {found['backend_of']}"
+    terminal.say(
+        f"Backend: {found['backend']}{whose}" + (" (no model)" if found["backend"] == "rules" else spend)
+    )
 
 
 def _show_blame(place: Place) -> None:

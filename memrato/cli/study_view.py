@@ -14,6 +14,7 @@ from memrato.insights.study import answering
 from memrato.insights.study.answering import Answer, Finding
 from memrato.insights.study.reading import Reading
 from memrato.insights.study.survey import Survey
+from memrato.sessions import routes
 from memrato.system import folders
 from memrato.system.text import counted
 
@@ -30,6 +31,8 @@ def announce(reading: Reading, survey: Survey, to_stderr: bool) -> None:
     )
     if reading.withheld:
         text += f"\nOnly counted: {counted(reading.withheld, 'session')} that no model may read."
+    for line in routes.why_left_out(reading.selection.left_out):
+        text += f"\n{line}"
     click.echo(text, err=to_stderr)
 
 

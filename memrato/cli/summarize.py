@@ -5,6 +5,7 @@ from memrato.cli.observing import OBSERVER, all_option, scope_option
 from memrato.project import Place, locate
 from memrato.search import digests
 from memrato.search.digests import Digested, Job
+from memrato.sessions import routes
 from memrato.sessions.reach import reach, widest
 from memrato.system import clock
 from memrato.system.errors import MemratoError
@@ -59,12 +60,15 @@ def summarize(
         day_note.offer(reach(locate(), scope=scope).place, day, dry_run=dry_run, yes=yes)
         return 0
     covered = widest(locate(), scope=scope) if ids else reach(locate(), everywhere=everywhere, scope=scope)
-    waiting = digests.waiting(covered, ids, clock.since(since).timestamp() if since else 0, OBSERVER)
+    start = clock.since(since).timestamp() if since else 0
+    waiting, left_out = digests.waiting(covered, ids, start, OBSERVER)
+    for line in routes.why_left_out(left_out):
+        terminal.warn(line)
     jobs = _within_cap(covered.place, waiting[:limit])
     click.echo(_count(waiting, jobs), err=as_json)
     done: dict[str, Digested] = {}
     if waiting and not dry_run:
-        _check_model(covered.place, jobs)
+        _check_model(waiting, jobs)
         terminal.confirm("Go ahead?", yes, unattended=True)
         done = _run(covered.place, jobs, quiet=as_json)
     aliases = [proposal.text for each in done.values() for proposal in each.aliases]
@@ -74,7 +78,8 @@ def summarize(
     elif done:
         proposed = f" Proposed {counted(len(aliases), 'alias', 'aliases')}: see `memrato review`."
         terminal.say(f"Summarized {counted(len(done), 'session')}.{proposed * bool(aliases)}")
-    return 0 if dry_run or len(done) == len(jobs) else 1
+    is_complete = len(done) == len(jobs) and not (ids and left_out)
+    return 0 if dry_run or is_complete else 1
 
 
 def _within_cap(place: Place, jobs: list[Job]) -> list[Job]:
@@ -95,8 +100,9 @@ def _count(waiting: list[Job], jobs: list[Job]) -> str:
     return f"{counted(len(waiting), 'session')} to summarize: {now}."
 
 
-def _check_model(place: Place, jobs: list[Job]) -> None:
-    digests.require_model(place, "summarize")
+def _check_model(waiting: list[Job], jobs: list[Job]) -> None:
+    for job in waiting:
+        digests.require_model(job.model, "summarize")
     if not jobs:
         raise MemratoError(
             "The daily cap leaves too few model calls. Go on tomorrow, or raise `model.daily_calls`."
@@ -111,7 +117,7 @@ def _run(place: Place, jobs: list[Job], quiet: bool) -> dict[str, Digested]:
             with terminal.spinner(
                 f"[{number}/{len(jobs)}] {terminal.styled(shorten(job.session.title, 60))}"
             ):
-                done[name] = digests.digest(place, job.session)
+                done[name] = digests.digest(place, job)
         except ModelError as error:
             terminal.error(f"{name}: {error}")
             # A call that was turned away would be turned away again.

@@ -9,6 +9,7 @@ from memrato.insights.study import reading, survey
 from memrato.insights.watch import finishing, records
 from memrato.insights.watch.records import Watch
 from memrato.project import Place, locate
+from memrato.sessions import backends
 from memrato.sessions.reach import reach, widest
 from memrato.system.errors import MemratoError
 from memrato.system.text import shorten
@@ -65,7 +66,7 @@ def start(
             f"Started watch {begun.id}: {stats_view.subject(covered)}, {stats_view.period(begun.window)}."
         )
         terminal.say(f"For the numbers so far: memrato watch report {_named(begun, scope)}", "faint")
-    if place.config.model().backend == "rules":
+    if backends.usual_model(place).backend == "rules":
         terminal.warn("With no model, the report has only numbers. See `memrato config get model.backend`.")
 
 
@@ -162,7 +163,7 @@ def _report(
     surveyed = survey.take(found.reach(place), found.window, OBSERVER)
     if finish_it:
         planned = reading.plan(found.question, surveyed)
-        if planned.excerpts and place.config.model().backend != "rules":
+        if planned.has_model:
             study_view.announce(planned, surveyed, to_stderr=True)
             terminal.confirm("Go ahead?", yes, unattended=True)
         with terminal.spinner("Reading"):

@@ -1,9 +1,7 @@
 """What `init`, `uninstall` and `doctor` say in the same way."""
 
 import contextlib
-import os
 import sys
-from urllib.parse import urlsplit
 
 import click
 
@@ -29,13 +27,10 @@ def show_edits(site: Site, edits: list[Edit]) -> None:
 def what_leaves(model: Model) -> str:
     if model.backend == "rules":
         return "Sessions are distilled by the `rules` backend, with no model: nothing leaves this machine."
-    host = urlsplit(os.environ.get("ANTHROPIC_BASE_URL", "")).hostname or "Anthropic"
-    # `claude -p` uses the key whenever it is set, even one that was declined for interactive sessions.
-    is_keyed = model.backend == "api" or os.environ.get("ANTHROPIC_API_KEY")
-    account = "ANTHROPIC_API_KEY" if is_keyed else "your Claude Code login"
     return (
         f"Sessions are distilled by the `{model.backend}` backend: the conversation and your memory, with "
-        f"secrets removed, go to {host} under {account}, in at most {model.daily_calls} calls a day."
+        f"secrets removed, go to the account that they ran under, in at most {model.daily_calls} calls "
+        f"a day. Here that is {model.account.describe()}."
     )
 
 

@@ -1,27 +1,21 @@
 """Claude Code. Hooks import this, so what only `init` needs is in `claude_wiring`."""
 
 import contextlib
-import os
-import re
 from pathlib import Path
 
-from memrato.clients import commands, site
+from memrato.clients import commands
 from memrato.clients.settings import Settings
 from memrato.project import Place
-from memrato.system import jsonfiles
-from memrato.system.claude_folders import client_home
+from memrato.system import claude_folders
 from memrato.system.errors import MemratoError
 
-SHARED = ".claude/settings.json"
-PERSONAL = ".claude/settings.local.json"
-_PROVIDER = re.compile(r"ANTHROPIC_(\w*BASE_URL|API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)")
+SHARED = claude_folders.SHARED_SETTINGS
+PERSONAL = claude_folders.PERSONAL_SETTINGS
 
 
 def loaded_settings(place: Place) -> list[Path]:
     """The files that a session in this folder loads, the weakest first."""
-    top = site.checkout(place) if place.repository else place.folder
-    own = (client_home() / "settings.json", place.folder / SHARED, top / PERSONAL, place.folder / PERSONAL)
-    return list(dict.fromkeys(own))
+    return [claude_folders.user_settings(), *claude_folders.project_settings(place.folder)]
 
 
 def start_commands(place: Place) -> set[str]:
@@ -46,17 +40,6 @@ def wired_parts(place: Place) -> int:
     while ("start", parts + 1, "") in calls:
         parts += 1
     return parts
-
-
-def redirects_the_api(place: Place) -> bool:
-    """Whether the project's settings give its sessions an endpoint or account that this process lacks."""
-    variables: dict[str, object] = {}
-    for path in loaded_settings(place)[1:]:
-        with contextlib.suppress(MemratoError, TypeError, ValueError):
-            variables.update(jsonfiles.read(path).get("env", {}))
-    return any(
-        _PROVIDER.fullmatch(name) and os.environ.get(name) != str(value) for name, value in variables.items()
-    )
 
 
 def wire_parts(place: Place) -> None:

@@ -1,7 +1,6 @@
 """Working through the jobs. One process at a time does so for a project, under the lock of its jobs."""
 
 import contextlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,6 @@ from memrato.project import Place
 from memrato.system import files, log, notices
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
-from memrato.system.model.exchange import ModelError
 
 if TYPE_CHECKING:
     from memrato.distill.distiller import Outcome
@@ -24,10 +22,10 @@ def exclusive(place: Place) -> Lock:
     return Lock(jobs.folder(place), wait=place.config["model.timeout_seconds"] + 30)
 
 
-def drain(place: Place, wanted: Callable[[Job], bool]) -> None:
+def drain(place: Place, chosen: list[Job]) -> None:
     """Stop at the first failure, since the next call would likely fail too. The caller holds the lock."""
     with contextlib.suppress(MemratoError):  # `run` has reported it.
-        for job in filter(wanted, jobs.waiting(place)):
+        for job in chosen:
             run(place, job)
 
 
@@ -40,39 +38,22 @@ def undistilled_since(place: Place, since: float) -> list[Path]:
 
 
 def run(place: Place, job: Job) -> "Outcome":
-    """A job that fails is kept, unless its transcript is at fault."""
+    """A job that fails or is held is kept, unless its transcript is at fault."""
     from memrato.distill import distiller
+    from memrato.sessions.routes import Held
 
     try:
-        if (
-            job.for_a_model
-            and place.config["model.backend"] == "auto"
-            and place.config.model().backend == "rules"
-        ):
-            raise ModelError(
-                "A session waits for a model, and neither `claude` nor ANTHROPIC_API_KEY is at hand. "
-                "Provide one, or choose `memrato config set model.backend rules`."
-            )
-        outcome = distiller.distill(place, job.transcript, by_hand=job.by_hand)
+        outcome = distiller.distill(place, job.transcript, by_hand=job.by_hand, needs_model=job.for_a_model)
+    except Held as held:
+        jobs.hold(job, str(held))
+        notices.post_once(f"A session is not distilled: {held}", place.state)
+        return distiller.Outcome(job.transcript.stem, held=str(held))
     except distiller.Unreadable as error:
-        outcome = distiller.Outcome(job.transcript.stem, skipped=str(error).rstrip("."))
+        outcome = distiller.Outcome(job.transcript.stem, skipped=str(error).rstrip("."), is_unreadable=True)
     except Exception as error:
         jobs.postpone(job, error)
         raise MemratoError(notices.report_failure(_TASK, error, place.state)) from error
     jobs.finish(job)
-    _record(place, outcome)
-    return outcome
-
-
-def run_by_hand(place: Place, transcript: Path) -> "Outcome":
-    """A named file is distilled even if it is headless, and kept as a job if the model fails."""
-    from memrato.distill import distiller
-
-    try:
-        outcome = distiller.distill(place, transcript, by_hand=True)
-    except ModelError as error:
-        jobs.postpone(jobs.add(place, transcript, by_hand=True), error)
-        raise MemratoError(notices.report_failure(_TASK, error, place.state)) from error
     _record(place, outcome)
     return outcome
 

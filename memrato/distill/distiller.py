@@ -1,8 +1,9 @@
 """One session, from its transcript to the queue."""
 
+import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
-from memrato.sessions import belonging, formats
+from memrato.sessions import backends, belonging, formats
+from memrato.sessions.account_checks import Origin
+from memrato.sessions.routes import Router
 from memrato.sessions.session import Session, epoch_seconds
 from memrato.system import folders
 from memrato.system.errors import MemratoError
@@ -37,40 +40,76 @@ class Outcome:
     backend: str = ""
     skipped: str = ""
     """Why nothing was read, if nothing was."""
+    is_unreadable: bool = False
+    held: str = ""
+    """Why it waits for another shell or session, if it does."""
     calls: int = 0
     cost: float = 0
     proposals: list[Proposal] = field(default_factory=list)
 
 
-def distill(place: Place, transcript: Path, *, by_hand: bool = False) -> Outcome:
+def distill(place: Place, transcript: Path, *, by_hand: bool = False, needs_model: bool = False) -> Outcome:
+    """Raises Held if the session's account is not at hand, or if it `needs_model` and there is none."""
     queue.pending(place)  # A refused queue should stop us before anything is paid for.
     intake.check_open(place)
     with progress.opened(place, by_hand=by_hand) as done:
         size = transcript.stat().st_size if transcript.is_file() else 0
         session = _read(place, transcript, by_hand)
-        outcome = Outcome(session.id, _model_for(place, session).backend)
+        outcome = Outcome(session.id, backends.usual_model(place).backend)
         outcome.skipped = reason_to_skip(place, session, done, by_hand=by_hand)
         if not outcome.skipped:
-            _learn(place, session, done, outcome)
+            model = _model_for(place, _origin(place, session, transcript, done), needs_model)
+            outcome.backend = model.backend
+            _learn(place, model, session, done, outcome)
         done.mark_seen(transcript, size)
     return outcome
 
 
-def requests(place: Place, transcript: Path, *, by_hand: bool) -> Iterator[Request]:
-    """What `distill` would send to a model."""
+def requests(place: Place, transcript: Path, *, by_hand: bool) -> list[Request]:
+    """What `distill` would send to a model. Raises Held."""
     with progress.opened(place, by_hand=by_hand) as done:
         session = _read(place, transcript, by_hand)
-        if reason_to_skip(place, session, done, by_hand=by_hand) or not place.config.may_send(session.client):
-            return
-        for chunk in chunks.chunked(_new_passages(session, done)):
-            yield call.build_request(
-                prompting.instructions(), prompting.prompt(place, chunk, []), prompting.SCHEMA
-            )
+        if reason_to_skip(place, session, done, by_hand=by_hand):
+            return []
+        model = _model_for(place, _origin(place, session, transcript, done), needs_model=False)
+        if model.backend == "rules" and session.client != "claude_code":
+            return []
+        prompts = (
+            prompting.prompt(place, chunk, []) for chunk in chunks.chunked(_new_passages(session, done))
+        )
+        return [call.build_request(prompting.instructions(), prompt, prompting.SCHEMA) for prompt in prompts]
 
 
-def _model_for(place: Place, session: Session) -> Model:
-    model = place.config.model()
-    return model if place.config.may_send(session.client) else replace(model, backend="rules")
+def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
+    """Of those that can be read."""
+    found = []
+    with progress.opened(place) as done:
+        for path in transcripts:
+            with contextlib.suppress(Unreadable):
+                found.append(_origin(place, _read(place, path, by_hand=True), path, done))
+    return found
+
+
+def _model_for(place: Place, origin: Origin, needs_model: bool) -> Model:
+    if backends.chosen(place) == "rules":
+        # Even for another project's file, since this project's memory would go along.
+        return place.config.model("rules")
+    return Router(place).model_for(origin, needs_model=needs_model)
+
+
+def _origin(place: Place, session: Session, transcript: Path, done: Progress) -> Origin:
+    times = [epoch_seconds(turn.time) for turn in session.turns if turn.text and not done.has_turn(turn.id)]
+    # A file that the person names may be another project's.
+    has_folder = os.path.isabs(session.cwd) and os.path.isdir(session.cwd)
+    return Origin(
+        session.parent or session.id,
+        session.client,
+        session.cwd or str(place.folder),
+        belonging.project_of(session.cwd) if has_folder else str(place.identity),
+        transcript,
+        ended=max(times, default=0),
+        since=min(times, default=0),
+    )
 
 
 def reason_to_skip(place: Place, session: Session, done: Progress, *, by_hand: bool = False) -> str:
@@ -123,8 +162,7 @@ def _new_passages(session: Session, done: Progress) -> Iterator[Passage]:
             yield from (passage for passage in chunks.passages(turn) if not done.has_turn(passage.id))
 
 
-def _learn(place: Place, session: Session, done: Progress, outcome: Outcome) -> None:
-    model = _model_for(place, session)
+def _learn(place: Place, model: Model, session: Session, done: Progress, outcome: Outcome) -> None:
     found: list[Proposal] = []
     read: list[str] = []
     try:

@@ -1,6 +1,8 @@
 """Sessions that wait to be distilled. A job is one file: the end hook's payload, as the client sent it."""
 
 import time
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from memrato.project import Place
 from memrato.system import files, jsonfiles, log
 from memrato.system.errors import MemratoError
 from memrato.system.model.exchange import CapReached, ModelError
+from memrato.system.text import counted
 
 # Seconds before each further try. After the last, a job waits for `memrato distill`.
 _WAITS = (0, 0, 0, 3600, 86400)
@@ -22,6 +25,8 @@ class Job:
     failed_at: float = 0
     for_a_model: bool = False
     """A model has been tried, so `rules` must not use up its turns."""
+    held: str = ""
+    """Why it could not be sent at the last try, if its account was not at hand."""
 
     @property
     def is_due(self) -> bool:
@@ -45,18 +50,35 @@ def waiting(place: Place) -> list[Job]:
                     )
                 finish(earlier)
             found[job.transcript] = job
-    return sorted(found.values(), key=lambda job: (-job.failures, job.file.name), reverse=True)
+    return sorted(found.values(), key=lambda job: (-job.failures, not job.held, job.file.name), reverse=True)
+
+
+def new(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
+    """One that is kept only if it is postponed or held."""
+    return Job(folder(place) / f"{time.time_ns()}-found", transcript, by_hand)
 
 
 def add(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
-    return _write(Job(folder(place) / f"{time.time_ns()}-found", transcript, by_hand))
+    return _write(new(place, transcript, by_hand=by_hand))
+
+
+def hold(job: Job, reason: str) -> None:
+    """That is no failure: it costs nothing to look again, and the next process may have the account."""
+    if job.held != reason:
+        _write(replace(job, held=reason, for_a_model=True))
+
+
+def why_held(reasons: Iterable[str]) -> list[str]:
+    """A sentence for each of the jobs' different reasons."""
+    counts = Counter(filter(None, reasons))
+    return [f"{counted(count, 'session')} not distilled: {reason}" for reason, count in counts.items()]
 
 
 def postpone(job: Job, error: Exception) -> None:
     """The daily cap is no failure of the job's."""
     failures = job.failures + (not isinstance(error, CapReached))
     for_a_model = job.for_a_model or isinstance(error, ModelError)
-    _write(replace(job, failures=failures, failed_at=time.time(), for_a_model=for_a_model))
+    _write(replace(job, failures=failures, failed_at=time.time(), for_a_model=for_a_model, held=""))
 
 
 def finish(job: Job) -> None:
@@ -69,6 +91,7 @@ def _write(job: Job) -> Job:
         "failures": job.failures,
         "failed_at": job.failed_at,
         "for_a_model": job.for_a_model,
+        "held": job.held,
     }
     jsonfiles.write(job.file, {"v": 1, "transcript_path": str(job.transcript), **tries})
     return job
@@ -85,6 +108,7 @@ def _read(path: Path) -> Job | None:
             failures,
             float(record.get("failed_at", 0)),
             bool(record.get("for_a_model")),
+            str(record.get("held", "")),
         )
     except (MemratoError, KeyError, TypeError, ValueError):
         if files.remove(path):

@@ -40,6 +40,13 @@ class Answer:
     """What the client's cap leaves free in that part."""
     mailboxes: list[str]
     transcript_folders: list[str]
+    account_log: str
+    project_key: str
+    """What stands for the project in that log."""
+    account_settings: dict[str, str]
+    """The fingerprint of what the client's settings files say about the account."""
+    project_variables: list[str]
+    """Those of the project's settings, which a session that follows them hands on to its hooks."""
 
     def __init__(self, **fields: Any) -> None:
         vars(self).update(fields)

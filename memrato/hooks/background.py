@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from memrato.hooks import answers
+from memrato.hooks import accounts, answers
 from memrato.hooks.answers import Answer
 from memrato.system import files
 from memrato.system.errors import MemratoError
@@ -15,19 +15,21 @@ _QUIET_SECONDS = 60
 
 def record_end(answer: Answer, payload: bytes) -> None:
     if answer.jobs and not answers.is_probe():
+        accounts.record(answer, payload)
         job = os.path.join(answer.jobs, f"{time.time_ns()}-{os.getpid()}")
         files.write(job, payload, private=True, durable=False)
         wake(answer)
 
 
-def wake_if_due(answer: Answer) -> None:
-    """For sessions that ended without their hook, jobs to try again, and the regular chores."""
+def record_start(answer: Answer, payload: bytes) -> None:
+    """The worker may be due: for sessions that ended without their hook, jobs to try again, and chores."""
     if not answer.jobs:
         return
     stamp = os.path.join(answer.state, "woken")
     woken = _modified(stamp)
     changed = max(map(_modified, [answer.jobs, *answer.transcript_folders]))
     try:
+        accounts.record(answer, payload)
         if (changed > woken or not 0 <= time.time() - woken < _QUIET_SECONDS) and wake(answer):
             files.write(stamp, b"", private=True, durable=False)
     except (MemratoError, OSError):

@@ -17,12 +17,13 @@ def for_sessions(place: Place, seen: set[str]) -> None:
     with _reported("Catching up", place.state):
         finding.catch_up(place)
     seen.update(files.names(jobs.folder(place)))
-    with _reported("Archiving", place.state):
-        archive(place, [job.transcript for job in jobs.waiting(place) if job.file.name not in earlier])
+    new = seen - earlier
+    waiting: list[jobs.Job] = []
     with _reported("Reading the jobs", place.state):
-        backlog.drain(
-            place, lambda job: job.is_due and job.file.name in seen and job.file.name not in earlier
-        )
+        waiting = [job for job in jobs.waiting(place) if job.file.name in new]
+    with _reported("Archiving", place.state):
+        archive(place, [job.transcript for job in waiting])
+    backlog.drain(place, [job for job in waiting if job.is_due])
 
 
 def regular(place: Place, client: str) -> None:

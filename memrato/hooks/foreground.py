@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 
 from memrato import project
-from memrato.clients import claude
 from memrato.distill import backlog, finding, jobs
 from memrato.hooks import answers, background, chores
 from memrato.project import Place
@@ -22,7 +21,7 @@ def in_the_workers_place(place: Place) -> Iterator[None]:
         finding.catch_up(place)
         before = set(files.names(jobs.folder(place)))
         yield
-    if not before.issuperset(files.names(jobs.folder(place))) and not claude.redirects_the_api(place):
+    if not before.issuperset(files.names(jobs.folder(place))):
         background.wake(answers.for_folder("claude", str(place.folder)))
 
 
@@ -33,6 +32,4 @@ def finish_recent(place: Place) -> None:
     with contextlib.suppress(Busy), in_the_workers_place(place):
         recent = [job for job in jobs.waiting(place) if not job.failures][:_MOST_BEFORE_REVIEW]
         chores.archive(place, [job.transcript for job in recent])
-        # The project's sessions use another endpoint than this shell, so its next one must send these.
-        if recent and not claude.redirects_the_api(place):
-            backlog.drain(place, recent.__contains__)
+        backlog.drain(place, recent)

@@ -13,9 +13,10 @@ from memrato.memory import injection, marks
 from memrato.memory.injection import Injection
 from memrato.project import Place
 from memrato.proposals import queue
-from memrato.sessions import belonging
+from memrato.sessions import account_log, belonging
 from memrato.system import cache, folders, notices
 from memrato.system.errors import MemratoError
+from memrato.system.model import client_settings, fingerprint
 from memrato.system.text import counted, one_line
 
 
@@ -36,6 +37,7 @@ def prepare(folder: str, client: str) -> Answer:
         elif place.project:
             _invite_once(place)
     sizes = [capacity.size(part) for part in memory.parts] + [0] * (capacity.parts - len(memory.parts))
+    user, own = client_settings.of_user(), client_settings.of_project(place.folder)
     return Answer(
         client=client,
         folder=str(place.folder),
@@ -53,6 +55,10 @@ def prepare(folder: str, client: str) -> Answer:
         room=capacity.cap - min(sizes),
         mailboxes=list(map(str, notices.mailboxes(place.state))),
         transcript_folders=list(map(str, finding.transcript_folders(place))) if opted_in else [],
+        account_log=str(account_log.path()),
+        project_key=account_log.project_key(str(place.identity)),
+        account_settings=user.fingerprint | own.fingerprint,
+        project_variables=list(filter(fingerprint.is_account_variable, own.variables)),
     )
 
 

@@ -17,7 +17,7 @@ def respond(answer: Answer, event: str, part: int, payload: bytes) -> bytes:
         from memrato.hooks import background, starts
 
         starts.record(answer, payload)
-        background.wake_if_due(answer)
+        background.record_start(answer, payload)
     # Nobody reads what a headless session is told.
     has_news = (
         part == 1

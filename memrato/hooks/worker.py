@@ -1,6 +1,6 @@
 """The detached process that does a project's background work, and exits when none is left.
 
-It serves only the project that started it, because it runs with that project's environment.
+It serves only the project that started it, and runs with the environment of the session that did.
 """
 
 import os

@@ -17,17 +17,19 @@ from memrato.sessions import history
 from memrato.sessions.archive import Archive
 from memrato.sessions.history import Archived
 from memrato.sessions.reach import Reach
+from memrato.sessions.routes import Router, Selection
 from memrato.sessions.session import Turn, epoch_seconds
 from memrato.system import clock, files
 from memrato.system.errors import MemratoError
 from memrato.system.folders import abbreviate
 from memrato.system.locks import Lock
 from memrato.system.model import call
-from memrato.system.model.exchange import escaped
+from memrato.system.model.exchange import Model, escaped
 from memrato.system.secrets import redact
 from memrato.system.text import comparable, shorten
 
 _SECTIONS = {"done": "Done", "decided": "Decided", "open": "Open"}
+_UNSENT = "Sessions"
 _MOST_CHARACTERS = 150_000
 _MOST_ENTRIES = 12
 
@@ -69,28 +71,31 @@ def sessions(place: Place, day: datetime.date, observer: Observer = QUIET) -> li
                 session, [turn for turn in history.turns(archive, session.item) if _day(turn, session) == day]
             )
             for session in history.sessions(archive, reach)
-            if _local(session.started) <= day <= _local(session.ended) and _is_own_talk(place, session)
+            if _local(session.started) <= day <= _local(session.ended)
+            and digests.is_for_a_model(place, session)
         ]
         return [worked for worked in found if worked.turns]
 
     return indexing.with_archive(work, observer)
 
 
-def draft(place: Place, day: datetime.date, worked: list[Worked]) -> list[Entry]:
+def for_the_model(place: Place, worked: list[Worked]) -> Selection:
+    selection = Router(place).for_one_request(each.session for each in worked)
+    return selection._replace(sessions=[]) if selection.model.backend == "rules" else selection
+
+
+def draft(place: Place, day: datetime.date, worked: list[Worked], selection: Selection) -> list[Entry]:
     """The entries that the day's note lacks. Sessions that no model may read are named by their titles."""
     document = note(place, day).read()
-    known = [redact(entry.text) for entry in document.entries if not document.is_private(entry.start)]
-    sent = [each for each in worked if is_sent(place, each.session)]
-    entries = _by_model(place, sent, known) if sent else []
-    for session in (each.session for each in worked if not is_sent(place, each.session)):
-        entries.append(Entry("Sessions", entry_text(f"{_project(session)}: {session.title}")))
+    # The titles that an earlier draft listed are the words of sessions that no model may read.
+    shown = [entry for entry in document.entries if entry.section != _UNSENT]
+    known = [redact(entry.text) for entry in shown if not document.is_private(entry.start)]
+    sent = [each for each in worked if each.session in selection.sessions]
+    entries = _by_model(place, selection.model, sent, known) if sent else []
+    for session in (each.session for each in worked if each.session not in selection.sessions):
+        entries.append(Entry(_UNSENT, entry_text(f"{_project(session)}: {session.title}")))
     seen = {"", *(comparable(entry.text) for entry in document.entries)}
     return [entry for entry in dict.fromkeys(entries) if comparable(entry.text) not in seen]
-
-
-def is_sent(place: Place, session: Archived) -> bool:
-    # A digest goes by the same rules, so ask about a session that has none.
-    return place.config.model().backend != "rules" and digests.is_for_a_model(place, session)
 
 
 def accept(place: Place, day: datetime.date, entries: list[Entry]) -> None:
@@ -103,7 +108,7 @@ def accept(place: Place, day: datetime.date, entries: list[Entry]) -> None:
         files.write(layer.path, text, private=True)
 
 
-def _by_model(place: Place, worked: list[Worked], known: list[str]) -> list[Entry]:
+def _by_model(place: Place, model: Model, worked: list[Worked], known: list[str]) -> list[Entry]:
     share = _MOST_CHARACTERS // len(worked)
     parts = ["<note-so-far>\n" + _escape("\n".join(known)) + "\n</note-so-far>"] * bool(known)
     for session, turns in worked:
@@ -112,7 +117,7 @@ def _by_model(place: Place, worked: list[Worked], known: list[str]) -> list[Entr
             talk = f"{talk[: share // 3]}\n[...]\n{talk[-share * 2 // 3 :]}"
         parts.append(f"<session>\nProject: {_escape(_project(session))}\n\n{talk}\n</session>")
     reply = call.ask(
-        place.config.model(),
+        model,
         purpose="summarize",
         project=place.identity,
         system=Path(__file__).with_name("day.md").read_text("utf-8"),
@@ -128,10 +133,6 @@ def _by_model(place: Place, worked: list[Worked], known: list[str]) -> list[Entr
 
 def _escape(text: str) -> str:
     return escaped(text, "session", "note-so-far")
-
-
-def _is_own_talk(place: Place, session: Archived) -> bool:
-    return not session.parent and (place.config["distill.headless"] or not session.headless)
 
 
 def _project(session: Archived) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from memrato import project
 from memrato.distill import jobs, last_run
 from memrato.project import Place
+from memrato.sessions import backends
 from memrato.system import cache, locks, notices
 from memrato.system.model import ledger
 
@@ -20,7 +21,7 @@ def of(place: Place) -> Overview:
         return standing.measure(place.folder)
 
     memory = cache.derived("status", str(place.folder), measure)
-    model, spend = place.config.model(), ledger.today()
+    model, spend = backends.usual_model(place), ledger.today()
     waiting, last = jobs.waiting(place), last_run.read(place)
     doubts = [place.doubt] if place.doubt else []
     return {
@@ -33,8 +34,14 @@ def of(place: Place) -> Overview:
         "distilling": bool(waiting) and locks.is_locked(jobs.folder(place)),
         "last_distill": last and asdict(last),
         "backend": model.backend,
+        "backend_of": backends.whose(place),
         "calls_today": spend.calls,
         "daily_calls": model.daily_calls,
         "cost_today": spend.cost,
-        "problems": [*doubts, *memory["problems"], *notices.failures(place.state)],
+        "problems": [
+            *doubts,
+            *memory["problems"],
+            *notices.failures(place.state),
+            *jobs.why_held(job.held for job in waiting),
+        ],
     }

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +18,11 @@ from memrato.sessions.archive import Archive
 from memrato.sessions.cleaning import cleaned
 from memrato.sessions.history import Archived
 from memrato.sessions.reach import Reach, place_of
+from memrato.sessions.routes import Router
 from memrato.sessions.session import Turn
 from memrato.system.errors import MemratoError
 from memrato.system.model import call, size
+from memrato.system.model.exchange import Model
 from memrato.system.text import one_line, shorten
 
 LISTS = ("built", "learned", "abandoned", "open")
@@ -30,10 +33,17 @@ _LEAST_LENGTH = 100
 
 class Job(NamedTuple):
     session: Archived
+    model: Model
     calls: int
     characters: int
     size: int
     """In bytes."""
+
+
+class Waiting(NamedTuple):
+    jobs: list[Job]
+    left_out: Counter[str]
+    """How many sessions may not be sent from here, for each reason."""
 
 
 class Digested(NamedTuple):
@@ -42,18 +52,19 @@ class Digested(NamedTuple):
     """Those that were queued for review."""
 
 
-def waiting(
-    reach: Reach, ids: tuple[str, ...] = (), since: float = 0, observer: Observer = QUIET
-) -> list[Job]:
+def waiting(reach: Reach, ids: tuple[str, ...] = (), since: float = 0, observer: Observer = QUIET) -> Waiting:
     """The named sessions, or else those whose digest is missing or behind, newest first."""
 
-    def work(archive: Archive) -> list[Job]:
+    def work(archive: Archive) -> Waiting:
         areas = indexing.catch_up(archive, reach, observer).areas
         if ids:
-            return [_job(archive, _named(archive, areas, name)) for name in dict.fromkeys(ids)]
-        sessions = reversed(history.sessions(archive, reach, since))
-        jobs = [_job(archive, session) for session in sessions if needs_digest(reach.place, session)]
-        return [job for job in jobs if job.characters >= _LEAST_LENGTH]
+            sessions = [_named(archive, areas, name) for name in dict.fromkeys(ids)]
+        else:
+            newest_first = reversed(history.sessions(archive, reach, since))
+            sessions = [session for session in newest_first if needs_digest(reach.place, session)]
+        routed, left_out = Router(reach.place, any_vendor=bool(ids)).sendable(sessions)
+        jobs = [_job(archive, session, model) for session, model in routed]
+        return Waiting([job for job in jobs if ids or job.characters >= _LEAST_LENGTH], left_out)
 
     return indexing.with_archive(work, observer)
 
@@ -64,8 +75,8 @@ def tokens(jobs: list[Job]) -> int:
     return sum(job.size + job.calls * overhead for job in jobs) // 4
 
 
-def require_model(place: Place, command: str) -> None:
-    if place.config.model().backend == "rules":
+def require_model(model: Model, command: str) -> None:
+    if model.backend == "rules":
         raise MemratoError(
             f"`memrato {command}` needs a model, and the backend is `rules`. Install Claude Code or set "
             "ANTHROPIC_API_KEY, and check `memrato config get model.backend`."
@@ -73,17 +84,18 @@ def require_model(place: Place, command: str) -> None:
 
 
 def is_for_a_model(place: Place, session: Archived) -> bool:
-    """Unless it is named, a model reads no subagent's or script's session, nor one that may not be sent."""
+    """Unless it is named, a model reads no subagent's or script's session."""
     scripted = session.headless and not place.config["distill.headless"]
-    return place.config.may_send(session.client) and not scripted and not session.parent
+    return not scripted and not session.parent
 
 
 def needs_digest(place: Place, session: Archived) -> bool:
     return is_for_a_model(place, session) and session.digested != session.length
 
 
-def digest(place: Place, session: Archived) -> Digested:
+def digest(place: Place, job: Job) -> Digested:
     """Digest one session of the place's scope, and keep the result. Raises ModelError."""
+    session = job.session
     with archives.opened() as archive:
         turns = history.turns(archive, session.item)
     home = place_of(session.project, place)
@@ -92,7 +104,7 @@ def digest(place: Place, session: Archived) -> Digested:
     aliases = []
     for part in parts(turns[session.digested - 1 :] if written else turns):
         reply = call.ask(
-            place.config.model(),
+            job.model,
             purpose="summarize",
             project=place.identity,
             system=_instructions(),
@@ -122,10 +134,11 @@ def _is_continued(session: Archived) -> bool:
     return bool(session.digest) and session.digested < session.length
 
 
-def _job(archive: Archive, session: Archived) -> Job:
+def _job(archive: Archive, session: Archived, model: Model) -> Job:
     turns = history.turns(archive, session.item)
     pieces = parts(turns[session.digested - 1 :] if _is_continued(session) else turns)
-    return Job(session, len(pieces), sum(map(len, pieces)), sum(len(piece.encode()) for piece in pieces))
+    encoded = sum(len(piece.encode()) for piece in pieces)
+    return Job(session, model, len(pieces), sum(map(len, pieces)), encoded)
 
 
 def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:

@@ -3,13 +3,27 @@
 import re
 from pathlib import Path
 
-from memrato.system import inputs
+from memrato.system import git, inputs
 
+SHARED_SETTINGS = ".claude/settings.json"
+PERSONAL_SETTINGS = ".claude/settings.local.json"
 _FOLDER_NAME_LIMIT = 200
 
 
 def client_home() -> Path:
     return Path(inputs.variable("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def user_settings() -> Path:
+    return client_home() / "settings.json"
+
+
+def project_settings(start_dir: Path) -> list[Path]:
+    """The files that a session which starts there loads after the user's, the weakest first."""
+    repository = git.find_repository(start_dir)
+    top = (repository.main or repository.root) if repository else start_dir
+    paths = (start_dir / SHARED_SETTINGS, top / PERSONAL_SETTINGS, start_dir / PERSONAL_SETTINGS)
+    return [path for path in dict.fromkeys(paths) if path != user_settings()]
 
 
 def encoded(folder: str) -> str:

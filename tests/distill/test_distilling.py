@@ -318,14 +318,6 @@ def test_a_missed_session_shows_in_a_dry_run_and_is_archived_by_the_review_that_
     assert "last week" in machine.run("search", "fly").stdout
 
 
-def test_a_shell_does_not_send_what_the_projects_settings_route_elsewhere(machine, api, repo):
-    write(repo / ".claude/settings.json", '{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}}')
-    machine.transcript(SAID, "Ok")
-    machine.pending()
-    assert "another endpoint" in machine.run("distill", code=1).stderr
-    assert api.requests == []
-
-
 def test_one_folders_proposals_stay_out_of_another_folders_request(machine, api):
     machine.repo("first", init=False)
     machine.run("init", "--global")

@@ -49,7 +49,7 @@ class Answer:
 def answer(place: Place, reading: Reading, source: str) -> Answer:
     """One model call. `source` signs the proposals. Raises ModelError."""
     items = call.ask(
-        place.config.model(),
+        reading.selection.model,
         purpose="study",
         project=place.identity,
         system=_instructions(),

@@ -14,6 +14,7 @@ from memrato.search import digests, finding
 from memrato.search.filters import Filters
 from memrato.sessions import archive as archives
 from memrato.sessions.history import Archived
+from memrato.sessions.routes import Router, Selection
 from memrato.system.secrets import redact
 from memrato.system.text import one_line, shorten
 
@@ -31,6 +32,12 @@ class Reading(NamedTuple):
     excerpts: list[Excerpt]
     withheld: int
     """How many sessions are only counted, because no model may read them."""
+    selection: Selection
+
+    @property
+    def has_model(self) -> bool:
+        """Whether there is something to read, and a model to read it."""
+        return bool(self.excerpts) and self.selection.model.backend != "rules"
 
     @property
     def prompt(self) -> str:
@@ -43,12 +50,14 @@ class Reading(NamedTuple):
 
 def plan(question: str, survey: Survey) -> Reading:
     place = survey.reach.place
-    # A digest goes by the same rules, so ask about each session as if it had none.
-    allowed = [each for each in survey.sessions if digests.is_for_a_model(place, each)]
-    read = _excerpts(_chosen(question, survey, allowed), survey, set(terms(question)))
-    return Reading(
-        question, _figures(survey, len(read)), _known(place), read, len(survey.sessions) - len(allowed)
+    router = Router(place)
+    selection = router.for_one_request(
+        each for each in survey.sessions if digests.is_for_a_model(place, each)
     )
+    read = _excerpts(_chosen(question, survey, selection.sessions), survey, set(terms(question)))
+    known = _known(place) if router.may_see_the_project(selection) else ""
+    withheld = len(survey.sessions) - len(selection.sessions)
+    return Reading(question, _figures(survey, len(read)), known, read, withheld, selection)
 
 
 def _chosen(question: str, survey: Survey, allowed: list[Archived]) -> list[Archived]:

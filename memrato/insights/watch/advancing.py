@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memrato.insights import stats
 from memrato.insights.study import reading, survey
+from memrato.insights.study.reading import Reading
 from memrato.insights.study.survey import Survey
 from memrato.insights.watch import finishing, records
 from memrato.insights.watch.background import RUNNING, folder
@@ -14,6 +15,7 @@ from memrato.insights.watch.records import Watch
 from memrato.project import Place, locate
 from memrato.search import digests
 from memrato.search.digests import Job
+from memrato.sessions import backends
 from memrato.sessions.reach import Reach
 from memrato.system import cache, clock, desktop, notices
 from memrato.system.errors import MemratoError
@@ -50,17 +52,28 @@ def _advance(watch: Watch, worker: Place | None) -> None:
         return
     if not watch.belongs_in((reach := watch.reach(here)).place):
         return
-    if reach.place.config.model().backend != "rules":
+    if backends.usual_model(reach.place).backend != "rules":
         _digest(watch, Reach(worker) if worker else reach, worker)
     if watch.state != "ended" or _is_resting(watch.id, worker):
         return
-    surveyed = None if finishing.lacks_model(reach.place) else survey.take(reach, watch.window)
-    if not surveyed or (worker and not _is_all_own(surveyed, worker)):
+    planned = _unattended_reading(watch, reach, worker)
+    if not planned:
         _announce(watch, reach, "has ended")  # Asking for the report finishes it.
         return
     with _resting_on_failure(watch.id, worker):
-        finishing.finish(watch, reach.place, reading.plan(watch.question, surveyed))
+        finishing.finish(watch, reach.place, planned)
     _announce(watch, reach, "has its report")
+
+
+def _unattended_reading(watch: Watch, reach: Reach, worker: Place | None) -> Reading | None:
+    """None if the report would lack sessions that the person could have read from their own shell."""
+    if finishing.lacks_model(reach.place):
+        return None
+    surveyed = survey.take(reach, watch.window)
+    if worker and not _is_all_own(surveyed, worker):
+        return None
+    planned = reading.plan(watch.question, surveyed)
+    return None if planned.selection.has_held else planned
 
 
 def _includes(watch: Watch, place: Place) -> bool:
@@ -77,13 +90,14 @@ def _digest(watch: Watch, reach: Reach, worker: Place | None) -> None:
     allowance = cap - math.ceil(cap * _LEFT_FOR_DISTILLING)
     if ledger.today().calls >= allowance:
         return
-    jobs = [job for job in digests.waiting(reach, since=watch.since) if _is_wanted(job, watch)]
+    waiting = digests.waiting(reach, since=watch.since).jobs
+    jobs = [job for job in waiting if job.model.backend != "rules" and _is_wanted(job, watch)]
     for job in sorted(jobs, key=lambda job: -job.characters):
         # The call for the report comes out of the allowance too.
         needed = job.calls + (watch.state == "ended")
         if ledger.today().calls + needed <= allowance and not _is_resting(job.session.id, worker):
             with _resting_on_failure(job.session.id, worker):
-                digests.digest(reach.place, job.session)
+                digests.digest(reach.place, job)
 
 
 def _is_wanted(job: Job, watch: Watch) -> bool:

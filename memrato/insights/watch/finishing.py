@@ -11,6 +11,7 @@ from memrato.insights.watch import records
 from memrato.insights.watch.background import FINISHED, RUNNING, folder
 from memrato.insights.watch.records import Watch
 from memrato.project import Place
+from memrato.sessions import backends, routes
 from memrato.system import clock
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
@@ -20,17 +21,21 @@ _WAIT_SECONDS = 600
 
 def lacks_model(place: Place) -> bool:
     """None was found, though the person did not choose to go without. Then only they may finish a watch."""
-    return place.config.model().backend == "rules" and place.config["model.backend"] != "rules"
+    return backends.usual_model(place).backend == "rules" and backends.chosen(place) != "rules"
 
 
 def finish(watch: Watch, place: Place, reading: Reading) -> Watch:
     """With no model or nothing to read, the report has only its numbers. A failed call changes nothing."""
+    if reading.selection.has_held and not reading.excerpts:
+        reasons = " ".join(routes.why_left_out(reading.selection.left_out))
+        raise MemratoError(
+            f"The watch is not finished, since its sessions cannot be sent from here. {reasons}"
+        )
     until = min(watch.until, clock.now().timestamp())
     with Lock(folder(), _WAIT_SECONDS):
         if watch not in records.load(RUNNING):
             raise MemratoError(f"The watch was finished meanwhile. Run `memrato watch report {watch.id}`.")
-        is_read = reading.excerpts and place.config.model().backend != "rules"
-        answer = answering.answer(place, reading, f"watch {watch.id}") if is_read else None
+        answer = answering.answer(place, reading, f"watch {watch.id}") if reading.has_model else None
         records.save(finished := replace(watch, until=until, finished=True, answer=answer))
     return finished
 

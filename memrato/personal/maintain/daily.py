@@ -25,7 +25,7 @@ def _tidy(each: Side) -> bool:
     """Whether it failed at no cost, as it does offline, and so is worth another try today."""
     task = f"Upkeep of {each.store.name}"
     try:
-        if each.settings.model().backend == "rules":
+        if tidying.model_for(each).backend == "rules":
             raise MemratoError("it needs a model. Check `model.backend`, or empty `maintain.daily_at`.")
         tidied = tidying.tidy(each, scheduled=True)
     except Exception as error:

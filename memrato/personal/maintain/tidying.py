@@ -17,6 +17,7 @@ from memrato.system import clock
 from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 from memrato.system.model import call
+from memrato.system.model.exchange import Model
 
 
 class NotSynced(MemratoError):
@@ -72,8 +73,13 @@ def tidy(side: Side, *, dry_run: bool = False, force: bool = False, scheduled: b
         return Tidied("tidied", "", run, commit, found.actions, found.skipped, withheld)
 
 
+def model_for(side: Side) -> Model:
+    backend, _ = side.settings.backend([], side.store.scope or None)
+    return side.settings.model(backend)
+
+
 def _without_model(side: Side) -> str:
-    if side.settings.model().backend != "rules":
+    if model_for(side).backend != "rules":
         return ""
     return "Tidying needs a model: install Claude Code or set ANTHROPIC_API_KEY, and check `model.backend`."
 
@@ -111,7 +117,7 @@ def _check_repository(side: Side) -> None:
 
 def _ask(side: Side, asked: Request) -> list[Action]:
     reply = call.ask(
-        side.settings.model(),
+        model_for(side),
         purpose="maintain",
         project=side.store.folder,
         system=request.instructions(side),

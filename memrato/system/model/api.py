@@ -1,13 +1,13 @@
-"""Calling the model through the Messages API, with the person's key."""
+"""Calling the model through the Messages API, with the account's key or token."""
 
 import json
-import os
 from typing import Any
 
 import requests
 from urllib3.util import Retry
 
 from memrato.system.model import exchange
+from memrato.system.model.account import Account
 from memrato.system.model.exchange import Model, ModelError, Request, Usage
 
 _DEFAULT_MODEL = "claude-haiku-5-5"
@@ -48,10 +48,7 @@ def send(model: Model, request: Request) -> tuple[object, Usage]:
 
 
 def _post(model: Model, body: dict[str, Any]) -> requests.Response:
-    if not (key := os.environ.get("ANTHROPIC_API_KEY", "").strip()):
-        raise ModelError("ANTHROPIC_API_KEY is not set. Set it, or change `model.backend`.")
-    base = (os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com").rstrip("/")
-    headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    base, headers = model.account.endpoint, _headers(model.account)
     with requests.Session() as session:
         session.mount(base, requests.adapters.HTTPAdapter(max_retries=_RETRY))
         try:
@@ -67,6 +64,25 @@ def _post(model: Model, body: dict[str, Any]) -> requests.Response:
             raise exchange.timed_out(model) from error
         except requests.RequestException as error:
             raise ModelError(f"Cannot reach {base} ({type(error).__name__}). Check the network.") from error
+
+
+def _headers(account: Account) -> dict[str, str]:
+    """As Claude Code sends them."""
+    if not account.suits_the_api:
+        raise ModelError(
+            "The `api` backend needs ANTHROPIC_API_KEY, and no helper or cloud provider. "
+            "Set it, or change `model.backend`."
+        )
+    headers = {"anthropic-version": "2023-06-01"}
+    if key := account.variables.get("ANTHROPIC_API_KEY", "").strip():
+        headers["x-api-key"] = key
+    if token := account.variables.get("ANTHROPIC_AUTH_TOKEN", "").strip():
+        headers["authorization"] = f"Bearer {token}"
+    for line in account.variables.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines():
+        name, colon, value = line.partition(":")
+        if colon:
+            headers[name.strip()] = value.strip()
+    return headers
 
 
 def _error_message(response: requests.Response) -> str:

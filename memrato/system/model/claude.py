@@ -1,6 +1,7 @@
-"""Calling the model through `claude -p`, on the person's own login."""
+"""Calling the model through `claude -p`, under the model's account."""
 
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -26,10 +27,16 @@ _ENVIRONMENT = {
 def send(model: Model, request: Request) -> tuple[object, Usage]:
     command = [shutil.which("claude") or "claude", "-p", "--model", model.name or "haiku", *_FLAGS]
     command += ["--system-prompt", request.system, "--json-schema", json.dumps(request.schema)]
+    account = model.account
+    if account.settings is not None:
+        # Credentials go by the environment, so that none is in a file or on the command line.
+        command += ["--setting-sources", "", "--settings", json.dumps(account.settings)]
+    environment = {**dict.fromkeys(os.environ), **account.variables, **_ENVIRONMENT}
     # An empty folder has no project settings to load.
-    with tempfile.TemporaryDirectory(prefix="memrato-") as folder:
+    with tempfile.TemporaryDirectory(prefix="memrato-") as empty:
+        folder = account.folder or Path(empty)
         result = process.run(
-            command, cwd=Path(folder), stdin=request.prompt, timeout=model.timeout, env=_ENVIRONMENT
+            command, cwd=folder, stdin=request.prompt, timeout=model.timeout, env=environment
         )
     if result.code == process.TIMED_OUT:
         raise exchange.timed_out(model)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memrato.system.errors import MemratoError
+from memrato.system.model.account import Account
 
 # Every prompt opens with this. It keeps a leading "/" from running as a command, and marks our own sessions.
 OPENING = "[memrato request]"
@@ -17,6 +18,7 @@ class Model:
     name: str
     timeout: float
     daily_calls: int
+    account: Account
 
 
 @dataclass(frozen=True)
