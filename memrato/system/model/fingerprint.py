@@ -107,9 +107,11 @@ def owner(record: bytes, start: int = 0) -> str:
 
 
 def is_declined(key: str, state: bytes) -> bool:
-    answers = state.find(b'"customApiKeyResponses"')
+    answers = state.find(b'"customApiKeyResponses"') if key.strip() else -1
+    if answers < 0:
+        return False
     start = state.find(b'"rejected"', answers, state.find(b"}", answers))
-    if not key.strip() or answers < 0 or start < 0:
+    if start < 0:
         return False
     return b'"%b"' % os.fsencode(key.strip()[-_KEY_TAIL:]) in state[start : state.find(b"]", start)]
 
