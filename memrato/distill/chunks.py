@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memrato.sessions.session import Turn
+from memrato.sessions.condensing import redact_turn
+from memrato.sessions.session import Session, Turn
 from memrato.system.model.exchange import escaped
-from memrato.system.secrets import redact
-from memrato.system.text import one_line, shorten, visible
+from memrato.system.secrets import SessionRedactor
+from memrato.system.text import one_line, shorten
 
 # With what is known, a request stays under the 100,000 tokens where the price goes up.
 _CHUNK_BYTES = 180_000
@@ -34,9 +35,18 @@ def escape(text: str) -> str:
     return escaped(text, "person", "agent", "failed", "conversation", "known")
 
 
+def redact_talk(session: Session) -> None:
+    """In place, and all of it: a turn that is not sent can still show that a later word is a secret."""
+    redactor = SessionRedactor()
+    for turn in session.rewound + session.turns:
+        redact_turn(turn, redactor)
+        for call in turn.tools:
+            call.error = call.error and redactor.redact(call.error)
+
+
 def passages(turn: Turn) -> Iterator[Passage]:
-    """The last one has the turn's own id."""
-    words = redact(visible(turn.text)).strip()
+    """Of a turn that is redacted already. The last one has the turn's own id."""
+    words = turn.text.strip()
     failures = tuple(
         f"{_brief(call.command, 160)} → {_brief(call.error, 160)}"
         for call in turn.tools
@@ -66,4 +76,4 @@ def chunked(everything: Iterable[Passage]) -> Iterator[list[Passage]]:
 
 
 def _brief(text: str, length: int) -> str:
-    return shorten(one_line(redact(visible(text))), length)
+    return shorten(one_line(text), length)

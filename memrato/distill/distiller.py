@@ -131,6 +131,7 @@ def _read(place: Place, transcript: Path, by_hand: bool) -> Session:
         raise Unreadable(str(error)) from error
     if os.path.isabs(session.cwd):
         _check_belongs_here(place, transcript, os.path.realpath(session.cwd))
+    chunks.redact_talk(session)
     if not by_hand:
         _drop_turns_from_before_init(place, session)
     return session

@@ -17,7 +17,7 @@ from memrato.sessions.session import epoch_seconds
 from memrato.system import log
 from memrato.system.model import call, size
 from memrato.system.secrets import redact
-from memrato.system.text import is_quoted_in, one_line, shorten, visible
+from memrato.system.text import is_quoted_in, one_line, shorten
 
 _MOST_FINDINGS, _MOST_PROPOSALS = 8, 5
 _SHORTEST_ID = 8
@@ -127,4 +127,4 @@ def _proposed(place: Place, finding: Finding, item: dict[str, Any], source: str)
 
 
 def _clean(text: str) -> str:
-    return shorten(one_line(redact(visible(text))), 600)
+    return shorten(one_line(redact(text)), 600)
