@@ -61,7 +61,10 @@ def _findings(place: Place) -> Iterator[Finding]:
     yield from checkup.findings(place, limits.of)
     if project.opted_in_since(place):
         yield _backend(place)
-    for problem in overview.of(place)["problems"]:
+    standing = overview.of(place)
+    for line in standing["kept_here"]:
+        yield Finding("sync", "ok", line)
+    for problem in standing["problems"]:
         yield Finding("memory", "problem", problem, f"The log is {log.path()}")
     if place.project and place.repository and not driver.is_installed(place):
         yield Finding("git", "warning", "git merges the memory line by line here.", "Run `memrato init`.")

@@ -38,6 +38,8 @@ def status(blame: bool, as_json: bool) -> None:
     terminal.say()
     _show_outgoing(found)
     _show_learning(found)
+    for line in found["kept_here"]:
+        terminal.say(line, "faint")
     for problem in found["problems"]:
         terminal.say(f"! {problem}", "warning")
     if blame:

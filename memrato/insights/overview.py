@@ -5,6 +5,7 @@ from typing import Any
 
 from memrato import project
 from memrato.distill import jobs, last_run
+from memrato.personal.sync import held_back
 from memrato.project import Place
 from memrato.sessions import backends
 from memrato.system import cache, locks, notices
@@ -24,6 +25,7 @@ def of(place: Place) -> Overview:
     model, spend = backends.usual_model(place), ledger.today()
     waiting, last = jobs.waiting(place), last_run.read(place)
     doubts = [place.doubt] if place.doubt else []
+    unsynced = held_back.report(place)
     return {
         "project": str(place.project.root) if place.project else None,
         "scope": place.scope,
@@ -43,5 +45,7 @@ def of(place: Place) -> Overview:
             *memory["problems"],
             *notices.failures(place.state),
             *jobs.why_held(job.held for job in waiting),
+            *unsynced.problems,
         ],
+        "kept_here": unsynced.by_choice,
     }
