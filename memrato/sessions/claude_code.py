@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from memrato.sessions import claude_dialogs, claude_queue, rewinds
 from memrato.sessions.claude_records import (
@@ -87,8 +88,7 @@ def _say(turn: Turn, text: str) -> None:
         turn.text = f"{turn.text}\n\n{text}".strip()
 
 
-@dataclass(slots=True)
-class _Call:
+class _Call(Struct, gc=False):
     call: ToolCall
     given: ToolInput
     turn: Turn
@@ -113,17 +113,21 @@ class _Reading:
         self._identified = False
 
     def add(self, offset: int, record: Record) -> None:
-        if record.uuid in self._parents:
+        parents, uuid, parent = self._parents, record.uuid, record.parent_uuid
+        if uuid in parents:
             return
-        if record.uuid:
-            if self._parents and record.parent_uuid != "" and record.parent_uuid not in self._parents:
+        if uuid:
+            if parent not in parents and parent != "" and parents:
                 self.session.reaches_back = True
-            self._parents[record.uuid] = record.parent_uuid
+            parents[uuid] = parent
+        if record.timestamp > self.session.updated:
+            self.session.updated = record.timestamp
         if record.type == "assistant" and record.message:
             self._add_reply(offset, record, record.message)
         elif record.type == "user" and record.message:
-            self._identify(record)
-            self._add_user_record(offset, record, record.message.content)
+            if not self._is_plain_result(record, record.message.content):
+                self._identify(record)
+                self._add_user_record(offset, record, record.message.content)
         elif record.type == "attachment":
             self._add_queued_prompt(offset, record)
         elif record.type == "queue-operation":
@@ -134,8 +138,6 @@ class _Reading:
             self._awaits_first_reply = True
         elif record.type in ("custom-title", "ai-title", "summary"):
             self._titles.append(record)
-        if record.timestamp > self.session.updated:
-            self.session.updated = record.timestamp
 
     def finish(self) -> None:
         session = self.session
@@ -233,8 +235,6 @@ class _Reading:
             todo.status = given.status or todo.status
 
     def _add_user_record(self, offset: int, record: Record, content: Content) -> None:
-        if self._is_plain_result(record, content):
-            return
         if results := _results(content):
             notes = texts(content) if len(content) > len(results) else []
             self._add_results(offset, record, results, notes)

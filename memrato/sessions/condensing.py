@@ -47,7 +47,9 @@ def _redact(session: Session, prefix: str, redactor: SessionRedactor) -> None:
 
 
 def _cleaned_argument(argument: str, redactor: SessionRedactor) -> str:
-    return argument if not redactor.remembers and _is_clean(argument) else cleaned(argument, redactor)
+    if not redactor.remembers and _is_clean(argument):
+        return argument
+    return cleaned(argument, redactor)
 
 
 # The same files are touched, and the same commands run, again and again.

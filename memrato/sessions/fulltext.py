@@ -2,6 +2,8 @@
 
 import re
 
+from memrato.system.text import unusual_characters
+
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 # Thai, Japanese, Chinese and Korean, whose words no space divides. Each character becomes a token,
@@ -24,7 +26,7 @@ def searchable(text: str) -> str:
 
 
 def has_unspaced(text: str) -> bool:
-    return any(c >= "\u3040" or "\u0e00" <= c <= "\u0e7f" for c in set(text))
+    return any(c >= "\u3040" or "\u0e00" <= c <= "\u0e7f" for c in unusual_characters(text))
 
 
 def original(text: str) -> str:
