@@ -68,7 +68,10 @@ def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal 
         inside = "scope" if layers.find(place, "scope") else "local"
         return replace(proposal, layer=inside, action="add", target="")
     elif not layers.find(place, proposal.layer):
-        return replace(proposal, layer=layers.default_name(place))
+        nearest = layers.default_name(place)
+        if nearest == "global" and not place.folder.exists():
+            return None  # It is about a repository that was deleted, and holds nowhere else.
+        return replace(proposal, layer=nearest)
     return proposal
 
 

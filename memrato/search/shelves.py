@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from memrato.memory import glossary, layers, notes, stores
 from memrato.memory.stores import Store
-from memrato.project import MEMORY, Place, Project, scope_of
+from memrato.project import IN_DOUBT, MEMORY, Place, Project, scope_of
 from memrato.search import sources
 from memrato.search.sources import Stamp
 from memrato.sessions.archive import Archive
-from memrato.sessions.reach import Reach
+from memrato.sessions.reach import Reach, all_areas
 from memrato.system import inputs
 
 BY_PROJECT = ("handoffs", "bon")
@@ -45,11 +45,12 @@ def covered(archive: Archive, reach: Reach) -> list[Shelf]:
 def _layers(archive: Archive, reach: Reach) -> list[layers.Layer]:
     place = reach.place
     found = [layers.find(place, name) for name in (*layers.NAMES, "glossary")]
-    others = {area.project for area in reach.areas(archive)} if reach.everywhere else set()
+    # The wall is applied below, to the few that have a memory.
+    others = {area.project for area in all_areas(archive)} if reach.everywhere else set()
     for root in sorted(others - {str(place.identity)}):
         if os.path.isfile(f"{root}/{MEMORY}/project.md") and Path(root, MEMORY).resolve() != place.home:
             there = Place(Path(root), None, Project(Path(root), Path(root)), place.scope, place.config)
-            if scope_of(there.folder, place.config) == place.scope:
+            if scope_of(there.folder, place.config) == place.scope != IN_DOUBT:
                 found += [layers.find(there, "project"), layers.find(there, "local")]
     return [layer for layer in found if layer]
 

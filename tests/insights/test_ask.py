@@ -33,6 +33,14 @@ def test_an_answer_cites_sessions_that_open_and_ends_in_a_proposal(machine, ask)
     assert "pnpm" not in read(machine.cwd / ".memory/project.md")
 
 
+def test_a_deleted_repositorys_rule_is_not_proposed_for_every_project(machine, ask):
+    session = talk(machine, RULE, cwd=machine.home / "deleted")
+    model_finds(machine.api, finding("You stop npm.", session, quote=RULE, memory="Use pnpm"))
+
+    assert "You stop npm." in machine.run("ask", "what do I repeat?", "--all").stdout
+    assert machine.pending() == machine.pending(cwd=machine.home) == []
+
+
 def test_what_the_sessions_do_not_bear_out_is_dropped(machine, ask):
     old, session = talk(machine, RULE, day=-40), talk(machine, RULE, "upgrade to Node 22", day=-1)
     model_finds(

@@ -150,8 +150,8 @@ def test_an_opening_message_corrects_nothing(machine, stats):
 def test_another_project_is_counted_by_name_but_not_past_a_wall(machine, stats):
     app = machine.cwd
     for name in ("billing", "billing", "ledger"):
+        (machine.home / name).mkdir(exist_ok=True)
         talk(machine, "sum it", cwd=machine.home / name)
-    (machine.home / "ledger").mkdir()
     machine.run("scope", "add", "work", machine.home / "ledger")
 
     assert stats("--project", "billing")["sessions"] == 2
