@@ -108,11 +108,17 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
     count = 0
     for path, is_named in (by_hand | dict.fromkeys(named, True)).items():
         try:
-            requests = distiller.requests(place, path, by_hand=is_named)
+            preview = distiller.preview(place, path, by_hand=is_named)
         except Held as held:
             terminal.warn(f"{path.stem[:8]} would not be sent: {held}")
             continue
-        for request in requests:
+        if preview.problem:
+            terminal.warn(preview.problem)
+        if preview.stays_here:
+            terminal.warn(
+                f"{path.name} goes to no model unless `model.backend` names one. It would get this."
+            )
+        for request in preview.requests:
             count += 1
             terminal.say(f"===== Request {count}: system prompt =====", "strong")
             click.echo(request.system)
@@ -164,6 +170,8 @@ def _report(outcomes: list[Outcome]) -> None:
     if not (outcomes := [outcome for outcome in outcomes if not outcome.held]):
         return
     for outcome in outcomes:
+        if outcome.problem:
+            terminal.warn(outcome.problem)
         if outcome.skipped:
             terminal.say(f"Skipped {outcome.session[:8]}: {outcome.skipped}.", "faint")
     read = sum(not outcome.skipped for outcome in outcomes)

@@ -41,6 +41,8 @@ class Outcome:
     skipped: str = ""
     """Why nothing was read, if nothing was."""
     is_unreadable: bool = False
+    problem: str = ""
+    """What could not be read of the transcript."""
     held: str = ""
     """Why it waits for another shell or session, if it does."""
     calls: int = 0
@@ -48,14 +50,22 @@ class Outcome:
     proposals: list[Proposal] = field(default_factory=list)
 
 
+@dataclass
+class Preview:
+    requests: list[Request]
+    problem: str
+    stays_here: bool = False
+    """Whether it is another vendor's session, for which the person has not named a model."""
+
+
 def distill(place: Place, transcript: Path, *, by_hand: bool = False, needs_model: bool = False) -> Outcome:
     """Raises Held if the session's account is not at hand, or if it `needs_model` and there is none."""
     queue.pending(place)  # A refused queue should stop us before anything is paid for.
     intake.check_open(place)
-    with progress.opened(place, by_hand=by_hand) as done:
+    with progress.opened(place, by_hand=by_hand) as done, _within_memory(transcript):
         size = transcript.stat().st_size if transcript.is_file() else 0
         session = _read(place, transcript, by_hand)
-        outcome = Outcome(session.id, backends.usual_model(place).backend)
+        outcome = Outcome(session.id, backends.usual_model(place).backend, problem=session.problem)
         outcome.skipped = reason_to_skip(place, session, done, by_hand=by_hand)
         if not outcome.skipped:
             model = _model_for(place, _origin(place, session, transcript, done), needs_model)
@@ -65,19 +75,29 @@ def distill(place: Place, transcript: Path, *, by_hand: bool = False, needs_mode
     return outcome
 
 
-def requests(place: Place, transcript: Path, *, by_hand: bool) -> list[Request]:
+def preview(place: Place, transcript: Path, *, by_hand: bool) -> Preview:
     """What `distill` would send to a model. Raises Held."""
-    with progress.opened(place, by_hand=by_hand) as done:
+    with progress.opened(place, by_hand=by_hand) as done, _within_memory(transcript):
         session = _read(place, transcript, by_hand)
         if reason_to_skip(place, session, done, by_hand=by_hand):
-            return []
+            return Preview([], session.problem)
         model = _model_for(place, _origin(place, session, transcript, done), needs_model=False)
-        if model.backend == "rules" and session.client != "claude_code":
-            return []
+        stays_here = model.backend == "rules" and session.client != "claude_code"
+        if stays_here and not by_hand:
+            return Preview([], session.problem)
         prompts = (
             prompting.prompt(place, chunk, []) for chunk in chunks.chunked(_new_passages(session, done))
         )
-        return [call.build_request(prompting.instructions(), prompt, prompting.SCHEMA) for prompt in prompts]
+        requests = [call.build_request(prompting.instructions(), text, prompting.SCHEMA) for text in prompts]
+        return Preview(requests, session.problem, stays_here)
+
+
+@contextlib.contextmanager
+def _within_memory(transcript: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise Unreadable(formats.too_large_for_memory(transcript)) from error
 
 
 def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
@@ -132,6 +152,8 @@ def _read(place: Place, transcript: Path, by_hand: bool) -> Session:
     if os.path.isabs(session.cwd):
         _check_belongs_here(place, transcript, os.path.realpath(session.cwd))
     chunks.redact_talk(session)
+    # What a fork replays is its origin's to distill.
+    session.turns = [turn for turn in session.turns if turn.id not in session.replayed]
     if not by_hand:
         _drop_turns_from_before_init(place, session)
     return session

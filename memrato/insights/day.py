@@ -19,7 +19,7 @@ from memrato.sessions.history import Archived
 from memrato.sessions.reach import Reach
 from memrato.sessions.routes import Router, Selection
 from memrato.sessions.session import Turn, epoch_seconds
-from memrato.system import clock, files
+from memrato.system import clock, files, odd_names
 from memrato.system.errors import MemratoError
 from memrato.system.folders import abbreviate
 from memrato.system.locks import Lock
@@ -136,7 +136,7 @@ def _escape(text: str) -> str:
 
 
 def _project(session: Archived) -> str:
-    return os.path.basename(session.project) or session.client
+    return odd_names.as_written(os.path.basename(session.project)) or session.client
 
 
 def _day(turn: Turn, session: Archived) -> datetime.date:

@@ -29,8 +29,11 @@ class _Signs(Struct, rename="camel"):
 def read_transcript(path: Path, offset: int = 0) -> Session:
     """One session, from `offset` on. Its text is not yet redacted."""
     sessions = read_sessions(path, offset)
-    first = next(sessions, None)
-    others = sum(1 for _ in sessions)
+    try:
+        first = next(sessions, None)
+        others = sum(1 for _ in sessions)
+    except MemoryError as error:
+        raise MemratoError(too_large_for_memory(path)) from error
     if first is None or others:
         count = others + 1 if first else 0
         raise MemratoError(f"{path} holds {count} conversations. Name a file of one session.")
@@ -55,6 +58,10 @@ def read_sessions(path: Path, offset: int = 0) -> Iterator[Session]:
         raise _not_a_transcript(path, "it is not in any client's format, as UTF-8 JSON") from None
     except OSError as error:
         raise MemratoError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def too_large_for_memory(path: Path) -> str:
+    return f"{path} needs more memory than there is, and was skipped."
 
 
 def _not_a_transcript(path: Path, cause: str) -> MemratoError:

@@ -118,6 +118,16 @@ def test_a_forks_replay_is_counted_once(machine, origin):
     assert totals(machine, "input_tokens", "user_turns") == (3500, 3)
 
 
+def test_only_a_forks_own_turns_are_distilled_even_if_they_follow_at_once(machine):
+    machine.repo()
+    older, fork, newer = (f"01a2d4e5-{time}-7000-8000-000000000000" for time in ("1000", "2000", "2001"))
+    records = [event("task_started", turn_id=older), *TALK, event("task_started", turn_id=newer), *MORE]
+    path = rollout(machine, [{**r, "timestamp": stamp(0)} for r in records], fork, forked_from_id="c1")
+    shown = machine.run("distill", "--dry-run", path)
+    assert "retry five times" in shown.stdout and "explain the scheduler" not in shown.stdout
+    assert "goes to no model" in shown.stderr
+
+
 def test_a_subagent_does_not_repeat_what_it_inherited(machine):
     records = [{**record, "ordinal": at} for at, record in enumerate([*TALK, reply("Found it.")], 1)]
     source = {"subagent": {"thread_spawn": {"parent_thread_id": "c1"}}}

@@ -35,6 +35,8 @@ def test_a_whole_record_on_a_torn_line_is_read_and_the_rest_is_named(machine, cl
     write(path, path.read_bytes() + last)
     problem = f"{path}: the line at byte {len(b''.join(before))} is damaged"
     assert problem in machine.run("index").stderr
+    machine.configure(model={"backend": "rules"})
+    assert problem in machine.run("distill", path).stderr
 
 
 def test_nothing_is_named_where_nothing_is_lost(machine):
@@ -81,6 +83,7 @@ def test_a_session_whose_words_do_not_fit_is_named_and_the_others_are_searched(m
     large = machine.transcript(*[f"{at} {'long ' * MEGABYTE}" for at in range(40)], session="b")
     assert f"{large} needs more memory" in capped(machine, "search feijoa").stderr
     assert capped(machine, "search feijoa").stderr == ""
+    assert f"{large} needs more memory" in capped(machine, f"distill {large} || true").stderr
     large.unlink()
 
 
