@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from memrato import config
-from memrato.project import Place, locate
+from memrato.project import IN_DOUBT, Place, locate
 from memrato.system.agent import in_agent_session
 from memrato.system.errors import MemratoError
 from memrato.system.model import account
@@ -31,7 +31,10 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
         # The choice names a folder, and must hold when the clone has moved.
         there = place if project == str(place.identity) else locate(Path(project), despite_problems=True)
         folders += reach.left_folders(there)
-    return place.config.backend(folders, place.scope)
+    scope = place.scope
+    if scope == IN_DOUBT:  # It may be of a scope that is to send nothing.
+        scope = next((name for name, each in place.config["model.scopes"].items() if each == "rules"), None)
+    return place.config.backend(folders, scope)
 
 
 def usual_model(place: Place) -> Model:

@@ -134,6 +134,14 @@ def test_a_clone_that_leaves_its_bound_folder_is_in_doubt_on_the_same_machine(ma
     assert is_closed(machine, machine.cwd)
 
 
+def test_such_a_clone_sends_nothing_if_a_scope_may_not(machine, personal, api):
+    machine.run("config", "set", "model.backend", "rules", "--scope", "acme")
+    machine.cwd = machine.cwd.rename(machine.home / "billing")
+    machine.end(machine.transcript("Always run the tests before you commit.", "Noted."))
+    assert machine.pending()
+    assert not api.requests
+
+
 def test_the_sessions_stay_out_of_sight_when_the_unbound_clone_is_deleted(laptop):
     laptop.transcript("Globex is leaving us.", "Noted.")
     laptop.run("index", cwd=laptop.home)
