@@ -12,7 +12,6 @@ STAYING = {
     "diary.md": ("\ufeff---\r\ntitle: Dear: diary\r\nsync: False\r\n---\r\nwalrus\r\n", "marked local"),
     "pay.json": ('{\n"pay": "<private>walrus</private>"}\n', "a <private> span on line 2"),
     "salary.md": ("<private>walrus</private>\n", "only its <private> text"),
-    "masked.md": ("# Pay\n\n<pri\u200bvate>walrus</private>\n", "a <private> span on line 3"),
     "tight.md": ("---\ntitle: x\nSYNC:false\n---\nwalrus\n", "marked local"),
     "indented.md": ("---\n  sync: 'no'\ntitle: a: b\n---\nwalrus\n", "marked local"),
     "unclosed.md": ("---\nsync: false\n\n# walrus\n", "marked local"),

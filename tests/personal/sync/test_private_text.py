@@ -103,6 +103,13 @@ def test_a_span_that_a_teammate_pushed_stays_in_their_note(machine, store, lapto
     assert remote.text("tags.md") == "- Write <private>like this</private>\n- Mine"
 
 
+def test_a_span_stays_however_it_is_spelt_or_encoded(machine, store, remote):
+    write(store / "masked.md", "- Paid <pri\u200bvate>walrus</PRIVATE> in May\n")
+    write(store / "wide.md", f"- Paid {SPAN}\n".encode("utf-16"))
+    assert "wide.md (a <private> span on line 1)" in machine.run("sync").stdout
+    assert (remote.names(), remote.text("masked.md")) == (["masked.md"], "- Paid in May")
+
+
 def test_a_picture_that_only_a_span_names_stays(machine):
     team = Remote(machine, "team.git")
     machine.run("store", "add", "team", "team", "--git", team.path)
