@@ -51,7 +51,8 @@ class SplitNote:
         self.unclosed = ""
         """The last span, if it runs to the end of the note for want of a closing tag."""
         self._lines: list[_Line] = []
-        if name.lower().endswith(_PROSE):
+        # UTF-16 has zero bytes, and a cut there could fall inside a character.
+        if name.lower().endswith(_PROSE) and b"\0" not in content:
             self._split(_decoded(content), _decoded(published).replace("\r\n", "\n"))
 
     def _split(self, text: str, published: str) -> None:
