@@ -46,6 +46,9 @@ TOKENS = [
     "do" + "p_v1_" + noise(64, HEX),
     "hv" + "s." + noise(90),
     noise(10, string.digits) + ":A" + "A" + noise(33),
+    base64.b64encode(
+        json.dumps({"a": noise(32, HEX), "t": noise(36), "s": noise(48)}).replace(" ", "").encode()
+    ).decode(),
     "ey" + "J" + noise(30) + ".ey" + "J" + noise(50) + "." + noise(43),
 ]
 PASSWORD_PLACES = [
@@ -117,6 +120,11 @@ TOKEN_PLACES = [
     "https://discord" + ".com/api/webhooks/{}",
     "the api key is {}",
     "use this token: {}",
+    "wandb login {}",
+    "mvn verify -Dsonar.login={}",
+    "RPC_URL=https://base-mainnet.g.alchemy.com/v2/{}",
+    "wss://mainnet.infura.io/ws/v3/{}",
+    '{{"username": "ada", "key": "{}"}}',
 ]
 HARMLESS = [
     "fixed in " + noise(40, HEX),
@@ -161,6 +169,15 @@ HARMLESS = [
     "Three bugs identified by Cursor; the admin user runs Windows11",
     "| Secret | Rotated |\n|---|---|\n| DB_PASSWORD | 2024-06-01 |",
     "class Vault { private: int a; }; List<PrivateKey> keys; ssh <private ip>",
+    "cache key: macOS-pip-" + noise(40, HEX),
+    "public key: " + noise(44),
+    "this broke login " + noise(40, HEX),
+    "https://mainnet.infura.io/v3/INFURA_PROJECT_ID",
+    "write to ada@shop.test / support-team, or see admin / release-notes-2024",
+    'login("ada", "wrong-password")',
+    noise(40, HEX),
+    "TestRefreshSessionAfterExpiryV2KeepsCookies",
+    "\n".join(["-----BEGIN CERTIFICATE-----", *KEY_LINES, "-----END CERTIFICATE-----"]),
 ]
 
 
@@ -201,8 +218,13 @@ def test_what_only_resembles_a_credential_survives(text):
         ("postgres://app:{}@db/shop", "p@ss" + "/w0rd"),
         ("password={}", "пароль" + "123"),
         ("密码是 {}，别外传", PASSWORD),
+        ("sign in as ada@shop.test / {}.", "maple-otter-" + "731"),
+        ("grafana is admin / {}", "maple-otter-" + "731"),
+        ('getConnection(url, "shop", "{}")', "maple-otter-" + "731"),
+        ('smtp.login("ada@shop.test", "{}")', noise(20)),
+        ("requirepass {}", "KQTRvB*" + "M52Zd^7ouP"),
     ],
-    ids=range(7),
+    ids=range(12),
 )
 def test_a_password_that_resembles_something_else_goes(place, password):
     assert redact(place.format(password)) == place.format("[redacted]")
@@ -222,6 +244,32 @@ def test_a_password_that_resembles_something_else_goes(place, password):
 def test_generated_values_go_whatever_characters_they_drew(place, length, alphabet):
     values = [noise(length, alphabet, seed) for seed in range(200)]
     assert [value for value in values if value in redact(place.format(value))] == []
+
+
+@pytest.mark.parametrize(
+    ("prefix", "length", "alphabet"),
+    [("gl" + "pat-", 20, MIXED + "-_"), ("h" + "f_", 34, string.ascii_letters), ("sk_" + "live_", 24, MIXED)],
+    ids=range(3),
+)
+def test_a_short_vendor_token_goes_even_if_it_drew_few_capitals_and_digits(prefix, length, alphabet):
+    tokens = [prefix + noise(length, alphabet, seed) for seed in range(500)]
+    assert [token for token in tokens if token in redact(f"try {token} now")] == []
+
+
+@pytest.mark.parametrize(
+    ("place", "token"),
+    [
+        ("{}", noise(40)),
+        ("Here you are:\n\n{}\n\nTry again.", noise(56)),
+        ('setx TRANSLATE_AUTH_KEY "{}"', noise(32, HEX) + ":fx"),
+        ('os.getenv("METRICS_TOKEN", "{}")', "-" + noise(60)),
+        ("kubeadm join cp:6443 --token {}", "qmwzrt." + "hdks4pwoqnzb7xle"),
+        ('Client("AC' + noise(32, HEX, seed=2) + '", "{}")', noise(32, HEX)),
+    ],
+    ids=range(6),
+)
+def test_a_token_goes_when_it_stands_alone_or_is_an_argument(place, token):
+    assert token not in redact(place.format(token))
 
 
 def test_the_aws_secret_goes_with_its_id_and_a_commit_hash_stays():

@@ -1,6 +1,7 @@
 """Cheap tests for which rules could find anything in a text. Most texts call for none.
 
-A cue is a keyword in lower case, a command's option, or a "symbol" after digits.
+A cue is a keyword in lower case, a command's option, a "symbol" after digits,
+or a long word that starts a "paragraph".
 """
 
 import functools
@@ -10,7 +11,7 @@ from memrato.system.credentials import compiled
 
 # With these cues even a plain word can be a credential, so they count anywhere.
 _STRONG_KEYWORDS = ("secret", "@", "authorization", "identified", "mnemonic")
-_PASSWORD_NAME = r"""p(?:ass(?:[wpc]|["'\]]{0,2} ?[=:]|(?<=[_g]pass))|w|sk)"""
+_PASSWORD_NAME = r"""p(?:ass(?:[wpc]|["'\]]{0,2} ?[=:]|(?<=[_g]pass)|(?<=requirepass))|w|sk)"""
 _PASSWORD_STEMS = ("pass", "pw", "psk")
 _OPTION = r" (-[pPuUawbSkN]|-[a-zA-Z]{1,3}u |-AsPlainText|--(?:user|auth|cookie|value|body|from-literal))"
 # These are common in harmless text, so they count only near a word that could be a password or a token.
@@ -18,7 +19,10 @@ _WEAK_STEMS = (
     *("pass", "token", "key", "auth", "cred", "salt", "pepper", "_pat", "bearer", "senha", "kennwort"),
     *("login", "user", "admin", "root", "account", "wifi", "ssid", "community", "cookie"),
 )
-_BEFORE_LONG_VALUES = ("sig", "appid=", "code=", "vault ", "jwt.", "fernet(", '("', "('", " -t ")
+_BEFORE_LONG_VALUES = (
+    *("sig", "appid=", "code=", "vault ", "jwt.", "fernet(", '("', "('", " -t "),
+    *("alchemy", "infura"),
+)
 _WEAK_KEYWORDS = (*_WEAK_STEMS, *_BEFORE_LONG_VALUES, " /p", "', '", '", "', "','", '","')
 _NEAR_BEFORE, _NEAR_AFTER = 120, 50
 
@@ -35,6 +39,8 @@ def _shape_of(character: str) -> str:
 _SHAPES = bytes(ord(_shape_of(chr(code))) for code in range(256))
 _LONG_RUN = b"x" * 16
 _LONGEST_NAME = 200
+_MOST_CAPITALS_IN_A_NAME = 0.2
+_PREFIX_THEN_CAPITAL = r"[a-z]{2,8}[_-][a-z\d_-]*[A-Z]"
 # In a name, capitals and digits are few and far between.
 _DENSE = r"[A-Z\d](?:(?:[a-z]{0,2}[A-Z\d]){5}|(?<=\d)[A-Za-z]{1,9}\d|(?<=[a-z][A-Z])[A-Z][a-z]{1,3}[A-Z])"
 # With every digit as 0 and every symbol as !, a pattern can skip from one digit to the next.
@@ -66,7 +72,13 @@ def long_words(text: str, ascii_text: bytes) -> list[tuple[int, int]]:
 
 @functools.lru_cache(8192)
 def _is_unlike_a_name(word: str) -> bool:
-    return bool(compiled(_DENSE).search(word)) or bool(compiled(r"[a-z]{16}").search(word))
+    if compiled(_DENSE).search(word) or compiled(r"[a-z]{16}").search(word):
+        return True
+    # By chance, a short token may have no dense stretch. It still has a prefix, or many capitals and digits.
+    if compiled(_PREFIX_THEN_CAPITAL).match(word):
+        return True
+    run = compiled(r"[\w-]*").findall(word)[0]
+    return len(compiled(r"[A-Z\d]").findall(run)) > _MOST_CAPITALS_IN_A_NAME * len(run)
 
 
 def cues_in(text: str, ascii_text: bytes, words: list[tuple[int, int]]) -> list[str]:
@@ -85,6 +97,8 @@ def cues_in(text: str, ascii_text: bytes, words: list[tuple[int, int]]) -> list[
         cues += [keyword for keyword in _WEAK_KEYWORDS if keyword in near]
         if any(compiled(r"\d+[!#$@]").match(text, start) for start, _ in candidates):
             cues.append("symbol")
+        if any(start == 0 or text.endswith("\n\n", 0, start) for start, _ in words):
+            cues.append("paragraph")
     return cues
 
 

@@ -77,7 +77,11 @@ def _is_argument(name: Name, value: str, match: re.Match[str]) -> bool:
     """As in `setPassword("swordfish")`, `define('PASSWORD', 'swordfish')` and .netrc's `password s3cret`."""
     if name.announces is Announces.KEY:
         return _is_key(name, value, match) and values.is_literal(value)
-    if name.announces is not Announces.PASSWORD or not values.is_literal(value):
+    if name.announces is Announces.SECRET:
+        # As in `setx API_TOKEN "…"` and `getenv("API_TOKEN", "…")`.
+        is_given_to_variable = name.text.isupper() and match["quoted"] is not None
+        return is_given_to_variable and values.looks_random(value) and values.is_literal(value)
+    if not values.is_literal(value):
         return False
     if match["bare"]:
         is_number = not compiled(r"[A-Za-z]{2}").search(value) or value[0] in "(#"

@@ -61,10 +61,11 @@ _LONGEST_NAME = 80
 _NAME_CHARACTERS = bytes(
     ord("x" if chr(code).isalnum() or chr(code) in "_-." else " ") for code in range(256)
 )
-# "API key" is one name, though it has a space.
+# "API key" is one name, though it has a space. So is "cache key", which is no credential.
 _BEFORE_KEY = (
     *(b"api ", b"access ", b"secret ", b"private ", b"license ", b"unseal ", b"master "),
     *(b"encryption ", b"recovery ", b"signing ", b"admin "),
+    *(b"cache ", b"public ", b"sort ", b"partition ", b"foreign ", b"idempotency "),
 )
 
 

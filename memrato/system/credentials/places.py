@@ -76,8 +76,22 @@ _IN_URLS = (
         r"@[\w.-]{3,60}[`*]{0,2}(?: / |[:/,]| - |, | and | with )[`*]{0,2}([^\s\"'`,]{7,60}(?<!\.))",
         values.looks_like_password,
     ),
+    # Between these and a slash, even a value that resembles a name is the password.
+    Place(
+        "@|admin|root",
+        " / ",
+        r"(?:@[\w-]{1,60}\.[\w.-]{2,60}|\badmin|\broot)`? / `?([\w.-]{7,60}(?<!\.))(?![\w/-]|\.\w)",
+        values.could_be_password,
+    ),
 )
 _IN_ADDRESSES = (
+    Place(
+        "alchemy|infura",
+        "/v2/|/v3/",
+        r"(?:alchemy\.com/v2|infura\.io(?:/ws)?/v3)/([\w-]{16,200})",
+        values.looks_random,
+        "URL token",
+    ),
     Place("@", "@tcp(", r":([^\s:]{1,100})@tcp\("),
     Place(
         "@",
@@ -171,6 +185,15 @@ _IN_COMMANDS = (
     Place("user", "net user", rf"net user \S{{1,60}} {_VALUE}", values.looks_chosen),
     Place("admin|root|key", "mc ", rf"mc (?:alias set|config host add)(?: \S{{1,99}}){{3}} {_VALUE}"),
     Place("vault ", "vault ", rf"vault (?:login|operator unseal) {_VALUE}", values.looks_random, "secret"),
+    # Elsewhere, hexadecimal digits after "login" are more often a commit.
+    Place(
+        "login",
+        "wandb login|login=",
+        r"(?:wandb login (?:--relogin )?|\.login=)(\w{32,200})",
+        values.looks_random,
+        "secret",
+    ),
+    Place("token", "kubeadm", r"--token[ =]([a-z0-9]{6}\.[a-z0-9]{16})\b", kind="secret"),
     Place("-AsPlainText", "SecureString", rf"(?i)ConvertTo-SecureString (?:-String )?{_VALUE}"),
 )
 _IN_FILES = (
@@ -186,6 +209,14 @@ _IN_FILES = (
         values.looks_chosen,
     ),
     Place("pass", "pgpass", r"(?m):(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200})$"),
+    # A bare "key" may hold any hash, but the one that follows a user's name is theirs, as in kaggle.json.
+    Place(
+        "key",
+        '"username"',
+        r'"username": ?"[^"\n]{1,100}",\s{0,20}"key": ?"([\w-]{16,200})"',
+        values.looks_random,
+        "secret",
+    ),
     Place(
         "mnemonic",
         "nemonic|MNEMONIC",
@@ -202,6 +233,21 @@ _IN_CODE = (
         r"(?:PDO|Sequelize|VALUES|[Cc]onnect|[Cc]redential|[Ss]ignIn|[Uu]ser)[A-Za-z]{0,20} ?\("
         r"""[^()]{0,200}?,\s{0,20}["']((?=[^"']{0,40}[\dA-Z])[^"'\s:/.]{7,80})["']""",
         values.looks_like_password,
+    ),
+    # These take the password last, right after the user, so it need not stand out as much.
+    Place(
+        _ARGUMENTS,
+        "ogin(|getConnection(|BasicAuth(",
+        r"""(?:[Ll]ogin|getConnection|BasicAuth)\([^()]{0,200}?["'],\s{0,20}["']([^"'\s]{7,80})["']\)""",
+        _may_be_password,
+    ),
+    # Twilio's token is plain hexadecimal, and follows the account's id.
+    Place(
+        _ARGUMENTS,
+        "AC",
+        r"""AC[0-9a-f]{32}["'],\s{0,20}["']([0-9a-f]{32})["']""",
+        values.looks_random,
+        "secret",
     ),
     Place(
         "jwt.",
@@ -221,6 +267,8 @@ _BY_THEIR_LOOKS = (
         values.looks_like_password,
     ),
     Place("""("|('""", """("|('""", r"""\(["']([A-Za-z0-9]{30,200})["'][,)]""", _is_bare_token, "secret"),
+    # Pasted by itself, as an answer to "what is your key?". A line of a certificate has neighbours.
+    Place("paragraph", "", r"(?:\A|\n\n)([A-Za-z0-9]{32,200})(?= ?(?:\n\n|\n?\Z))", _is_bare_token, "secret"),
     Place(
         "login|-k| -t ",
         "login | -k | -t ",

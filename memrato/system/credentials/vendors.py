@@ -27,6 +27,7 @@ FORMATS = {
     "ClickHouse secret": r"4b1d(?![a-f0-9]{36})[A-Za-z0-9]{38}\b",
     "Clojars token": r"CLOJARS_[a-z0-9]{60}",
     "Cloudflare key": r"v1\.0-[a-f0-9]{24}-[a-f0-9]{100,}",
+    "Cloudflare tunnel token": r"eyJhIjoi[A-Za-z0-9+/=]{100,}",
     "Databricks token": r"dapi[a-f0-9]{32}(?:-\d)?",
     "DigitalOcean token": r"do[opr]_v1_[a-f0-9]{40,}",
     "Discord token": r"[MNO][\w-]{23,27}\.[\w-]{6}\.RANDOM",
