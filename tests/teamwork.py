@@ -78,7 +78,7 @@ class Team:
         self.give_gh(machine)
 
     def give_gh(self, machine):
-        machine.program("gh", _GH.format(store=str(self._store), url=URL))
+        give_gh(machine, self._store)
 
     def publish(self, memory, **options):
         """The teammate changes the file on the default branch."""
@@ -127,6 +127,10 @@ class Team:
         self.teammate.git("push", "-q")
         if self.github["pulls"]:
             self.change_pull(state="MERGED", headRefOid=self.git("rev-parse", branch))
+
+
+def give_gh(machine, store):
+    machine.program("gh", _GH.format(store=str(store), url=URL))
 
 
 def changed_lines(diff):

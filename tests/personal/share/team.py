@@ -14,10 +14,7 @@ class Person:
         self.machine, self.handle, self.run = machine, handle, machine.run
         self.outbox = machine.folder / "share.json"
         machine.repo(memory="# Memory\n", init=False)
-        machine.env |= {"HUB_FOLDER": hub_folder, "HUB_USER": handle}
-        write(machine.bin / "gh", f"#!{sys.executable} -S\n{_STAND_IN}").chmod(0o755)
-        with Hub(hub_folder) as hub:
-            hub.state["users"][handle] = None
+        give_hub(machine, handle, hub_folder)
 
     @property
     def memory(self):
@@ -51,6 +48,14 @@ class Person:
 
     def accepts(self, proposals):
         self.run("review", "--accept", *(each["id"] for each in proposals))
+
+
+def give_hub(machine, handle, hub_folder):
+    """An account, and a `gh` that is logged in to it."""
+    machine.env |= {"HUB_FOLDER": hub_folder, "HUB_USER": handle}
+    write(machine.bin / "gh", f"#!{sys.executable} -S\n{_STAND_IN}").chmod(0o755)
+    with Hub(hub_folder) as hub:
+        hub.state["users"][handle] = None
 
 
 def changes(proposals):

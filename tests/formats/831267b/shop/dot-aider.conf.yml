@@ -1,0 +1,1 @@
+read: .memory/project.md  # memrato
