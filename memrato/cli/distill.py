@@ -72,8 +72,9 @@ def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
         terminal.say("No session here is held for its account.")
         return
     for destination, count in Counter(account.describe() for _, account in held).items():
-        terminal.say(f"{counted(count, 'session')} may have run under another account than {destination}.")
-    terminal.confirm("Send them there, and this project's later sessions of their accounts too?", yes)
+        terminal.say(f"{counted(count, 'session')} would go to {destination}.")
+    terminal.say("That is not known to be the account that they ran under.", "warning")
+    terminal.confirm("Allow it, also for this project's later sessions of their accounts?", yes)
     for origin, account in held:
         router.checks.overrule(origin, account)
 
