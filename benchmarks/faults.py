@@ -27,13 +27,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import memrato
 from memrato.__main__ import main as run_command
-from memrato.hooks import worker
+from memrato.background import worker
 from memrato.system import detach, log
 from memrato.system.locks import Busy
 from tests import samples
 from tests.machine import Machine, write
 from tests.mock_api import MockApi
-from tests.personal.maintain import upkept
+from tests.upkeep import upkept
 
 ENTRIES = samples.entries(12)
 OBSOLETE, WAITING, REFUSED = "Builds run on Jenkins", "Exports need a retry", "Tabs are preferred here"

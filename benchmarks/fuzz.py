@@ -21,15 +21,17 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 with atheris.instrument_imports(include=["memrato"]):
     from memrato.clients import settings
-    from memrato.memory import merge, notes, pieces
-    from memrato.memory.document import Document
+    from memrato.errors import MemratoError
+    from memrato.injection import pieces
+    from memrato.memory import merge
     from memrato.memory.layers import Layer
-    from memrato.personal.share import bundle
-    from memrato.proposals import facts, notation
+    from memrato.notes import notes
+    from memrato.proposals import facts, queue_format
     from memrato.search import query
-    from memrato.sessions import formats
+    from memrato.share import bundle
     from memrato.system import jsonfiles
-    from memrato.system.errors import MemratoError
+    from memrato.text.markdown.document import Document
+    from memrato.transcripts import formats
 
 from tests.machine import ROOT, agent, user
 
@@ -106,9 +108,9 @@ def merges(text):
 
 def queue(text):
     for block in Document(text).entries:
-        if found := notation.read(block.raw.split("\n"), "project"):
-            [written] = Document("\n".join(notation.write(found[0]))).entries
-            again = notation.read(written.raw.split("\n"), "project")
+        if found := queue_format.read(block.raw.split("\n"), "project"):
+            [written] = Document("\n".join(queue_format.write(found[0]))).entries
+            again = queue_format.read(written.raw.split("\n"), "project")
             assert again and again[0].id == found[0].id, "it is another proposal once written"
 
 

@@ -18,11 +18,12 @@ import time
 from harness import scratch_machine
 
 import memrato
-from memrato.memory import merge, notes
-from memrato.memory.document import Document
-from memrato.proposals import facts, notation
-from memrato.sessions import speech
-from memrato.system import secrets, text
+from memrato.memory import merge
+from memrato.notes import notes
+from memrato.proposals import facts, queue_format
+from memrato.text import secrets, strings
+from memrato.text.markdown.document import Document
+from memrato.transcripts import typed_words
 from tests import samples
 from tests.machine import write
 
@@ -114,13 +115,13 @@ def functions():
         print(f"merge of 8,000 entries, {label}: {seconds:.2f} s")
     readers = {
         "redact": secrets.redact,
-        "visible": text.visible,
+        "visible": strings.visible,
         "entries": lambda each: [block.text for block in Document(each).blocks],
         "facts": lambda each: list(facts.facts(Document(each))),
         "notes": notes.parse,
-        "queue": lambda each: notation.read(f"- [ ] a\n  - from: {each}".split("\n"), "project"),
+        "queue": lambda each: queue_format.read(f"- [ ] a\n  - from: {each}".split("\n"), "project"),
     }
-    readers |= {"own words": speech.own_words, "error line": speech.error_line}
+    readers |= {"own words": typed_words.own_words, "error line": typed_words.error_line}
     for name, reader in readers.items():
         _report_slow(name, reader, 20_000)
     print(f"{len(readers) * len(_RUNS) * 3} hostile texts tried")

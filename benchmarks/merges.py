@@ -12,9 +12,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from memrato.memory.document import Document
 from memrato.memory.merge import merge
 from memrato.proposals.placement import spread
+from memrato.text.markdown.document import Document
 
 SECTIONS = ("Stack", "Conventions", "Decisions", "Gotchas")
 

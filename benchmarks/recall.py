@@ -9,7 +9,7 @@ import statistics
 import time
 from pathlib import Path
 
-from memrato.memory.relevance import build_index, relevant
+from memrato.injection.recall import build_index, relevant
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ import string
 import uuid
 from pathlib import Path
 
-from memrato.system.secrets import redact
+from memrato.text.secrets import redact
 
 SETS = Path(__file__).with_name("redaction_sets")
 FILLINGS = 5

@@ -8,7 +8,7 @@ import argparse
 import json
 from pathlib import Path
 
-from memrato.distill.rules import find_statements
+from memrato.learning.rules import find_statements
 
 
 def outcome(case: dict[str, str], proposals: list[str]) -> str:

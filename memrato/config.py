@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memrato.system import cache, files, folders, inputs, jsonfiles, schemas, sparse
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
+from memrato.system import cache, files, folders, inputs, jsonfiles, schemas
+from memrato.system.git import sparse
 from memrato.system.locks import Lock
 
 if TYPE_CHECKING:
-    from memrato.system.model.account import Account
-    from memrato.system.model.exchange import Model
+    from memrato.model.account import Account
+    from memrato.model.exchange import Model
 
 _KEYS_ARE_LISTED = "Mend or remove that; `memrato config list` then shows every setting."
 
@@ -74,8 +75,8 @@ class Config:
         """By default under this process's account. For a session's words, see `sessions.routes`."""
         import shutil
 
-        from memrato.system.model.account import own
-        from memrato.system.model.exchange import Model
+        from memrato.model.account import own
+        from memrato.model.exchange import Model
 
         account = account or own(with_declined_key=backend == "api")
         if backend == "auto" and shutil.which("claude"):
@@ -125,14 +126,14 @@ def load(repo_file: Path | None = None) -> Config:
 
 def store(key: str, value: Any, path: Path | None = None, kind: str = "machine") -> None:
     """Set one key, or with None remove it, in this machine's file unless another is named."""
-    from memrato.system import jsontext
+    from memrato.text import json_edits
 
     path = path or machine_file()
     route = tuple(key.split("."))
     with Lock(path.parent):
         text = sparse.read_text(path)
         jsonfiles.parse_object(text, path)
-        text = jsontext.assign(text if "{" in text else "{}\n", route, value)
+        text = json_edits.assign(text if "{" in text else "{}\n", route, value)
         if value is not None:
             alone = functools.reduce(lambda inner, name: {name: inner}, reversed(route), value)
             _validate(alone, "That cannot be set", kind)

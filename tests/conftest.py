@@ -7,6 +7,7 @@ import pytest
 from tests import npm
 from tests.machine import Machine
 from tests.mock_api import MockApi, all_text, wants_structure
+from tests.teamwork import Team
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -73,3 +74,28 @@ def claude(machine, api):
         return all_text([body for body in api.requests if not wants_structure(body)][-1:])
 
     return session
+
+
+@pytest.fixture
+def team(tmp_path, new_machine):
+    return Team(tmp_path.resolve(), new_machine)
+
+
+@pytest.fixture
+def app(machine):
+    """The machine, standing in a project."""
+    machine.repo(memory="## Stack\n\n- Deploys run on Fly.io\n", init=False)
+    return machine
+
+
+@pytest.fixture
+def find(machine):
+    def search(*arguments, **options):
+        return machine.json("search", *arguments, schema="search", code=None, **options)
+
+    return search
+
+
+@pytest.fixture
+def ids(find):
+    return lambda *arguments, **options: [hit["id"] for hit in find(*arguments, **options)]

@@ -1,15 +1,15 @@
 import click
 
+from memrato.accounts import routes
 from memrato.cli import one_project, study_view, terminal
-from memrato.cli.observing import OBSERVER, all_option, scope_option
-from memrato.insights.study import answering, reading, survey
-from memrato.insights.study.reading import Reading
+from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.errors import MemratoError
+from memrato.insights.study import answers, study_request, survey
+from memrato.insights.study.study_request import Reading
 from memrato.insights.study.survey import Survey
 from memrato.insights.usage import ALL_TIME, Window
 from memrato.search import digests
-from memrato.sessions import routes
 from memrato.system import clock
-from memrato.system.errors import MemratoError
 
 
 @click.command()
@@ -44,7 +44,7 @@ def ask(
     question = survey.question(" ".join(words))
     covered = one_project.reach_of(project, everywhere, scope)
     surveyed = survey.take(covered, Window(clock.since(since).timestamp()) if since else ALL_TIME, OBSERVER)
-    planned = reading.plan(question, surveyed)
+    planned = study_request.plan(question, surveyed)
     _check_material(planned, surveyed)
     study_view.announce(planned, surveyed, to_stderr=as_json)
     answer = None
@@ -52,7 +52,7 @@ def ask(
         digests.require_model(planned.selection.model, "ask")
         terminal.confirm("Go ahead?", yes, unattended=True)
         with terminal.spinner("Reading"):
-            answer = answering.answer(covered.place, planned, "ask")
+            answer = answers.answer(covered.place, planned, "ask")
     if as_json:
         terminal.print_json(study_view.as_json(question, surveyed, answer))
     else:

@@ -5,10 +5,10 @@ from itertools import groupby
 
 import click
 
+from memrato.check.blame import Age
 from memrato.cli import terminal
 from memrato.cli.terminal import styled
-from memrato.system.text import counted, shorten
-from memrato.team.blame import Age
+from memrato.text.strings import counted, shorten
 
 _WIDEST_NAME = 20
 

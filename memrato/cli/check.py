@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from memrato import project
+from memrato.check import fixes, run_check
+from memrato.check.findings import Finding
+from memrato.check.run_check import Report
 from memrato.cli import terminal
 from memrato.project import Place
-from memrato.system.secrets import redact
-from memrato.system.text import counted, one_line
-from memrato.team.check import checking, fixes
-from memrato.team.check.checking import Report
-from memrato.team.check.findings import Finding
+from memrato.text.secrets import redact
+from memrato.text.strings import counted, one_line
 
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
@@ -44,7 +44,7 @@ def check(
         raise click.UsageError("Give --github or --json, not both.")
     place = project.locate()
     with terminal.spinner("Reading the history"):
-        report = checking.check(place, files, instructions, base)
+        report = run_check.check(place, files, instructions, base)
     queued = fixes.queue_fixes(place, report.findings) if propose else []
     if as_json:
         terminal.print_json(

@@ -5,12 +5,12 @@ import click
 
 from memrato import config as settings
 from memrato import project
+from memrato.accounts import backends
 from memrato.cli import terminal
 from memrato.config import Config
+from memrato.errors import MemratoError
 from memrato.project import Place
-from memrato.sessions import backends
-from memrato.system.agent import in_agent_session
-from memrato.system.errors import MemratoError
+from memrato.system.agent_session import in_agent_session
 
 _NAMING_SCOPES = ("scopes", "stores", "inject.files", "model.projects", "model.scopes")
 

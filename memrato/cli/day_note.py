@@ -2,18 +2,18 @@
 
 import itertools
 
+from memrato.accounts import routes
 from memrato.cli import terminal
-from memrato.cli.observing import OBSERVER
+from memrato.cli.archive_options import OBSERVER
+from memrato.errors import MemratoError
 from memrato.insights import day as days
-from memrato.personal import scopes
 from memrato.project import Place
-from memrato.sessions import routes
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted
+from memrato.scopes import bindings
+from memrato.text.strings import counted
 
 
 def offer(place: Place, name: str, *, dry_run: bool, yes: bool) -> None:
-    scopes.require_person("summarize --day")
+    bindings.require_person("summarize --day")
     day = days.named(name)
     group = f" in {place.scope}" if place.scope else " outside your scopes" * bool(place.config["scopes"])
     if not (worked := days.sessions(place, day, OBSERVER)):

@@ -5,20 +5,22 @@ from pathlib import Path
 import click
 
 from memrato import project
+from memrato.accounts import backends
+from memrato.accounts.account_checks import Origin
+from memrato.accounts.routes import Held, Router
+from memrato.archive import queries
+from memrato.archive.access import Reach
+from memrato.archive.database import Archive
+from memrato.background import foreground, tasks
 from memrato.cli import terminal
-from memrato.distill import backlog, distiller, finding, jobs
-from memrato.distill.distiller import Outcome
-from memrato.hooks import chores, entry, foreground
-from memrato.personal import scopes
+from memrato.errors import MemratoError
+from memrato.hooks import entry
+from memrato.learning import backlog, discovery, distiller, jobs
+from memrato.learning.distiller import Outcome
 from memrato.project import Place
-from memrato.sessions import backends, history
-from memrato.sessions.account_checks import Origin
-from memrato.sessions.archive import Archive
-from memrato.sessions.reach import Reach
-from memrato.sessions.routes import Held, Router
+from memrato.scopes import bindings
 from memrato.system import clock
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted
+from memrato.text.strings import counted
 
 
 @click.command()
@@ -66,7 +68,7 @@ def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, this_acco
 
 
 def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
-    scopes.require_person("distill --this-account")
+    bindings.require_person("distill --this-account")
     router = Router(place)
     if not (held := router.held(_origins(place, named))):
         terminal.say("No session here is held for its account.")
@@ -81,16 +83,16 @@ def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
 
 def _origins(place: Place, named: list[Path]) -> list[Origin]:
     """The project's archived sessions too, which `summarize`, `ask` and `watch` would leave out."""
-    from memrato.search import indexing
+    from memrato.search import indexer
 
     def archived(archive: Archive) -> list[Origin]:
-        indexing.catch_up(archive, Reach(place))
+        indexer.catch_up(archive, Reach(place))
         return [
-            Origin.of(session) for session in history.sessions(archive, Reach(place)) if not session.parent
+            Origin.of(session) for session in queries.sessions(archive, Reach(place)) if not session.parent
         ]
 
     transcripts = [*named, *(job.transcript for job in jobs.waiting(place))]
-    found = [*distiller.origins(place, transcripts), *indexing.with_archive(archived)]
+    found = [*distiller.origins(place, transcripts), *indexer.with_archive(archived)]
     return list({origin.id: origin for origin in found}.values())
 
 
@@ -102,7 +104,7 @@ def _how(place: Place) -> str:
 
 
 def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
-    by_hand = dict.fromkeys(finding.missed(place), False) if with_waiting else {}
+    by_hand = dict.fromkeys(discovery.missed(place), False) if with_waiting else {}
     by_hand |= {
         job.transcript: job.by_hand for job in jobs.waiting(place) if with_waiting and job.transcript.exists()
     }
@@ -149,7 +151,7 @@ def _distill_waiting(place: Place, earlier: list[Path]) -> None:
         for path in earlier:
             jobs.add(place, path, by_hand=True)
         waiting = jobs.waiting(place)
-        chores.archive(place, [job.transcript for job in waiting])
+        tasks.archive(place, [job.transcript for job in waiting])
         try:
             for job in terminal.progress(waiting, "Distilling"):
                 outcomes.append(backlog.run(place, job))

@@ -6,18 +6,18 @@ from dataclasses import asdict
 import click
 
 from memrato import project
+from memrato.accounts import backends
 from memrato.cli import terminal, wiring_view
-from memrato.clients import checkup, claude, limits
-from memrato.clients.checkup import Finding
+from memrato.clients import claude, limits
 from memrato.clients.site import Site
-from memrato.insights import overview
-from memrato.memory import tokens
-from memrato.personal import health
+from memrato.doctor import data_checks, wiring_checks
+from memrato.doctor.wiring_checks import Finding
+from memrato.errors import MemratoError
+from memrato.injection import tokens
 from memrato.project import Place
-from memrato.sessions import backends
+from memrato.pull_requests import merge_driver
+from memrato.status import overview
 from memrato.system import git, log
-from memrato.system.errors import MemratoError
-from memrato.team import driver
 
 _OLDEST_GIT = (2, 30)
 _MARKS: dict[str, tuple[str, terminal.Tone]] = {
@@ -58,7 +58,7 @@ def _findings(place: Place) -> Iterator[Finding]:
     for problem in place.config.problems:
         yield Finding("config", "problem", problem, "Nothing is distilled until this is fixed.")
     yield _vocabulary()  # First, since it changes what fits the budget.
-    yield from checkup.findings(place, limits.of)
+    yield from wiring_checks.findings(place, limits.of)
     if project.opted_in_since(place):
         yield _backend(place)
     standing = overview.of(place)
@@ -66,11 +66,11 @@ def _findings(place: Place) -> Iterator[Finding]:
         yield Finding("sync", "ok", line)
     for problem in standing["problems"]:
         yield Finding("memory", "problem", problem, f"The log is {log.path()}")
-    if place.project and place.repository and not driver.is_installed(place):
+    if place.project and place.repository and not merge_driver.is_installed(place):
         yield Finding("git", "warning", "git merges the memory line by line here.", "Run `memrato init`.")
     if git.version() < _OLDEST_GIT:
         yield Finding("git", "warning", "git is missing, or older than 2.30.", "Install a newer one.")
-    for problem, remedy in health.findings(place):
+    for problem, remedy in data_checks.findings(place):
         yield Finding("personal", "problem", problem, remedy)
 
 

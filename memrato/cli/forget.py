@@ -4,7 +4,7 @@ from memrato import project
 from memrato.cli import fact_options, terminal
 from memrato.memory import layers
 from memrato.proposals import direct
-from memrato.system.text import comparable
+from memrato.text.strings import comparable
 
 
 @click.command()

@@ -4,9 +4,9 @@ import click
 
 from memrato import project
 from memrato.cli import fact_options, terminal
-from memrato.system.text import counted, shorten
-from memrato.team import importing
-from memrato.team.importing import Imported
+from memrato.importers import markdown_notes
+from memrato.importers.markdown_notes import Imported
+from memrato.text.strings import counted, shorten
 
 _SHOWN = 10
 
@@ -27,7 +27,7 @@ def import_(paths: tuple[Path, ...], layer: str | None, dry_run: bool, as_json: 
       memrato import
       memrato import NOTES.md docs/decisions --dry-run
     """
-    result = importing.import_notes(project.locate(), paths, layer, dry_run)
+    result = markdown_notes.import_notes(project.locate(), paths, layer, dry_run)
     if not as_json:
         _show(result, dry_run)
         return

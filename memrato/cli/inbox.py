@@ -7,12 +7,12 @@ import click
 
 from memrato.cli import terminal
 from memrato.cli.scope import complete_scope
-from memrato.personal import inbox as jotted
+from memrato.errors import MemratoError
+from memrato.notebook import inbox as jotted
 from memrato.project import locate
 from memrato.system import files, inputs
-from memrato.system.errors import MemratoError
 from memrato.system.folders import abbreviate
-from memrato.system.secrets import find_secrets
+from memrato.text.secrets import find_secrets
 
 
 @click.command()
@@ -36,7 +36,7 @@ def inbox(words: tuple[str, ...], scope: str | None) -> None:
     """
     place = locate()
     if scope is not None and scope != place.scope:
-        from memrato.sessions.reach import cross
+        from memrato.archive.access import cross
 
         place = cross(place, scope)
     if words in ((), ("-",)):

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
+from memrato.archive import database
+from memrato.archive.access import widest
 from memrato.cli import terminal
-from memrato.cli.observing import OBSERVER
+from memrato.cli.archive_options import OBSERVER
 from memrato.project import Place, locate
-from memrato.search import indexing
-from memrato.sessions import archive
-from memrato.sessions.reach import widest
-from memrato.system.text import counted
+from memrato.search import indexer
+from memrato.text.strings import counted
 
 _PLURALS = {"entry": "entries"}
 
@@ -40,7 +40,7 @@ def index(paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool,
         _forget(locate(), forget, yes)
         return 0
     try:
-        report = indexing.index(locate(), paths, rebuild=rebuild, observer=OBSERVER)
+        report = indexer.index(locate(), paths, rebuild=rebuild, observer=OBSERVER)
     except KeyboardInterrupt:
         terminal.warn("Stopped. What was indexed is kept, and the next run goes on from there.")
         raise
@@ -56,17 +56,17 @@ def index(paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool,
 
 
 def _forget(place: Place, name: str, yes: bool) -> None:
-    from memrato.insights.watch import finishing
-    from memrato.search import forgetting
+    from memrato.insights.watch import final_report
+    from memrato.search import forget_history
 
     reach = widest(place)
-    target = forgetting.find(reach, name)
+    target = forget_history.find(reach, name)
     is_project = target.name == target.title
     what = f"{target.name} ({counted(target.sessions, 'session') if is_project else target.title})"
     terminal.confirm(f"Forget {what} for good?", yes, unattended=True)
     with terminal.spinner("Erasing"):
-        finishing.drop_findings(set(target.items.values()))
-        forgetting.forget(reach, target.name)
+        final_report.drop_findings(set(target.items.values()))
+        forget_history.forget(reach, target.name)
     terminal.say(f"Forgot {what}. It will not be indexed again. The client's own transcripts are untouched.")
-    for damaged in sorted(archive.path().parent.glob("damaged-*")):
+    for damaged in sorted(database.path().parent.glob("damaged-*")):
         terminal.warn(f"{damaged} was set aside earlier and may still hold it. Delete it to be sure.")

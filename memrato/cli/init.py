@@ -1,16 +1,18 @@
 import click
 
 from memrato import project
+from memrato.accounts import backends
+from memrato.archive import access
 from memrato.cli import terminal, wiring_view
-from memrato.clients import ignoring, probe, second_copy, setup
-from memrato.clients.catalogue import CLIENTS
+from memrato.clients import gitignore, memory_imports, setup
+from memrato.clients.registry import CLIENTS
 from memrato.clients.site import Site, everywhere, here
-from memrato.memory import tokens
+from memrato.doctor import probe
+from memrato.errors import MemratoError
+from memrato.injection import tokens
 from memrato.proposals import before_init
-from memrato.sessions import backends, reach
+from memrato.pull_requests import merge_driver
 from memrato.system import folders, git
-from memrato.system.errors import MemratoError
-from memrato.team import driver
 
 
 @click.command()
@@ -47,13 +49,13 @@ def init(for_all: bool, remote: str | None, clients: tuple[str, ...], mcp: bool)
         personal_setup.set_up(place, remote)
     edits = setup.install(site, clients, mcp)
     if site.project:
-        reach.remember_location(site.place)
+        access.remember_location(site.place)
     where = f"in {folders.abbreviate(site.root)}" if site.project else "for every folder"
     terminal.say(f"Memory is {'' if edits else 'already '}set up {where}.", "strong")
     wiring_view.show_edits(site, edits)
     if site.project and (gained := before_init.move_in(site.place)):
         terminal.say(f"What this repository had learned so far is now in {' and '.join(gained)}.")
-    if site.project and driver.install(site.place):
+    if site.project and merge_driver.install(site.place):
         terminal.say("git now merges the memory entry by entry, in this clone.", "faint")
     _explain(site, clients)
     _warn(site, clients)
@@ -87,10 +89,10 @@ def _warn(site: Site, clients: tuple[str, ...]) -> None:
         terminal.warn(" ".join(trouble))
     if site.project and "claude" in clients:
         if setup.lacks_personal_settings(site):
-            terminal.warn(" ".join(ignoring.TRACKED_SETTINGS))
+            terminal.warn(" ".join(gitignore.TRACKED_SETTINGS))
         wiring_view.offer_to_remove_imports(site)
-        for found in second_copy.find(site.root):
-            terminal.warn(" ".join(second_copy.describe(site, found)))
+        for found in memory_imports.find(site.root):
+            terminal.warn(" ".join(memory_imports.describe(site, found)))
     try:
         with terminal.spinner("Fetching the token vocabulary"):
             tokens.fetch_vocabulary()

@@ -6,9 +6,9 @@ from memrato import project
 from memrato.cli import terminal
 from memrato.clients import claude, limits
 from memrato.hooks import entry, payloads
-from memrato.memory import injection
-from memrato.memory.budget import Limits
-from memrato.system.text import counted
+from memrato.injection import injection
+from memrato.injection.budget import Limits
+from memrato.text.strings import counted
 
 
 @click.command()

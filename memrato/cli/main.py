@@ -8,7 +8,7 @@ import sys
 import click
 
 from memrato import __version__
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
 
 # The summaries stand here so that `--help` and completion need not import every command.
 GROUPS = {

@@ -4,19 +4,19 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memrato.archive.access import cross
 from memrato.cli import terminal
-from memrato.cli.observing import scope_option
-from memrato.personal.maintain import report, side
-from memrato.personal.maintain.report import Report
+from memrato.cli.archive_options import scope_option
+from memrato.errors import MemratoError
 from memrato.project import Place, locate
-from memrato.sessions.reach import cross
 from memrato.system import files, folders
-from memrato.system.agent import in_agent_session
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted
+from memrato.system.agent_session import in_agent_session
+from memrato.text.strings import counted
+from memrato.upkeep import report, targets
+from memrato.upkeep.report import Report
 
 if TYPE_CHECKING:
-    from memrato.personal.maintain.tidying import Tidied
+    from memrato.upkeep.run_upkeep import Tidied
 
 _SHOWN = 10
 _QUICK_NOTES = 500
@@ -82,13 +82,13 @@ def _progress(names: Sequence[str]) -> Iterable[str]:
 
 
 def _run(place: Place, dry_run: bool, force: bool, as_json: bool) -> None:
-    from memrato.personal.maintain import proposing, tidying
+    from memrato.upkeep import duplicate_entries, run_upkeep
 
     found = _report(place)
-    proposals = proposing.propose(place, dry_run=dry_run)
+    proposals = duplicate_entries.propose(place, dry_run=dry_run)
     try:
         with terminal.spinner("Tidying"):
-            tidied = tidying.tidy(side.of(place), dry_run=dry_run, force=force)
+            tidied = run_upkeep.tidy(targets.of(place), dry_run=dry_run, force=force)
     except MemratoError:
         if not as_json:
             _show_report(found)
@@ -138,13 +138,13 @@ def _show_run(tidied: "Tidied", scope: str) -> None:
 
 
 def _undo(place: Place, as_json: bool) -> None:
-    from memrato.personal.maintain import history, undoing
+    from memrato.upkeep import past_runs, undo_run
 
-    undone = undoing.undo(side.of(place))
+    undone = undo_run.undo(targets.of(place))
     if as_json:
         terminal.print_json(asdict(undone))
         return
-    when = f"{history.time_of(undone.run):%Y-%m-%d %H:%M}"
+    when = f"{past_runs.time_of(undone.run):%Y-%m-%d %H:%M}"
     terminal.say(f"Undid the run of {when}: {counted(len(undone.restored), 'file')} put back.", "good")
     for name in undone.kept:
         terminal.say(f"  {name} has changed since, and stays as it is.", "warning")
@@ -153,26 +153,26 @@ def _undo(place: Place, as_json: bool) -> None:
 
 
 def _log(place: Place, as_json: bool) -> None:
-    from memrato.personal.maintain import history
+    from memrato.upkeep import past_runs
 
-    here = side.of(place)
-    lines = history.ledger(here)
+    here = targets.of(place)
+    lines = past_runs.ledger(here)
     if as_json:
         terminal.print_json(lines)
         return
     for line in lines:
-        action = history.action_of(line)
-        undo = f"undo the run of {history.time_of(line['run']):%Y-%m-%d %H:%M}"
+        action = past_runs.action_of(line)
+        undo = f"undo the run of {past_runs.time_of(line['run']):%Y-%m-%d %H:%M}"
         text = f"{line['at'][:16].replace('T', ' ')}  {undo if action.action == 'undo' else action}"
         click.echo(f"{terminal.styled(text)}  {terminal.styled(action.reason, 'faint')}".rstrip())
-    ledger = f"The ledger is {folders.abbreviate(history.ledger_path(here))}."
+    ledger = f"The ledger is {folders.abbreviate(past_runs.ledger_path(here))}."
     terminal.say(ledger if lines else "Upkeep has changed nothing on this machine.", "faint")
 
 
 def _edit_prompt(place: Place) -> None:
-    from memrato.personal.maintain import request
+    from memrato.upkeep import request
 
-    path = request.own_prompt(side.of(place))
+    path = request.own_prompt(targets.of(place))
     edited = click.edit(files.read_text(path) or request.default_instructions(), extension=".md")
     if edited is None:
         terminal.say("The instructions are unchanged.")

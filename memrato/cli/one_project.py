@@ -2,10 +2,10 @@
 
 import click
 
-from memrato.cli.observing import OBSERVER
+from memrato.archive.access import Reach, reach, widest
+from memrato.cli.archive_options import OBSERVER
 from memrato.project import locate
 from memrato.search import filters
-from memrato.sessions.reach import Reach, reach, widest
 
 option = click.option("--project", default="", metavar="NAME|FOLDER", help="Only this project.")
 

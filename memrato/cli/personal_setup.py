@@ -4,21 +4,22 @@ import contextlib
 import sys
 
 from memrato.cli import questions, terminal
-from memrato.memory.stores import PERSONAL
-from memrato.personal import adopting, starter
-from memrato.personal.sync import repository, syncing, unattended
+from memrato.errors import MemratoError
+from memrato.importers import other_tools
+from memrato.notebook import starter
+from memrato.notes.stores import PERSONAL
 from memrato.project import Place, locate
 from memrato.proposals import direct
+from memrato.sync import repository, run_sync, unattended
 from memrato.system import files, folders
-from memrato.system.agent import in_agent_session
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted
+from memrato.system.agent_session import in_agent_session
+from memrato.text.strings import counted
 
 
 def set_up(place: Place, remote: str | None) -> None:
     """Running it again changes nothing that is there."""
     home = folders.abbreviate(place.home)
-    if adopting.is_grandma(place.home):
+    if other_tools.is_grandma(place.home):
         raise MemratoError(
             f"{home} is grandma's folder, and as the personal store its scopes would be searched and synced "
             "as one. Unset `home` and MEMRATO_HOME, and use it where it is with "
@@ -26,8 +27,8 @@ def set_up(place: Place, remote: str | None) -> None:
         )
     repository.create(place.home, remote)
     terminal.say(f"Your personal store is {home}, a git repository{' with your remote' * bool(remote)}.")
-    if adopting.is_paramem(place.home) and "inject.files" not in locate(place.folder).config.origins:
-        terminal.say(f"It is paramem's folder. {adopting.adopt_paramem(place.home)}")
+    if other_tools.is_paramem(place.home) and "inject.files" not in locate(place.folder).config.origins:
+        terminal.say(f"It is paramem's folder. {other_tools.adopt_paramem(place.home)}")
     with contextlib.suppress(questions.Quit):
         if not in_agent_session():
             _adopt_other_tools(locate(place.folder))
@@ -44,8 +45,8 @@ def set_up(place: Place, remote: str | None) -> None:
 
 
 def _push(place: Place) -> None:
-    (store,) = syncing.chosen(place, PERSONAL)
-    unattended.mark_seen(store, outcome := syncing.sync_store(store, terminal=sys.stdin.isatty()))
+    (store,) = run_sync.chosen(place, PERSONAL)
+    unattended.mark_seen(store, outcome := run_sync.sync_store(store, terminal=sys.stdin.isatty()))
     if outcome.status != "synced":
         terminal.warn(f"It is not synced yet. {outcome.message} `memrato sync` tries again.")
     elif outcome.pushed:
@@ -65,7 +66,7 @@ def _agrees(question: str, default: str) -> bool:
 def _adopt_other_tools(place: Place) -> None:
     # With a keyboard but no screen, the question would not be seen.
     may_answer = _can_ask() or not sys.stdin.isatty()
-    for tool, folder, adopt in list(adopting.found(place.config)):
+    for tool, folder, adopt in list(other_tools.found(place.config)):
         named = f"{tool}'s memory ({folders.abbreviate(folder)})"
         try:
             if may_answer and not _agrees(f"Use {named} where it is?", "yes"):

@@ -3,7 +3,7 @@ import click
 from memrato import project
 from memrato.cli import fact_options, terminal
 from memrato.proposals import direct
-from memrato.system import agent
+from memrato.system import agent_session
 
 
 @click.command()
@@ -18,7 +18,7 @@ def propose(text: str, section: str, layer: str | None) -> None:
       memrato propose 'Run `make db` before the tests' --section Gotchas
     """
     place = project.locate()
-    session = agent.session_id() if agent.in_agent_session() else None
+    session = agent_session.session_id() if agent_session.in_agent_session() else None
     if proposal := direct.propose(place, text, section, layer, session):
         terminal.say(f"Proposed {proposal.id}. It waits for `memrato review`.")
     else:

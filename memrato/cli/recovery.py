@@ -4,8 +4,8 @@ import contextlib
 
 from memrato import project
 from memrato.cli import terminal
+from memrato.errors import MemratoError
 from memrato.memory import layers
-from memrato.system.errors import MemratoError
 
 
 def recover_files() -> None:

@@ -6,15 +6,14 @@ import click
 from memrato import project
 from memrato.cli import proposal_view, terminal
 from memrato.cli.review_dialogue import Dialogue
-from memrato.memory import outbox
+from memrato.errors import MemratoError
 from memrato.project import Place
-from memrato.proposals import decide, queue
+from memrato.proposals import decide, outbox, queue
 from memrato.proposals.decide import Decision, Route
 from memrato.proposals.examine import Examiner
 from memrato.proposals.proposal import Proposal
 from memrato.system import folders, notices
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted
+from memrato.text.strings import counted
 
 _SHORTEST_ID = 4
 
@@ -142,10 +141,10 @@ def _follow_pull_request(place: Place) -> None:
     try:
         if not outbox.load(place).is_away:
             return
-        from memrato.team import following
+        from memrato.pull_requests import pr_status
 
         with terminal.spinner("Looking at your memory pull request (Ctrl-C to review without it)"):
-            news = following.catch_up(place)
+            news = pr_status.catch_up(place)
     except KeyboardInterrupt:
         return
     except MemratoError as error:
@@ -156,8 +155,8 @@ def _follow_pull_request(place: Place) -> None:
 
 
 def _wait_for_distilling(place: Place) -> None:
-    from memrato.distill import jobs
-    from memrato.hooks import foreground
+    from memrato.background import foreground
+    from memrato.learning import jobs
 
     try:
         with terminal.spinner("Distilling the last session (Ctrl-C to review without it)"):

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterator
 
 from memrato.cli import terminal
-from memrato.memory import outbox
+from memrato.errors import MemratoError
 from memrato.project import Place
+from memrato.proposals import outbox
 from memrato.proposals.decide import Route
+from memrato.pull_requests import local_commit, remote, send, trees, unshared
+from memrato.pull_requests.send import Sent
 from memrato.system import git, github
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted, one_line
-from memrato.team import committing, remote, sending, trees, unshared
-from memrato.team.sending import Sent
+from memrato.text.strings import counted, one_line
 
 
 @contextlib.contextmanager
@@ -36,7 +36,7 @@ def _hindrance(place: Place, route: Route) -> str:
     if not place.repository:
         return "This project is not in a git repository"
     if route == "commit":
-        committing.branch(place)
+        local_commit.branch(place)
     elif not remote.usual_name(place.repository.root):
         return "This repository has no remote"
     return ""
@@ -44,7 +44,7 @@ def _hindrance(place: Place, route: Route) -> str:
 
 def _commit(place: Place) -> None:
     try:
-        done = committing.commit(place)
+        done = local_commit.commit(place)
     except MemratoError as error:
         raise MemratoError(
             f"{error}\nWhat you accepted is in the file. Run `memrato review --commit` again to commit it."
@@ -69,7 +69,7 @@ def _send(place: Place, with_evidence: bool) -> None:
         return
     terminal.say("Sending…", "faint")
     try:
-        sent = sending.send(place, with_evidence)
+        sent = send.send(place, with_evidence)
     except MemratoError as error:
         raise MemratoError(
             f"{error}\nYour decisions are kept, and your sessions get them. Run `memrato review --pr` again "

@@ -4,13 +4,13 @@ import contextlib
 from dataclasses import replace
 
 from memrato.cli import proposal_view, questions, terminal
+from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import decide
 from memrato.proposals.decide import Decision, Route
 from memrato.proposals.examine import Examined, Examiner
 from memrato.proposals.proposal import Proposal, typed_entry
-from memrato.system.errors import MemratoError
 
 
 class Dialogue:

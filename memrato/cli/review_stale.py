@@ -4,18 +4,19 @@ import contextlib
 import re
 from collections import Counter
 
+from memrato.check import blame
+from memrato.check.blame import Age
 from memrato.cli import blame_view, questions, terminal
-from memrato.memory import layers, marks
+from memrato.errors import MemratoError
+from memrato.injection import stale_marks
+from memrato.memory import layers
 from memrato.memory.change import Change
 from memrato.project import Place
 from memrato.proposals import decide
 from memrato.proposals.decide import Edit, Route
 from memrato.proposals.proposal import Proposal, typed_entry
 from memrato.system import clock
-from memrato.system.errors import MemratoError
-from memrato.system.secrets import redact
-from memrato.team import blame
-from memrato.team.blame import Age
+from memrato.text.secrets import redact
 
 
 def walk(place: Place, route: Route) -> None:
@@ -63,7 +64,9 @@ def _consider(place: Place, route: Route, due: list[Age], outcomes: list[Edit | 
 def _known_breakage(place: Place, age: Age) -> str:
     entry = layers.require(place, "project").read().find(age.text)
     return "; ".join(
-        m.note for m in marks.load(place) if entry and m.entry == marks.key(entry) and marks.holds(place, m)
+        m.note
+        for m in stale_marks.load(place)
+        if entry and m.entry == stale_marks.key(entry) and stale_marks.holds(place, m)
     )
 
 

@@ -4,16 +4,16 @@ import click
 
 from memrato.cli import terminal
 from memrato.memory import layers
-from memrato.personal import scopes
 from memrato.project import IN_DOUBT, Place, locate, opted_in_since
-from memrato.system.agent import in_agent_session
+from memrato.scopes import bindings
+from memrato.system.agent_session import in_agent_session
 from memrato.system.folders import abbreviate
-from memrato.system.secrets import redact
-from memrato.system.text import counted
+from memrato.text.secrets import redact
+from memrato.text.strings import counted
 
 
 def complete_scope(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    return [name for name in scopes.known(locate(despite_problems=True)) if name.startswith(start)]
+    return [name for name in bindings.known(locate(despite_problems=True)) if name.startswith(start)]
 
 
 _name = click.argument("name", type=str.lower, shell_complete=complete_scope)
@@ -45,10 +45,10 @@ def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
       memrato scope add acme ~/work/acme --remote git@example.com:me/acme-memory.git
       memrato scope add job-hunt          a scope with no repository
     """
-    scopes.require_person("scope add")
+    bindings.require_person("scope add")
     locate()  # A broken config stops us here.
-    place = scopes.add(name, folders, remote)
-    bound = ", ".join(map(abbreviate, scopes.bound_folders(place.config, name)))
+    place = bindings.add(name, folders, remote)
+    bound = ", ".join(map(abbreviate, bindings.bound_folders(place.config, name)))
     terminal.say(f"The scope {name} " + (f"covers {bound}." if bound else "covers no folder of yours."))
     terminal.say(
         f"Its memory is {layers.require(place, 'scope').label}. Work in it with `memrato start {name}`."
@@ -71,14 +71,14 @@ def list_(as_json: bool) -> None:
       memrato scope list --json
     """
     place = locate()
-    names = scopes.known(place)
+    names = bindings.known(place)
     if as_json:
         terminal.print_json([_described(place, name) for name in names])
         return
     if not names:
         terminal.say("No scope here. Make one with `memrato scope add NAME DIR`.")
     for name in names:
-        bound = ", ".join(map(abbreviate, scopes.bound_folders(place.config, name))) or "(no folder)"
+        bound = ", ".join(map(abbreviate, bindings.bound_folders(place.config, name))) or "(no folder)"
         remote = place.config["scopes"][name].get("remote", "")
         label = f"{'*' if name == place.scope else ' '} {name.ljust(max(map(len, names)))}"
         terminal.say(f"{label}  {bound}" + f"  synced with {redact(remote)}" * bool(remote))
@@ -86,7 +86,7 @@ def list_(as_json: bool) -> None:
 
 
 def _show_doubts(place: Place) -> None:
-    from memrato.personal import doubts
+    from memrato.scopes import doubts
 
     # An agent learns of no folder that may be another scope's.
     if in_agent_session() or not (folders := doubts.folders_in_doubt(place)):
@@ -110,10 +110,10 @@ def assign(name: str, folders: tuple[str, ...]) -> None:
       memrato scope assign acme ~/tmp/hotfix
       memrato scope assign none .             this is not the project that another machine has in a scope
     """
-    from memrato.personal import doubts
+    from memrato.scopes import doubts
 
-    scopes.require_person("scope assign")
-    group = "no scope" if name == scopes.NONE else f"the scope {name}"
+    bindings.require_person("scope assign")
+    group = "no scope" if name == bindings.NONE else f"the scope {name}"
     for folder in doubts.assign(locate(), name, folders):
         terminal.say(f"The sessions of {abbreviate(Path(folder))} are in {group}.")
 
@@ -132,18 +132,18 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
       memrato scope remove acme
       memrato scope remove acme ~/work/side-project --release
     """
-    from memrato.cli.observing import OBSERVER
-    from memrato.personal.sync import problems
-    from memrato.search import indexing
+    from memrato.cli.archive_options import OBSERVER
+    from memrato.search import indexer
+    from memrato.sync import problems
 
-    scopes.require_person("scope remove")
+    bindings.require_person("scope remove")
     settings = locate().config
-    scopes.require(settings, name)
-    own = scopes.own_folder(settings, name)
+    bindings.require(settings, name)
+    own = bindings.own_folder(settings, name)
     if not release:
         # A transcript that was read only later would be filed by its folder's new group.
-        indexing.index(locate(own), observer=OBSERVER)
-    sealed = scopes.remove(name, folders, release=release)
+        indexer.index(locate(own), observer=OBSERVER)
+    sealed = bindings.remove(name, folders, release=release)
     if folders:
         terminal.say(f"Unbound {counted(len(folders), 'folder')} from {name}.")
     else:
@@ -171,30 +171,30 @@ def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
       memrato scope ingest acme ~/work/acme
       memrato scope ingest ~/.grandma
     """
-    from memrato.personal import adopting
+    from memrato.importers import other_tools
 
-    scopes.require_person("scope ingest")
+    bindings.require_person("scope ingest")
     place = locate()
-    if folder is None and name.lower() not in place.config["scopes"] and scopes.real(name).is_dir():
+    if folder is None and name.lower() not in place.config["scopes"] and bindings.real(name).is_dir():
         name, folder = "", Path(name) if name else None
-    if folder and adopting.is_grandma(scopes.real(folder)):
-        terminal.say(adopting.adopt_grandma(scopes.real(folder)))
+    if folder and other_tools.is_grandma(bindings.real(folder)):
+        terminal.say(other_tools.adopt_grandma(bindings.real(folder)))
         return
     name = name.lower() or locate(folder).scope or ""
     if name in ("", IN_DOUBT):
         raise click.UsageError("That folder is in no scope. Name one, as in `memrato scope ingest acme DIR`.")
-    _catalogue(place, name, folder and scopes.spelled(folder), depth, yes)
+    _catalogue(place, name, folder and bindings.spelled(folder), depth, yes)
 
 
 def _catalogue(place: Place, name: str, folder: Path | None, depth: int, yes: bool) -> None:
-    from memrato.personal import projects
     from memrato.proposals import direct
+    from memrato.scopes import projects
 
     binds = [folder] if folder and locate(folder).scope != name else []
     if not folder:
-        scopes.require(place.config, name)
-    planned = scopes.planned(name, binds)
-    roots = [folder] if folder else scopes.bound_folders(planned.config, name)
+        bindings.require(place.config, name)
+    planned = bindings.planned(name, binds)
+    roots = [folder] if folder else bindings.bound_folders(planned.config, name)
     found = list(dict.fromkeys(project for root in roots for project in projects.below(planned, root, depth)))
     entries = projects.uncatalogued(planned, found)
     if not entries:
@@ -205,7 +205,7 @@ def _catalogue(place: Place, name: str, folder: Path | None, depth: int, yes: bo
     label = layers.require(planned, "scope").label
     binding = "".join(f", and bind {abbreviate(each)} to {name}" for each in binds)
     terminal.confirm(f"Add {'these' if entries[1:] else 'this'} to {label}{binding}?", yes)
-    inside = scopes.add(name, binds)
+    inside = bindings.add(name, binds)
     for entry in entries:
         direct.add(inside, entry, projects.SECTION, "scope")
     terminal.say(f"Catalogued {counted(len(entries), 'project')} in {label}.")
@@ -214,8 +214,8 @@ def _catalogue(place: Place, name: str, folder: Path | None, depth: int, yes: bo
 def _described(place: Place, name: str) -> dict[str, object]:
     return {
         "name": name,
-        "folders": scopes.bound_folders(place.config, name),
-        "dir": scopes.own_folder(place.config, name),
+        "folders": bindings.bound_folders(place.config, name),
+        "dir": bindings.own_folder(place.config, name),
         "remote": redact(place.config["scopes"][name].get("remote", "")) or None,
         "current": name == place.scope,
     }

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import click
 
+from memrato.archive.access import Reach, may_widen, reach
 from memrato.cli import terminal
-from memrato.cli.observing import OBSERVER, all_option, scope_option
+from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.errors import MemratoError
 from memrato.project import locate
-from memrato.search import finding
+from memrato.search import find
 from memrato.search.filters import KINDS, NO_FILTERS, SOURCES, Filters
-from memrato.search.finding import Hit
-from memrato.sessions.reach import Reach, may_widen, reach
+from memrato.search.find import Hit
 from memrato.system import folders
-from memrato.system.agent import in_agent_session
-from memrato.system.errors import MemratoError
-from memrato.system.text import shorten
+from memrato.system.agent_session import in_agent_session
+from memrato.text.strings import shorten
 
 
 @click.command()
@@ -78,7 +78,7 @@ def search(
         filters = Filters(kinds, store, project, _moment(since), file, tag)
         if literal:
             return _grep(covered, text, filters, limit, as_json)
-        hits = finding.search(covered, text, filters, limit or 10, OBSERVER)
+        hits = find.search(covered, text, filters, limit or 10, OBSERVER)
     except MemratoError as error:
         terminal.error(str(error))
         return 2

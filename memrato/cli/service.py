@@ -5,12 +5,12 @@ from datetime import datetime
 
 import click
 
+from memrato.background.service import installation, presence, units
 from memrato.cli import terminal
-from memrato.memory.stores import PERSONAL, Store
-from memrato.personal.service import installing, presence, units
-from memrato.personal.sync import problems, targets
+from memrato.notes.stores import PERSONAL, Store
+from memrato.sync import problems, targets
 from memrato.system import folders, log
-from memrato.system.agent import in_agent_session
+from memrato.system.agent_session import in_agent_session
 
 
 @click.group()
@@ -36,7 +36,7 @@ def install() -> None:
     """
     settings = targets.here().config
     with terminal.spinner("Starting the service"):
-        pid = installing.install()
+        pid = installation.install()
     terminal.say(f"Installed {folders.abbreviate(units.for_this_system().path)}.")
     terminal.say(f"The service is running, as process {pid}.", "good")
     _say_plan(targets.with_remote(settings), settings["sync.pull_seconds"])
@@ -50,7 +50,7 @@ def uninstall() -> None:
     Example:
       memrato service uninstall
     """
-    terminal.say("Removed the service." if installing.uninstall() else "The service is not installed.")
+    terminal.say("Removed the service." if installation.uninstall() else "The service is not installed.")
     if pid := presence.running_pid():
         terminal.warn(f"`memrato service run` is still running, as process {pid}.")
 
@@ -64,7 +64,7 @@ def status(as_json: bool) -> None:
     Example:
       memrato service status --json
     """
-    place, pid, installed = targets.here(), presence.running_pid(), installing.is_installed()
+    place, pid, installed = targets.here(), presence.running_pid(), installation.is_installed()
     seen = [
         store
         for store in targets.with_remote(place.config)
@@ -96,8 +96,8 @@ def run() -> None:
     Example:
       memrato service run
     """
-    from memrato.hooks import periodic
-    from memrato.personal.service import loop
+    from memrato.background import periodic
+    from memrato.background.service import loop
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from memrato.cli import terminal
-from memrato.personal.share import contacts as address_book
-from memrato.personal.share import ledger, mailboxes, sending, statements
-from memrato.personal.share.pulling import Arrival, Puller
-from memrato.personal.share.sending import Draft
+from memrato.errors import MemratoError
 from memrato.project import Place, locate
-from memrato.system.errors import MemratoError
-from memrato.system.text import counted, one_line
+from memrato.share import contacts as address_book
+from memrato.share import ledger, mailboxes, outgoing, shared_layers
+from memrato.share.incoming import Arrival, Puller
+from memrato.share.outgoing import Draft
+from memrato.text.strings import counted, one_line
 
 _FILE = click.Path(path_type=Path)
 
@@ -53,7 +53,7 @@ def send(to: tuple[str, ...], path: Path | None, signature: str | None, yes: boo
     if path == Path("-"):
         with contextlib.redirect_stdout(sys.stderr):
             draft = _agreed(place, "standard output", signature, yes)
-        sending.write(place, draft, None, signature)
+        outgoing.write(place, draft, None, signature)
         click.echo(draft.payload.encode(), nl=False)
     elif path:
         _send_file(place, path.expanduser(), signature, yes)
@@ -67,7 +67,7 @@ def send(to: tuple[str, ...], path: Path | None, signature: str | None, yes: boo
 @click.option("--project", "alias", default="", metavar="NAME", help="What the sender calls this project.")
 @click.option(
     "--layer",
-    type=click.Choice(statements.LAYERS),
+    type=click.Choice(shared_layers.LAYERS),
     default="project",
     show_default=True,
     help="Where new entries are proposed for.",
@@ -189,14 +189,14 @@ def _project() -> Place:
 
 
 def _send_file(place: Place, path: Path, signature: str | None, yes: bool) -> None:
-    sending.check_destination(path)
-    sending.write(place, _agreed(place, str(path), signature, yes), path, signature)
+    outgoing.check_destination(path)
+    outgoing.write(place, _agreed(place, str(path), signature, yes), path, signature)
     terminal.say(f"Wrote {path}. Your teammate reads it with `memrato share pull FILE`.", "good")
 
 
 def _agreed(place: Place, destination: str, signature: str | None, yes: bool) -> Draft:
-    sender = sending.file_sender(signature)
-    draft = sending.prepare(place, sender)
+    sender = outgoing.file_sender(signature)
+    draft = outgoing.prepare(place, sender)
     _show(draft)
     if not sender.handle:
         terminal.say(f"It is signed {draft.bundle.sender}. To sign with a name, add --as NAME.", "faint")
@@ -206,8 +206,8 @@ def _agreed(place: Place, destination: str, signature: str | None, yes: bool) ->
 
 def _send_to(place: Place, to: tuple[str, ...], yes: bool) -> None:
     with terminal.spinner("Asking GitHub"):
-        draft = sending.prepare(place, mailboxes.signed_in())
-        recipients = list(dict.fromkeys(sending.recipient(draft, who) for who in to))
+        draft = outgoing.prepare(place, mailboxes.signed_in())
+        recipients = list(dict.fromkeys(outgoing.recipient(draft, who) for who in to))
     _show(draft)
     for each in recipients:
         name = each.account.name and f" ({one_line(each.account.name)})"
@@ -215,7 +215,7 @@ def _send_to(place: Place, to: tuple[str, ...], yes: bool) -> None:
     terminal.confirm("Send this?", yes)
     for each in recipients:
         with terminal.spinner("Sending"):
-            invited = sending.send(place, draft, each)
+            invited = outgoing.send(place, draft, each)
         how = (
             "They have 7 days to take the invitation, with `memrato share pull`"
             if invited

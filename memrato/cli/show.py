@@ -2,13 +2,13 @@ from typing import Any
 
 import click
 
+from memrato.archive.access import widest
 from memrato.cli import terminal
-from memrato.cli.observing import OBSERVER, scope_option
+from memrato.cli.archive_options import OBSERVER, scope_option
 from memrato.project import locate
-from memrato.search import layout, showing
-from memrato.search.showing import Conversation, Listing, Page
-from memrato.sessions.reach import widest
-from memrato.sessions.session import Turn
+from memrato.search import item_text, open_item
+from memrato.search.open_item import Conversation, Listing, Page
+from memrato.transcripts.session import Turn
 
 
 @click.command()
@@ -30,12 +30,12 @@ def show(name: str, outline: bool, turn: str | None, full: bool, scope: str | No
     """
     if outline + full + (turn is not None) > 1:
         raise click.UsageError("Choose one of --outline, --turn and --full.")
-    found = showing.show(widest(locate(), scope=scope), name, OBSERVER)
-    numbers = layout.chosen_turns(found, turn, outline or full)
+    found = open_item.show(widest(locate(), scope=scope), name, OBSERVER)
+    numbers = item_text.chosen_turns(found, turn, outline or full)
     if as_json:
         terminal.print_json(_as_json(found, numbers))
         return
-    click.echo("".join(terminal.styled(*span) for span in layout.spans(found, numbers, outline)), nl=False)
+    click.echo("".join(terminal.styled(*span) for span in item_text.spans(found, numbers, outline)), nl=False)
     if isinstance(found, Conversation) and not numbers:
         terminal.say("\nRead on with --outline, --turn N or --full.", "faint")
 

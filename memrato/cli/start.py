@@ -7,12 +7,12 @@ import click
 
 from memrato.cli import questions, terminal
 from memrato.cli.scope import complete_scope
-from memrato.personal import destinations, scopes
-from memrato.personal.destinations import Destination
+from memrato.errors import MemratoError
 from memrato.project import Place, locate
-from memrato.system.errors import MemratoError
+from memrato.scopes import bindings, destinations
+from memrato.scopes.destinations import Destination
 from memrato.system.folders import abbreviate
-from memrato.system.text import counted
+from memrato.text.strings import counted
 
 _PROGRAMS = {"claude": "claude", "codex": "codex", "gemini": "gemini", "cursor": "cursor-agent"}
 _PASSED_ON = "memrato.start.arguments"
@@ -57,7 +57,7 @@ def start(context: click.Context, scope: str, project: str, client: str) -> int:
       memrato start job-hunt -- --continue
       memrato start acme --client codex
     """
-    scopes.require_person("start")
+    bindings.require_person("start")
     if not (program := shutil.which(_PROGRAMS[client])):
         raise MemratoError(
             f"`{_PROGRAMS[client]}` is not on PATH. Install it, or name another with --client."
@@ -86,10 +86,10 @@ def _everywhere(here: Place) -> list[Destination]:
 
 
 def _pick(choices: list[Destination]) -> Destination:
-    width = max(len(each.scope or scopes.NONE) for each in choices)
+    width = max(len(each.scope or bindings.NONE) for each in choices)
     for number, each in enumerate(choices, 1):
         where = abbreviate(each.folder) if each.is_project else "(no project)"
-        terminal.say(f"{number:>3}  {(each.scope or scopes.NONE).ljust(width)}  {where}")
+        terminal.say(f"{number:>3}  {(each.scope or bindings.NONE).ljust(width)}  {where}")
     while True:
         answer = questions.line(f"Start where? [1-{len(choices)}, Enter for 1, q to quit]: ") or "1"
         if answer.lower() in ("q", "quit"):
@@ -101,7 +101,7 @@ def _pick(choices: list[Destination]) -> Destination:
 
 def _what_loads(place: Place, client: str) -> str:
     from memrato.clients import limits
-    from memrato.memory import injection
+    from memrato.injection import injection
 
     where = " / ".join(filter(None, [place.scope, place.project.root.name if place.project else None]))
     where = where or abbreviate(place.folder)
@@ -146,8 +146,8 @@ def _run(command: list[str]) -> int:
 
 
 def _offer_review(context: click.Context) -> None:
+    from memrato.background import foreground
     from memrato.cli.review import review
-    from memrato.hooks import foreground
     from memrato.proposals import queue
 
     place = locate()

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
+from memrato.archive.access import Reach, may_widen
 from memrato.cli import one_project, stats_view, terminal
-from memrato.cli.observing import OBSERVER, all_option, scope_option
+from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights import stats as counting
 from memrato.insights.stats import Stats
 from memrato.insights.usage import ALL_TIME, Window
-from memrato.sessions.reach import Reach, may_widen
 from memrato.system import clock, files
-from memrato.system.agent import in_agent_session
-from memrato.system.errors import MemratoError
+from memrato.system.agent_session import in_agent_session
 
 _MOST_CORRECTIONS = 5
 _STDOUT = Path("-")

@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
+from memrato.archive.access import Reach
 from memrato.cli import terminal
 from memrato.insights import measures
 from memrato.insights.corrections import Correction
 from memrato.insights.usage import Usage, Window, project_labels
-from memrato.sessions.reach import Reach
-from memrato.system.text import counted, one_line, shorten
+from memrato.text.strings import counted, one_line, shorten
 
 _BLOCKS = "·▁▂▃▄▅▆▇█"
 _TREND_WEEKS, _LEAST_WEEKS, _LISTED_WEEKS, _PROJECT_WEEKS = 26, 2, 8, 8

@@ -4,10 +4,10 @@ import click
 
 from memrato import project
 from memrato.cli import terminal
-from memrato.insights import overview
-from memrato.insights.overview import Overview
 from memrato.project import Place
-from memrato.system.text import counted, shorten
+from memrato.status import overview
+from memrato.status.overview import Overview
+from memrato.text.strings import counted, shorten
 
 _LEFT_OUT_SHOWN = 5
 _STAGES = {
@@ -117,8 +117,8 @@ def _show_learning(found: Overview) -> None:
 
 
 def _show_blame(place: Place) -> None:
+    from memrato.check import blame
     from memrato.cli import blame_view
-    from memrato.team import blame
 
     ages = blame.ages(place)
     blame_view.show(ages, len(blame.stale(place, ages)), place.config["stale_days"])
@@ -126,6 +126,6 @@ def _show_blame(place: Place) -> None:
 
 
 def _blame_as_json(place: Place) -> dict[str, object]:
-    from memrato.team import blame
+    from memrato.check import blame
 
     return {"blame": list(map(asdict, blame.ages(place))), "stale_days": place.config["stale_days"]}

@@ -2,15 +2,16 @@ from pathlib import Path
 
 import click
 
+from memrato.archive.access import cross
 from memrato.cli import terminal
-from memrato.cli.observing import scope_option
-from memrato.memory import notes, stores
-from memrato.memory.stores import PERSONAL, Store
+from memrato.cli.archive_options import scope_option
+from memrato.notes import notes, stores
+from memrato.notes.stores import PERSONAL, Store
 from memrato.project import Place, locate
-from memrato.sessions.reach import cross
-from memrato.system import folders, git_urls
-from memrato.system.secrets import redact
-from memrato.system.text import counted
+from memrato.system import folders
+from memrato.system.git import remote_urls
+from memrato.text.secrets import redact
+from memrato.text.strings import counted
 
 
 @click.group()
@@ -48,7 +49,7 @@ def add(
     """
     folder = folder.expanduser().absolute()
     if remote and (known := _synced(_place(scope), name, folder)):
-        _follow(known, git_urls.checked(remote))
+        _follow(known, remote_urls.checked(remote))
         return
     is_new = not folder.exists()
     with terminal.spinner("Adding"):
@@ -94,7 +95,7 @@ def remove(name: str, scope: str | None) -> None:
     Example:
       memrato store remove handbook
     """
-    from memrato.personal.sync import problems
+    from memrato.sync import problems
 
     removed = stores.remove(_place(scope), name)
     problems.clear(name)
@@ -111,10 +112,10 @@ def _synced(place: Place, name: str, folder: Path) -> Store | None:
 
 
 def _follow(known: Store, remote: str) -> None:
-    from memrato.personal import scopes
-    from memrato.personal.sync import repository
+    from memrato.scopes import bindings
+    from memrato.sync import repository
 
-    scopes.require_person("store add")
+    bindings.require_person("store add")
     repository.follow(known.folder, remote)
     stores.record_remote(known.name, remote)
     terminal.say(f"{known.name} is now synced with {remote}.")

@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
+from memrato.accounts import routes
 from memrato.cli import stats_view, terminal
 from memrato.cli.terminal import Tone
 from memrato.insights import measures
-from memrato.insights.study import answering
-from memrato.insights.study.answering import Answer, Finding
-from memrato.insights.study.reading import Reading
+from memrato.insights.study import answers
+from memrato.insights.study.answers import Answer, Finding
+from memrato.insights.study.study_request import Reading
 from memrato.insights.study.survey import Survey
-from memrato.sessions import routes
 from memrato.system import folders
-from memrato.system.text import counted
+from memrato.text.strings import counted
 
 _WIDEST = 100
 _MOST_CORRECTIONS = 3
@@ -24,7 +24,7 @@ _INDENT = "   "
 
 
 def announce(reading: Reading, survey: Survey, to_stderr: bool) -> None:
-    messages, tokens = sum(each.messages for each in reading.excerpts), answering.tokens(reading)
+    messages, tokens = sum(each.messages for each in reading.excerpts), answers.tokens(reading)
     text = (
         f"To read: {len(reading.excerpts):,} of {counted(len(survey.sessions), 'session')}, with "
         f"{messages:,} of your messages.\nThat is 1 model call of about {tokens:,} tokens."

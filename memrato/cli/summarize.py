@@ -1,17 +1,17 @@
 import click
 
+from memrato.accounts import routes
+from memrato.archive.access import reach, widest
 from memrato.cli import terminal
-from memrato.cli.observing import OBSERVER, all_option, scope_option
+from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.errors import MemratoError
+from memrato.model import ledger
+from memrato.model.exchange import CapReached, ModelError
 from memrato.project import Place, locate
 from memrato.search import digests
 from memrato.search.digests import Digested, Job
-from memrato.sessions import routes
-from memrato.sessions.reach import reach, widest
 from memrato.system import clock
-from memrato.system.errors import MemratoError
-from memrato.system.model import ledger
-from memrato.system.model.exchange import CapReached, ModelError
-from memrato.system.text import counted, shorten
+from memrato.text.strings import counted, shorten
 
 
 @click.command()

@@ -4,12 +4,12 @@ import click
 
 from memrato import config
 from memrato.cli import terminal
-from memrato.memory.stores import PERSONAL, Store
-from memrato.personal.sync import holding, outgoing, syncing, targets, unattended
-from memrato.personal.sync.exchange import Outcome
-from memrato.personal.sync.holding import Held
+from memrato.notes.stores import PERSONAL, Store
+from memrato.sync import exclusions, push_check, run_sync, targets, unattended
+from memrato.sync.exchange import Outcome
+from memrato.sync.exclusions import Held
 from memrato.system import folders
-from memrato.system.text import counted, one_line
+from memrato.text.strings import counted, one_line
 
 _MOST_QUIET = 5
 
@@ -34,12 +34,12 @@ def sync(name: str | None, accept_rewrite: bool, as_json: bool) -> None:
     """
     if accept_rewrite and not name:
         raise click.UsageError("Name the store whose history was rewritten.")
-    chosen = syncing.chosen(targets.here(), name)
+    chosen = run_sync.chosen(targets.here(), name)
     with terminal.spinner("Syncing"):
-        outcomes = dict(zip(chosen, syncing.sync_all(chosen, accept_rewrite=accept_rewrite), strict=True))
+        outcomes = dict(zip(chosen, run_sync.sync_all(chosen, accept_rewrite=accept_rewrite), strict=True))
     for store in chosen:
         if outcomes[store].status == "login needed" and sys.stdin.isatty():
-            outcomes[store] = syncing.sync_store(store, terminal=True, accept_rewrite=accept_rewrite)
+            outcomes[store] = run_sync.sync_store(store, terminal=True, accept_rewrite=accept_rewrite)
         unattended.mark_seen(store, outcomes[store])
         if not as_json:
             _show(store, outcomes[store])
@@ -61,7 +61,7 @@ def _show(store: Store, outcome: Outcome) -> None:
     if outcome.withdrawn:
         names = ", ".join(f"{one_line(path)} ({reason})" for path, reason in outcome.withdrawn)
         terminal.say(f"  taken out of unpushed commits: {names}", "warning")
-        terminal.say(f"  Those commits became one. The originals are under {outgoing.UNSENT}/.", "faint")
+        terminal.say(f"  Those commits became one. The originals are under {push_check.UNSENT}/.", "faint")
     for copy in outcome.conflicts:
         terminal.say(f"  conflict: {one_line(folders.abbreviate(store.folder / copy))}", "warning")
     if outcome.conflicts:
@@ -90,8 +90,8 @@ def _remedy(store: Store) -> str:
 
 
 def _show_held(held: list[Held]) -> None:
-    quiet = [each for each in held if each.reason in holding.BY_CHOICE]
-    for path, reason in [each for each in held if each.reason not in holding.BY_CHOICE]:
+    quiet = [each for each in held if each.reason in exclusions.BY_CHOICE]
+    for path, reason in [each for each in held if each.reason not in exclusions.BY_CHOICE]:
         terminal.say(f"  held back: {one_line(path)} ({reason})", "warning")
     for path, reason in quiet[:_MOST_QUIET]:
         terminal.say(f"  held back: {one_line(path)} ({reason})", "faint")

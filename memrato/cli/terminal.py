@@ -10,8 +10,8 @@ from typing import Literal, TypeVar
 
 import click
 
-from memrato.system.errors import MemratoError
-from memrato.system.text import visible
+from memrato.errors import MemratoError
+from memrato.text.strings import visible
 
 Tone = Literal["plain", "strong", "faint", "good", "bad", "warning", "accent"]
 T = TypeVar("T")

@@ -3,10 +3,10 @@ import click
 from memrato import project
 from memrato.cli import terminal, wiring_view
 from memrato.clients import setup
-from memrato.clients.catalogue import CLIENTS
+from memrato.clients.registry import CLIENTS
 from memrato.clients.site import everywhere, here
+from memrato.pull_requests import merge_driver
 from memrato.system import cache, git
-from memrato.team import driver
 
 
 @click.command()
@@ -30,7 +30,7 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
     site = everywhere(place) if for_all else here(place)
     edits = setup.uninstall(site, clients or list(CLIENTS))
     if site.project and not project.has_opted_in(site.place) and not setup.others_opted_in(site):
-        driver.remove(site.place)
+        merge_driver.remove(site.place)
     cache.clear()
     terminal.say(
         "The wiring is removed, and your memory is kept." if edits else "Nothing was wired.", "strong"

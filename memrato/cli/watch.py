@@ -3,16 +3,16 @@ from typing import Any
 
 import click
 
+from memrato.accounts import backends
+from memrato.archive.access import reach, widest
 from memrato.cli import stats_view, study_view, terminal
-from memrato.cli.observing import OBSERVER, all_option, scope_option
-from memrato.insights.study import reading, survey
-from memrato.insights.watch import finishing, records
+from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.errors import MemratoError
+from memrato.insights.study import study_request, survey
+from memrato.insights.watch import final_report, records
 from memrato.insights.watch.records import Watch
 from memrato.project import Place, locate
-from memrato.sessions import backends
-from memrato.sessions.reach import reach, widest
-from memrato.system.errors import MemratoError
-from memrato.system.text import shorten
+from memrato.text.strings import shorten
 
 _DEFAULT_WEEKS = 2
 _id_argument = click.argument("name", metavar="[ID]", default="")
@@ -106,7 +106,7 @@ def report(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
     """
     place, candidates = _candidates(name, scope)
     found = candidates[-1]
-    is_due = found.state == "ended" and not finishing.lacks_model(place)
+    is_due = found.state == "ended" and not final_report.lacks_model(place)
     _report(found, place, scope, as_json, finish_it=is_due, yes=yes)
 
 
@@ -137,7 +137,7 @@ def remove(name: str, scope: str | None) -> None:
     Example:
       memrato watch remove 4f9c2a
     """
-    finishing.remove(found := _only(_candidates(name, scope)[1]))
+    final_report.remove(found := _only(_candidates(name, scope)[1]))
     terminal.say(f"Removed watch {found.id}: {found.question}")
 
 
@@ -162,14 +162,14 @@ def _report(
 ) -> None:
     surveyed = survey.take(found.reach(place), found.window, OBSERVER)
     if finish_it:
-        planned = reading.plan(found.question, surveyed)
+        planned = study_request.plan(found.question, surveyed)
         if planned.has_model:
             study_view.announce(planned, surveyed, to_stderr=True)
             terminal.confirm("Go ahead?", yes, unattended=True)
         with terminal.spinner("Reading"):
-            found = finishing.finish(found, surveyed.reach.place, planned)
+            found = final_report.finish(found, surveyed.reach.place, planned)
         surveyed = surveyed._replace(window=found.window)
-    answer = found.answer and finishing.standing(found.answer, surveyed)
+    answer = found.answer and final_report.standing(found.answer, surveyed)
     if as_json:
         terminal.print_json(
             {**study_view.as_json(found.question, surveyed, answer), "watch": _as_json(found)}

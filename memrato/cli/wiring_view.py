@@ -6,12 +6,12 @@ import sys
 import click
 
 from memrato.cli import questions, terminal
-from memrato.clients import second_copy
-from memrato.clients.catalogue import CLIENTS
+from memrato.clients import memory_imports
 from memrato.clients.edits import Edit
+from memrato.clients.registry import CLIENTS
 from memrato.clients.site import Site
-from memrato.system.agent import in_agent_session
-from memrato.system.model.exchange import Model
+from memrato.model.exchange import Model
+from memrato.system.agent_session import in_agent_session
 
 client_choice = click.Choice(list(CLIENTS))
 
@@ -39,8 +39,8 @@ def offer_to_remove_imports(site: Site) -> None:
     if not (site.project and sys.stdin.isatty() and sys.stdout.isatty()) or in_agent_session():
         return
     with contextlib.suppress(questions.Quit):
-        for found in reversed(second_copy.find(site.root)):
+        for found in reversed(memory_imports.find(site.root)):
             where = f"{site.label(found.file)}:{found.line}"
             terminal.say(f"{where} imports @{found.name}, which the hooks already give.", "warning")
             if questions.choose("Remove this second copy?", ["yes", "no"], "yes") == "yes":
-                second_copy.remove(found)
+                memory_imports.remove(found)

@@ -8,8 +8,8 @@ from typing import Any
 
 from memrato.clients import textfiles
 from memrato.clients.site import Site
+from memrato.errors import MemratoError
 from memrato.project import PROJECT_FILE
-from memrato.system.errors import MemratoError
 
 _FILE = PROJECT_FILE.as_posix()
 _TAG = "  # memrato"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from memrato.clients import commands
 from memrato.clients.settings import Settings
+from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.system import claude_folders
-from memrato.system.errors import MemratoError
 
 SHARED = claude_folders.SHARED_SETTINGS
 PERSONAL = claude_folders.PERSONAL_SETTINGS

@@ -6,7 +6,7 @@ from pathlib import Path
 from memrato.clients import commands
 from memrato.clients.settings import MCP_SERVER, Settings
 from memrato.clients.site import Site
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
 
 
 def wiring(site: Site, mcp: bool) -> list[Settings]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.clients.site import Site
-from memrato.system import files, sparse
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
+from memrato.system import files
+from memrato.system.git import sparse
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How much each client takes from its start hooks."""
 
 from memrato.clients import claude
-from memrato.memory.budget import Limits
+from memrato.injection.budget import Limits
 from memrato.project import Place
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from memrato.clients import commands
-from memrato.system import files, jsonfiles, jsontext
-from memrato.system.errors import MemratoError
-from memrato.system.jsontext import Route
+from memrato.errors import MemratoError
+from memrato.system import files, jsonfiles
+from memrato.text import json_edits
+from memrato.text.json_edits import Route
 
 Marks = dict[str, str]
 """What a file had before that could pass for ours: each empty container's text, and equal rules."""
@@ -40,11 +41,11 @@ class Settings:
             if missing := [hook for hook in hooks if (event, hook["command"]) not in present]:
                 text = self._extend(text, ("hooks", event), [{"hooks": missing}] if self.grouped else missing)
         for route, rules in self.rules.items():
-            held = jsontext.find(self._parse(text), route)
+            held = json_edits.find(self._parse(text), route)
             if absent := [rule for rule in rules if not (isinstance(held, list) and rule in held)]:
                 text = self._extend(text, route, absent)
         for (group, name), value in self.members.items():
-            if (held := jsontext.find(self._parse(text), (group, name))) is None:
+            if (held := json_edits.find(self._parse(text), (group, name))) is None:
                 text = self._extend(text, (group,), {name: value})
             elif held != value:
                 raise MemratoError(f"{self.path}: {group} has another {name!r}. Remove it and try again.")
@@ -69,9 +70,9 @@ class Settings:
             return {_name(()): text}
         routes: list[Route] = [*(("hooks", event) for event in self.hooks), *self.rules, *self.members]
         containers = {route[:length] for route in routes for length in range(1, len(route) + 1)}
-        empty = [route for route in containers if jsontext.find(value, route) in ({}, [])]
+        empty = [route for route in containers if json_edits.find(value, route) in ({}, [])]
         held = {name: "" for _, name in self._others(text)}
-        return held | {_name(route): jsontext.source(text, route) for route in empty}
+        return held | {_name(route): json_edits.source(text, route) for route in empty}
 
     def wired(self, text: str) -> list[tuple[str, str]]:
         """The event and command of each hook of ours."""
@@ -91,7 +92,7 @@ class Settings:
             if self.grouped:
                 routes = [route for group in routes for route in _items(settings, (*group, "hooks"))]
             for route in routes:
-                command = jsontext.find(settings, (*route, "command"))
+                command = json_edits.find(settings, (*route, "command"))
                 if commands.parse(command) or commands.is_from_go(command):
                     yield route, command
 
@@ -100,31 +101,31 @@ class Settings:
         settings = self._parse(text)
         for where, rules in self.rules.items():
             for route in _items(settings, where):
-                if (rule := jsontext.find(settings, route)) in rules:
+                if (rule := json_edits.find(settings, route)) in rules:
                     yield route, _name((*where, rule))
         for member, value in self.members.items():
-            if jsontext.find(settings, member) == value:
+            if json_edits.find(settings, member) == value:
                 yield member, _name(member)
 
     def _extend(self, text: str, route: Route, new: dict[str, Any] | list[Any]) -> str:
         settings = self._parse(text)
-        parent = jsontext.find(settings, route[:-1])
+        parent = json_edits.find(settings, route[:-1])
         if route and not (isinstance(parent, dict) and route[-1] in parent):
             return self._extend(text, route[:-1], {str(route[-1]): new})
-        if not isinstance(jsontext.find(settings, route), type(new)):
+        if not isinstance(json_edits.find(settings, route), type(new)):
             kind = "an object, in braces" if isinstance(new, dict) else "a list, in brackets"
             raise MemratoError(
                 f"{self.path}: {'.'.join(map(str, route))} must be {kind}. Fix it and try again."
             )
-        return jsontext.add(text, route, new)
+        return json_edits.add(text, route, new)
 
     def _remove(self, text: str, route: Route, marks: Marks) -> str:
         """Along with each container that is there only for it."""
         parent = route[:-1]
-        if not parent or len(jsontext.find(self._parse(text), parent)) > 1:
-            return jsontext.remove(text, route)
+        if not parent or len(json_edits.find(self._parse(text), parent)) > 1:
+            return json_edits.remove(text, route)
         if _name(parent) in marks:
-            return jsontext.replace(text, parent, marks[_name(parent)])
+            return json_edits.replace(text, parent, marks[_name(parent)])
         is_group = len(parent) > 2  # Without its hooks, a matcher means nothing.
         return self._remove(text, parent[:3] if is_group else parent, marks)
 
@@ -135,7 +136,7 @@ def command_hooks(event: str, client: str = "", parts: int = 0, **options: int) 
 
 
 def _items(settings: dict[str, Any], route: Route) -> list[Route]:
-    found = jsontext.find(settings, route)
+    found = json_edits.find(settings, route)
     return [(*route, at) for at in range(len(found))] if isinstance(found, list) else []
 
 

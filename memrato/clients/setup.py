@@ -5,15 +5,16 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memrato import project
-from memrato.clients import claude_wiring, ignoring, originals
-from memrato.clients.catalogue import CLIENTS, Wiring
+from memrato.clients import claude_wiring, gitignore, original_settings
 from memrato.clients.edits import Edit, Plan
+from memrato.clients.registry import CLIENTS, Wiring
 from memrato.clients.settings import Marks, Settings
 from memrato.clients.site import Site, checkout, everywhere
+from memrato.errors import MemratoError
 from memrato.memory import spares
 from memrato.project import MEMORY, PROJECT_FILE, Place, Project
-from memrato.system import files, git, sparse
-from memrato.system.errors import MemratoError
+from memrato.system import files, git
+from memrato.system.git import sparse
 from memrato.system.locks import Lock
 
 
@@ -22,7 +23,7 @@ def plan(site: Site, clients: Collection[str], mcp: bool) -> Plan:
     planned = Plan(site)
     if site.project:
         _seed(planned, site.project)
-        ignoring.add_rules(planned)
+        gitignore.add_rules(planned)
     for name in clients:
         if not (wired := CLIENTS[name].wiring(site, mcp)):
             raise MemratoError(f"{name} is wired one project at a time. Run this there, without --global.")
@@ -34,7 +35,7 @@ def plan(site: Site, clients: Collection[str], mcp: bool) -> Plan:
 def install(site: Site, clients: Collection[str], mcp: bool) -> list[Edit]:
     with _lock(site):
         planned = plan(site, clients, mcp)
-        originals.remember(site, _unwired_settings(site, clients, mcp))
+        original_settings.remember(site, _unwired_settings(site, clients, mcp))
         edits = planned.apply()
         project.opt_in(site.place if site.project else None)
     return edits
@@ -51,7 +52,7 @@ def uninstall(site: Site, clients: Collection[str]) -> list[Edit]:
             if (text := planned.read(wiring.path)) is None:
                 continue
             if isinstance(wiring, Settings):
-                planned.put(wiring.path, "", wiring.unwire(text, originals.recall(site, wiring)))
+                planned.put(wiring.path, "", wiring.unwire(text, original_settings.recall(site, wiring)))
             else:
                 planned.put(wiring.path, "", wiring.unwire(text))
         edits = planned.apply()
@@ -74,7 +75,7 @@ def wired_clients(site: Site) -> list[str]:
 
 def lacks_personal_settings(site: Site) -> bool:
     """Whether git tracks the project's, and `init --global` does not make up for that."""
-    is_tracked = ignoring.is_shared_by_mistake(claude_wiring.personal_settings(site, mcp=False))
+    is_tracked = gitignore.is_shared_by_mistake(claude_wiring.personal_settings(site, mcp=False))
     return is_tracked and "claude" not in wired_clients(everywhere(site.place))
 
 
@@ -125,7 +126,7 @@ def _text_in_git(where: Project) -> str:
 
 def _wire(planned: Plan, wiring: Wiring) -> None:
     planned.site.require_inside(wiring.path)
-    if not ignoring.is_shared_by_mistake(wiring):
+    if not gitignore.is_shared_by_mistake(wiring):
         planned.put(wiring.path, wiring.purpose, wiring.wire(planned.read(wiring.path) or ""))
 
 
@@ -138,7 +139,7 @@ def _unwired_settings(site: Site, clients: Collection[str], mcp: bool) -> dict[s
                 text = sparse.read_text(wiring.path)
                 if ("memrato hook " if wiring.hooks else '"memrato"') not in text:
                     is_there = wiring.path.exists() or sparse.is_left_out(wiring.path)
-                    found[originals.key(site, wiring)] = wiring.marks(text) if is_there else {}
+                    found[original_settings.key(site, wiring)] = wiring.marks(text) if is_there else {}
     return found
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from memrato.errors import MemratoError
 from memrato.project import MEMORY, Place, Project, confined
 from memrato.system import folders
-from memrato.system.errors import MemratoError
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from memrato.errors import MemratoError
 from memrato.system import files
-from memrato.system.errors import MemratoError
 
 _SIGNATURE = "<!-- Written by `memrato init`."
 

@@ -1,6 +1,6 @@
 """Surviving compaction: advice to the summariser before it, and a checkpoint of the task after it."""
 
-from memrato.hooks.answers import Answer
+from memrato.hooks.cached_output import Answer
 
 ADVICE = (
     "In the summary, keep each decision with its reason, the approaches that were rejected and why, "
@@ -17,9 +17,10 @@ def checkpoint(answer: Answer, part: int, payload: bytes) -> str:
         return ""
     from pathlib import Path
 
-    from memrato.sessions import checkpoints, formats
+    from memrato.errors import MemratoError
+    from memrato.hooks import checkpoints
     from memrato.system import log
-    from memrato.system.errors import MemratoError
+    from memrato.transcripts import formats
 
     try:
         session = formats.read_transcript(Path(fields.get("transcript_path", "")))

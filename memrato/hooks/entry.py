@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from memrato.hooks import answers
+from memrato.hooks import cached_output
 
 _CLIENTS = ("claude", "codex", "gemini", "cursor")
 _PAYLOAD_SECONDS = 1.0
@@ -19,7 +19,7 @@ def run(arguments: list[str], payload: bytes | None = None) -> None:
     except BaseException as error:
         from memrato.system import notices
 
-        notices.report_failure(answers.TASK, error)
+        notices.report_failure(cached_output.TASK, error)
     finally:
         os._exit(0)  # Python's own shutdown would add a fifth to a hook's time.
 
@@ -40,32 +40,32 @@ def _respond(arguments: list[str], payload: bytes) -> bytes:
     part = next((int(word) for word in arguments[1:] if word.isdecimal()), 1)
     client = next((word for word in arguments[1:] if word in _CLIENTS), "claude")
     if client != "claude" or b'"cursor_version":' in payload:
-        from memrato.hooks import doubles
+        from memrato.hooks import dedupe
 
-        if not (client := doubles.audience(client, event, part, payload)):
+        if not (client := dedupe.audience(client, event, part, payload)):
             return b""
     if event in ("start", "subagent"):
         from memrato.hooks import start
 
-        answer = answers.current(client, payload)
+        answer = cached_output.current(client, payload)
         if event == "start" and answer.starts_twice:
-            from memrato.hooks import doubles
+            from memrato.hooks import dedupe
 
-            if doubles.is_second_run(client, event, part, payload):
+            if dedupe.is_second_run(client, event, part, payload):
                 return b""
         return start.respond(answer, event, part, payload)
     if event == "end":
-        from memrato.hooks import background
+        from memrato.hooks import wake_worker
 
-        background.record_end(answers.current(client, payload), payload)
+        wake_worker.record_end(cached_output.current(client, payload), payload)
     elif event == "prompt":
         from memrato.hooks import prompt
 
-        return prompt.respond(answers.current(client, payload), payload)
+        return prompt.respond(cached_output.current(client, payload), payload)
     elif event == "compact":
         from memrato.hooks import compaction
 
-        return compaction.ADVICE.encode() if answers.current(client, payload).parts else b""
+        return compaction.ADVICE.encode() if cached_output.current(client, payload).parts else b""
     else:
         from memrato.system import log
 

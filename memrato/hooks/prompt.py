@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memrato.hooks import answers, dialects, payloads, starts
-from memrato.hooks.answers import Answer
+from memrato.hooks import cached_output, dialects, payloads, start_log
+from memrato.hooks.cached_output import Answer
 from memrato.system import cache
 
 TYPE_CHECKING = False
@@ -47,13 +47,13 @@ def respond(answer: Answer, payload: bytes) -> bytes:
     faults = _new_faults(answer, told)
     message = "\n".join(fault for fault in faults if fault not in told["faults"])
     told["faults"] = faults
-    if told != stored and not answers.is_probe():
+    if told != stored and not cached_output.is_probe():
         cache.save("told", key, told)
     return dialects.reply(answer.client, "prompt", context, message)
 
 
 def _since_last_start(answer: Answer, session: str, told: Told | None) -> Told:
-    start, version, payload = starts.latest(answer, session) or (b"", answer.version, b"")
+    start, version, payload = start_log.latest(answer, session) or (b"", answer.version, b"")
     if told and start in (told["start"], b""):
         return told.copy()
     if told and payloads.parse(payload).get("source") == "resume":
@@ -78,7 +78,7 @@ def _new_faults(answer: Answer, told: Told) -> list[str]:
 
 
 def _news(answer: Answer, told: Told, prompt: str) -> str:
-    from memrato.sessions.speech import own_words
+    from memrato.transcripts.typed_words import own_words
 
     if not (words := own_words(prompt)):
         return ""
@@ -126,12 +126,12 @@ def _relevant(version: str, entries: Entries, prompt: str, known: set[str]) -> d
     """Each entry's text, with where it stands."""
     if all(text in known for text, _, _ in entries):
         return {}
-    from memrato.memory import relevance
+    from memrato.injection import recall
 
     if not (index := cache.load("relevance", version)):
-        index = relevance.build_index([text for text, _, _ in entries])
+        index = recall.build_index([text for text, _, _ in entries])
         cache.save("relevance", version, index)
-    found = (entries[position] for position in relevance.relevant(index, prompt))
+    found = (entries[position] for position in recall.relevant(index, prompt))
     return {text: where for text, where, _ in found if text not in known}
 
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 
-from memrato.hooks import answers
-from memrato.hooks.answers import Answer
+from memrato.hooks import cached_output
+from memrato.hooks.cached_output import Answer
 from memrato.system import files
 
 
 def respond(answer: Answer, event: str, part: int, payload: bytes) -> bytes:
     prepared = answer.replies.get((event, part), b"")
-    if event != "start" or answers.is_probe():
+    if event != "start" or cached_output.is_probe():
         return prepared
     if part == 1:
-        from memrato.hooks import background, starts
+        from memrato.hooks import start_log, wake_worker
 
-        starts.record(answer, payload)
-        background.record_start(answer, payload)
+        start_log.record(answer, payload)
+        wake_worker.record_start(answer, payload)
     # Nobody reads what a headless session is told.
     has_news = (
         part == 1

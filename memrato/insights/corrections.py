@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memrato.distill.statements import any_of
-from memrato.distill.statements.sentences import own_lines
+from memrato.archive.database import Archive
+from memrato.archive.queries import Archived
 from memrato.insights.messages import Message
 from memrato.insights.usage import Named, named
-from memrato.memory.words import terms
-from memrato.sessions.archive import Archive
-from memrato.sessions.history import Archived
-from memrato.system.text import one_line
+from memrato.learning.statements import any_of
+from memrato.learning.statements.sentences import own_lines
+from memrato.text.strings import one_line
+from memrato.text.terms import terms
 
 _OPENING = any_of(r"""
     no+[,.!] no_(?:no|use|don'?t|not|we|i|you)\b nope\b wrong[,.!] again[,:] stop_\w+ing\b quit_\w+ing\b

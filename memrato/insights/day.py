@@ -5,28 +5,28 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from memrato.accounts.routes import Router, Selection
+from memrato.archive import queries
+from memrato.archive.access import Reach
+from memrato.archive.database import Archive
+from memrato.archive.queries import Archived
+from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.memory.change import Change
-from memrato.memory.document import Document
 from memrato.memory.layers import Layer
+from memrato.model import call
+from memrato.model.exchange import Model, escaped
 from memrato.project import Place
 from memrato.proposals.proposal import entry_text
-from memrato.search import digests, indexing
-from memrato.search.indexing import QUIET, Observer
-from memrato.sessions import history
-from memrato.sessions.archive import Archive
-from memrato.sessions.history import Archived
-from memrato.sessions.reach import Reach
-from memrato.sessions.routes import Router, Selection
-from memrato.sessions.session import Turn, epoch_seconds
-from memrato.system import clock, files, odd_names
-from memrato.system.errors import MemratoError
+from memrato.search import digests, indexer
+from memrato.search.indexer import QUIET, Observer
+from memrato.system import clock, files, non_utf8_paths
 from memrato.system.folders import abbreviate
 from memrato.system.locks import Lock
-from memrato.system.model import call
-from memrato.system.model.exchange import Model, escaped
-from memrato.system.secrets import redact
-from memrato.system.text import comparable, shorten
+from memrato.text.markdown.document import Document
+from memrato.text.secrets import redact
+from memrato.text.strings import comparable, shorten
+from memrato.transcripts.session import Turn, epoch_seconds
 
 _SECTIONS = {"done": "Done", "decided": "Decided", "open": "Open"}
 _UNSENT = "Sessions"
@@ -65,18 +65,18 @@ def sessions(place: Place, day: datetime.date, observer: Observer = QUIET) -> li
     reach = Reach(place, everywhere=True)
 
     def work(archive: Archive) -> list[Worked]:
-        indexing.catch_up(archive, reach, observer)
+        indexer.catch_up(archive, reach, observer)
         found = [
             Worked(
-                session, [turn for turn in history.turns(archive, session.item) if _day(turn, session) == day]
+                session, [turn for turn in queries.turns(archive, session.item) if _day(turn, session) == day]
             )
-            for session in history.sessions(archive, reach)
+            for session in queries.sessions(archive, reach)
             if _local(session.started) <= day <= _local(session.ended)
             and digests.is_for_a_model(place, session)
         ]
         return [worked for worked in found if worked.turns]
 
-    return indexing.with_archive(work, observer)
+    return indexer.with_archive(work, observer)
 
 
 def for_the_model(place: Place, worked: list[Worked]) -> Selection:
@@ -136,7 +136,7 @@ def _escape(text: str) -> str:
 
 
 def _project(session: Archived) -> str:
-    return odd_names.as_written(os.path.basename(session.project)) or session.client
+    return non_utf8_paths.as_written(os.path.basename(session.project)) or session.client
 
 
 def _day(turn: Turn, session: Archived) -> datetime.date:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memrato.insights.messages import Writing
 from memrato.insights.usage import Figures
-from memrato.system.model.ledger import Spend
-from memrato.system.text import counted
+from memrato.model.ledger import Spend
+from memrato.text.strings import counted
 
 _PURPOSES = {"distill": "Distilling", "summarize": "Digests", "maintain": "Upkeep", "study": "Ask and watch"}
 

@@ -4,10 +4,10 @@ import json
 import re
 from typing import NamedTuple
 
+from memrato.archive.database import Archive
+from memrato.archive.passages import LAST_NUMBER, NUMBER_BITS
+from memrato.archive.queries import Archived
 from memrato.insights.usage import ALL_TIME, Window
-from memrato.sessions.archive import Archive
-from memrato.sessions.history import Archived
-from memrato.sessions.passages import LAST_NUMBER, NUMBER_BITS
 
 # Habits change, and a long history must not make a report slow.
 _NEWEST_SESSIONS = 2000

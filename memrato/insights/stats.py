@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from memrato.archive.access import SESSIONS, Area, Reach
+from memrato.archive.database import Archive
 from memrato.insights import corrections, messages, usage
 from memrato.insights.corrections import Correction
 from memrato.insights.usage import Usage, Window
+from memrato.model import ledger
+from memrato.model.ledger import Spend
 from memrato.project import Place, locate
-from memrato.proposals import history
-from memrato.search import indexing
-from memrato.search.indexing import QUIET, Observer
-from memrato.sessions.archive import Archive
-from memrato.sessions.reach import SESSIONS, Area, Reach
-from memrato.system.model import ledger
-from memrato.system.model.ledger import Spend
+from memrato.proposals import decision_log
+from memrato.search import indexer
+from memrato.search.indexer import QUIET, Observer
 
 
 class Stats(NamedTuple):
@@ -30,13 +30,13 @@ class Stats(NamedTuple):
 
 def of(reach: Reach, window: Window, observer: Observer = QUIET) -> Stats:
     def work(archive: Archive) -> Stats:
-        projects = set(indexing.catch_up(archive, reach, observer).areas.values())
+        projects = set(indexer.catch_up(archive, reach, observer).areas.values())
         archive.execute("BEGIN")  # One snapshot, whatever another process writes meanwhile.
         sessions = usage.sessions_in(archive, reach, window)
         verdicts = Counter(
             decided.verdict
             for place in _queues(reach, projects)
-            for decided in history.decisions(place)
+            for decided in decision_log.decisions(place)
             if window.holds(decided.at)
         )
         return Stats(
@@ -47,7 +47,7 @@ def of(reach: Reach, window: Window, observer: Observer = QUIET) -> Stats:
             corrections.repeated(archive, messages.written(archive, sessions, window)),
         )
 
-    return indexing.with_archive(work, observer)
+    return indexer.with_archive(work, observer)
 
 
 def covers(reach: Reach, project: str) -> bool:

@@ -9,13 +9,12 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.search import catalog
-from memrato.sessions import copies, history, totals
-from memrato.sessions.archive import Archive
-from memrato.sessions.history import Archived
-from memrato.sessions.reach import Reach
-from memrato.sessions.session import Turn, epoch_seconds
-from memrato.system import clock, folders, odd_names
+from memrato.archive import copied_turns, lookup, queries, totals
+from memrato.archive.access import Reach
+from memrato.archive.database import Archive
+from memrato.archive.queries import Archived
+from memrato.system import clock, folders, non_utf8_paths
+from memrato.transcripts.session import Turn, epoch_seconds
 
 _LONGEST = 5
 
@@ -86,12 +85,14 @@ class Usage(NamedTuple):
 def sessions_in(archive: Archive, reach: Reach, window: Window) -> list[Archived]:
     """Oldest first. One that crosses an edge of the window is counted only for its turns inside."""
     found = []
-    for session in history.sessions(archive, reach, window.since):
+    for session in queries.sessions(archive, reach, window.since):
         if session.started > window.until:
             break
         if window.since <= session.started and session.ended <= window.until:
             found.append(session)
-        elif turns := [turn for turn in copies.own_turns(archive, session.item) if window.holds(turn.time)]:
+        elif turns := [
+            turn for turn in copied_turns.own_turns(archive, session.item) if window.holds(turn.time)
+        ]:
             found.append(_cut_to(session, turns, window))
     return sorted(found, key=lambda session: session.started)
 
@@ -100,7 +101,7 @@ def unseen_turns(
     archive: Archive, session: Archived, window: Window, seen: set[tuple[str, str]]
 ) -> list[Turn]:
     """A fork begins with a copy of another session's turns. `seen` gathers those that were met."""
-    turns = history.turns(archive, session.item)
+    turns = queries.turns(archive, session.item)
     fresh = [turn for turn in turns if window.holds(turn.time) and (turn.id, turn.time) not in seen]
     seen.update((turn.id, turn.time) for turn in fresh)
     return fresh
@@ -114,7 +115,7 @@ def measure(archive: Archive, sessions: list[Archived]) -> Usage:
         projects[session.project].append(own := figures(session))
         calls.update(session.totals.tools)
         failures.update(session.totals.failures)
-        if day := catalog.day(session.started):
+        if day := lookup.day(session.started):
             weeks[week := _monday(date.fromisoformat(day))].append(own)
             project_weeks[session.project, week].append(own)
     by_project = {project: _sum(parts) for project, parts in projects.items()}
@@ -146,13 +147,13 @@ def figures(session: Archived) -> Figures:
 
 
 def named(archive: Archive, session: Archived) -> Named:
-    short_id = catalog.short_id(archive, catalog.get(archive, session.item))
-    return Named(session.id, short_id, session.title, catalog.day(session.ended), session.project)
+    short_id = lookup.short_id(archive, lookup.get(archive, session.item))
+    return Named(session.id, short_id, session.title, lookup.day(session.ended), session.project)
 
 
 def project_labels(projects: Iterable[str]) -> dict[str, str]:
     """A folder's name, or its path where two share a name."""
-    paths = {project: Path(odd_names.as_written(project)) for project in projects}
+    paths = {project: Path(non_utf8_paths.as_written(project)) for project in projects}
     names = Counter(path.name for path in paths.values())
     return {
         project: (path.name if names[path.name] == 1 else folders.abbreviate(path))

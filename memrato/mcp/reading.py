@@ -4,17 +4,17 @@ import math
 from pathlib import Path
 from typing import Literal
 
-from memrato.memory import stores
-from memrato.personal import notebook
-from memrato.personal.maintain import report
+from memrato.archive.access import Reach, reach, widest
+from memrato.errors import MemratoError
+from memrato.notebook import agent_edits
+from memrato.notes import stores
 from memrato.project import locate
-from memrato.search import finding, layout, showing
-from memrato.search.finding import Filters, Hit
-from memrato.search.showing import Conversation, Page
-from memrato.sessions.reach import Reach, reach, widest
+from memrato.search import find, item_text, open_item
+from memrato.search.find import Filters, Hit
+from memrato.search.open_item import Conversation, Page
 from memrato.system import clock
-from memrato.system.errors import MemratoError
-from memrato.system.text import one_line, shorten
+from memrato.text.strings import one_line, shorten
+from memrato.upkeep import report
 
 _HITS_A_PAGE = 8
 _MOST_PAGES = 1000
@@ -37,7 +37,7 @@ def search(
     moment = clock.since(since).timestamp() if since else 0
     filters = Filters(() if kind == "any" else (kind,), store, since=moment, file=file)
     end = page * _HITS_A_PAGE
-    hits = finding.search(reach(locate(), everywhere=all_projects, agent=True), query, filters, end + 1)
+    hits = find.search(reach(locate(), everywhere=all_projects, agent=True), query, filters, end + 1)
     if not (shown := hits[end - _HITS_A_PAGE : end]):
         return "No more hits." if hits else "No match. Try other or fewer words."
     return _listed(shown) + f"\nMore on page {page + 1}." * (len(hits) > end)
@@ -48,16 +48,16 @@ def read(
 ) -> str:
     """Open a hit, store or category by id; with no id, list the stores. For a session try the summary, then
     the outline, then turn (12 or 12-15)."""
-    found = showing.show(widest(locate(), agent=True), id)
-    numbers = layout.chosen_turns(found, turn or None, view != "summary")
-    text = "".join(span.text for span in layout.spans(found, numbers, view == "outline"))
+    found = open_item.show(widest(locate(), agent=True), id)
+    numbers = item_text.chosen_turns(found, turn or None, view != "summary")
+    text = "".join(span.text for span in item_text.spans(found, numbers, view == "outline"))
     pages = math.ceil(len(text) / _CHARACTERS_A_PAGE)
     _check_page(page, pages)
     lines = [text[(page - 1) * _CHARACTERS_A_PAGE : page * _CHARACTERS_A_PAGE].rstrip()]
     if isinstance(found, Conversation):
         lines.insert(0, _UNREVIEWED)
     if isinstance(found, Page) and found.kind == "note":
-        lines.append(f"version: {notebook.version(Path(found.path))}")
+        lines.append(f"version: {agent_edits.version(Path(found.path))}")
     if pages > 1:
         lines.append(f"Page {page} of {pages}.")
     return "\n\n".join(lines)
@@ -68,7 +68,7 @@ def recall(since: str = "") -> str:
     here = Reach(locate())
     moment = clock.since(since).timestamp() if since else 0
     sessions, notes = (
-        finding.search(here, "", Filters((kind,), since=moment), 5) for kind in ("session", "note")
+        find.search(here, "", Filters((kind,), since=moment), 5) for kind in ("session", "note")
     )
     if not sessions and not notes:
         return "There are no sessions or notes yet."

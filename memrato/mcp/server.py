@@ -11,7 +11,7 @@ from mcp.types import Tool, ToolAnnotations
 from memrato import __version__
 from memrato.mcp import reading, writing
 from memrato.system import log
-from memrato.system.text import visible
+from memrato.text.strings import visible
 
 _INSTRUCTIONS = "The project's memory, notes and past sessions. Search first, then read only what you need."
 _READ_ONLY = ToolAnnotations(read_only_hint=True)

@@ -4,17 +4,17 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from memrato.memory import stores
-from memrato.personal import notebook
-from memrato.personal.sync import syncing, targets
+from memrato.errors import MemratoError
+from memrato.notebook import agent_edits
+from memrato.notes import stores
 from memrato.project import locate
 from memrato.proposals import direct
 from memrato.proposals.proposal import DEFAULT_SECTION
-from memrato.system import agent
-from memrato.system.errors import MemratoError
+from memrato.sync import run_sync, targets
+from memrato.system import agent_session
 
 # A server lives as long as its session.
-_SESSION = agent.session_id() or os.urandom(8).hex()
+_SESSION = agent_session.session_id() or os.urandom(8).hex()
 
 
 def propose(
@@ -31,18 +31,18 @@ def propose(
 
 def write_note(name: str, content: str, store: str = "") -> str:
     """Create a markdown note, named as category/title, in the primary store unless one is given."""
-    note_id, path = notebook.create(locate(), store or None, name, content)
-    return f"Wrote {note_id}. version: {notebook.version(path)}"
+    note_id, path = agent_edits.create(locate(), store or None, name, content)
+    return f"Wrote {note_id}. version: {agent_edits.version(path)}"
 
 
 def edit_note(id: str, version: str, old: str, new: str) -> str:
     """Replace the one occurrence of old in a note; an empty old appends. version comes from read."""
-    return f"Edited {id}. version: {notebook.version(notebook.edit(locate(), id, version, old, new))}"
+    return f"Edited {id}. version: {agent_edits.version(agent_edits.edit(locate(), id, version, old, new))}"
 
 
 def delete_note(id: str) -> str:
     """Move a note to its store's trash."""
-    return f"Moved to {notebook.delete(locate(), id)}."
+    return f"Moved to {agent_edits.delete(locate(), id)}."
 
 
 def add_store(name: str, folder: str, git: str = "", writable: bool = True) -> str:
@@ -58,7 +58,7 @@ def remove_store(name: str) -> str:
 
 def sync(store: str = "") -> str:
     """Commit, pull and push a store, or all that have a git remote."""
-    outcomes = syncing.sync(targets.here(), store or None, agent=True)
+    outcomes = run_sync.sync(targets.here(), store or None, agent=True)
     report = "\n".join(
         f"{each.store}: {each.status}; pulled {each.pulled}, pushed {each.pushed}, "
         f"held back {len(each.held)}, conflicts {len(each.conflicts)}. {each.message}".strip()

@@ -1,1 +1,1 @@
-"""Markdown memory: documents, layers, the budget and stores."""
+"""The layers: which markdown files are memory, and how an entry in one changes."""

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from memrato.errors import MemratoError
 from memrato.memory import confirmation
-from memrato.memory.blocks import Block
-from memrato.memory.document import Document
-from memrato.system.errors import MemratoError
-from memrato.system.text import comparable, shorten
+from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.document import Document
+from memrato.text.strings import comparable, shorten
 
 Action = Literal["add", "replace", "retire"]
 

@@ -2,9 +2,9 @@
 
 import re
 
+from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place
-from memrato.system.errors import MemratoError
 
 FILE = "glossary.md"
 SECTION = "Aliases"

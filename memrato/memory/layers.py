@@ -9,15 +9,17 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memrato.memory import spares, stores
+from memrato.errors import MemratoError
+from memrato.memory import spares
 from memrato.memory.spares import Spare
-from memrato.memory.stores import Store
+from memrato.notes import stores
+from memrato.notes.stores import Store
 from memrato.project import IN_DOUBT, MEMORY, Place, confined
-from memrato.system import files, folders, git, inputs, sparse
-from memrato.system.errors import MemratoError
+from memrato.system import files, folders, git, inputs
+from memrato.system.git import sparse
 
 if TYPE_CHECKING:
-    from memrato.memory.document import Document
+    from memrato.text.markdown.document import Document
 
 NAMES = ("global", "scope", "project", "local")
 DAILY = "daily"
@@ -29,7 +31,7 @@ _TEAM_LAYERS = ("project", "glossary")
 # One command often reads the same layer several times.
 @functools.lru_cache(maxsize=8)
 def _parse(text: str) -> "Document":
-    from memrato.memory.document import Document
+    from memrato.text.markdown.document import Document
 
     return Document(text)
 

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
-from memrato.memory import blocks, confirmation
-from memrato.memory.alignment import Alignment
-from memrato.memory.blocks import Block
-from memrato.memory.document import Document
-from memrato.memory.lineage import Lineage
+from memrato.memory import confirmation
 from memrato.system.files import BOM
-from memrato.system.text import comparable
+from memrato.text.alignment import Alignment
+from memrato.text.markdown import blocks
+from memrato.text.markdown.block_pairs import Lineage
+from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.document import Document
+from memrato.text.strings import comparable
 
 T = TypeVar("T")
 # A block's index in the original, or for a new block its content.

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato import project
+from memrato.errors import MemratoError
 from memrato.project import MEMORY, SPARES, Place, confined
 from memrato.system import files, folders, git, inputs, jsonfiles, notices, scrambled
-from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
 
 

@@ -3,11 +3,11 @@
 import contextlib
 
 from memrato.memory import layers
-from memrato.memory.document import Document
 from memrato.project import Place
 from memrato.proposals import queue
 from memrato.system import files
 from memrato.system.locks import Lock
+from memrato.text.markdown.document import Document
 
 
 def move_in(place: Place) -> list[str]:

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Literal
 
-from memrato.memory.words import terms
 from memrato.proposals.contradiction import contradiction, is_correction
+from memrato.text.terms import terms
 
 FLAGGED = 0.22
 RELATED = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import takewhile
 
-from memrato.memory.words import terms, words
+from memrato.text.terms import terms, words
 
 LONGEST_QUOTE = 30
 

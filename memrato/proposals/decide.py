@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from memrato.memory import layers, outbox
+from memrato.errors import MemratoError
+from memrato.memory import layers
 from memrato.memory.change import Change, Inapplicable
-from memrato.memory.document import Document
 from memrato.memory.layers import Layer
-from memrato.memory.outbox import Item
 from memrato.project import Place
-from memrato.proposals import history, notation, placement, queue
+from memrato.proposals import decision_log, outbox, placement, queue, queue_format
+from memrato.proposals.outbox import Item
 from memrato.proposals.proposal import Proposal, check_text
-from memrato.system.errors import MemratoError
 from memrato.system.locks import Lock
-from memrato.system.text import shorten
+from memrato.text.markdown.document import Document
+from memrato.text.strings import shorten
 
 # How a change to the team's files reaches the team. A pull request leaves the person's file alone.
 Route = Literal["file", "commit", "pr"]
@@ -43,13 +43,13 @@ def accept(
     with queue.locked(place):
         edit = apply(place, amended or proposal, route)
         queue.remove(place, {proposal.id})
-        history.record(place, proposal, "accepted")
+        decision_log.record(place, proposal, "accepted")
     return Decision(proposal, edit)
 
 
 def reject(place: Place, proposal: Proposal) -> Decision:
     with queue.locked(place):
-        history.record(place, proposal, "rejected")
+        decision_log.record(place, proposal, "rejected")
         queue.remove(place, {proposal.id})
     return Decision(proposal, None)
 
@@ -63,7 +63,7 @@ def undo(place: Place, decision: Decision) -> None:
         except Inapplicable:
             queue.remove(place, {decision.proposal.id})
             raise
-        history.record(place, decision.proposal, "undone")
+        decision_log.record(place, decision.proposal, "undone")
 
 
 def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
@@ -71,7 +71,7 @@ def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
     layer = layers.require(place, proposal.layer)
     if layer.path.is_relative_to(place.home):
         place.require_known_scope()
-    return make(place, layer, proposal.change, route, "\n".join(notation.write(proposal)))
+    return make(place, layer, proposal.change, route, "\n".join(queue_format.write(proposal)))
 
 
 def make(place: Place, layer: Layer, change: Change, route: Route, queued: str = "") -> Edit:

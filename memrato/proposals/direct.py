@@ -2,15 +2,15 @@
 
 import re
 
+from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place
-from memrato.proposals import decide, history, intake, knowledge, queue
+from memrato.proposals import decide, decision_log, intake, known_entries, queue
 from memrato.proposals.decide import Edit
-from memrato.proposals.knowledge import Known
+from memrato.proposals.known_entries import Known
 from memrato.proposals.proposal import Proposal, check_text, typed_entry, typed_section
 from memrato.system import clock, jsonfiles
-from memrato.system.errors import MemratoError
-from memrato.system.text import comparable, shorten
+from memrato.text.strings import comparable, shorten
 
 PER_SESSION = 10
 # It has no quote that code could check, so it ranks below a distilled proposal's usual 0.9.
@@ -33,7 +33,7 @@ def why_not_new(place: Place, text: str) -> str:
     gist = Proposal("add", "", text).cleaned().gist
     if waiting := [each for each in queue.pending(place) if each.gist == gist]:
         return f"it is already pending, as {waiting[0].id}"
-    if any(each.gist == gist for each in history.rejected(place)):
+    if any(each.gist == gist for each in decision_log.rejected(place)):
         return "it was already rejected; only a person can overrule that, with `memrato add`"
     return "it is already known"
 
@@ -51,7 +51,7 @@ def matching(place: Place, words: str, layer: str | None) -> Known:
     wanted = comparable(words)
     # Whole words, so that "rust" does not take "trust".
     within = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
-    known = [each for each in knowledge.entries(place) if layer in (None, each.layer.name)]
+    known = [each for each in known_entries.entries(place) if layer in (None, each.layer.name)]
     found = [each for each in known if comparable(each.entry.text) == wanted][-1:]
     found = found or [each for each in known if wanted and within.search(comparable(each.entry.text))]
     if not found:

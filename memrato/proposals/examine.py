@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from memrato.memory import layers
 from memrato.project import Place
-from memrato.proposals import decide, knowledge
+from memrato.proposals import decide, known_entries
 from memrato.proposals.conflicts import Overlaps
 from memrato.proposals.decide import Route
-from memrato.proposals.knowledge import Known
+from memrato.proposals.known_entries import Known
 from memrato.proposals.proposal import Proposal
-from memrato.system.text import comparable
+from memrato.text.strings import comparable
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Examiner:
     def __init__(self, place: Place, pending: list[Proposal], route: Route = "file") -> None:
         self._place = place
         self._route = route
-        self._others: list[tuple[str, Known | None]] = [(k.text, k) for k in knowledge.entries(place)]
+        self._others: list[tuple[str, Known | None]] = [(k.text, k) for k in known_entries.entries(place)]
         self._others += [(each.text, None) for each in pending if each.action != "retire"]
         self._overlaps = Overlaps([text for text, _ in self._others])
 

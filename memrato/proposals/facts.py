@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from memrato.memory.blocks import BULLET, Block
-from memrato.memory.document import Document
 from memrato.proposals.proposal import MAX_TEXT
-from memrato.system.text import one_line
+from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.markdown.document import Document
+from memrato.text.strings import one_line
 
 # Claude Code ends a note with these, and they are part of the fact above them.
 REASON = re.compile(r"(?i)[*_]*(?:why|how to apply|reason)[*_]*:")

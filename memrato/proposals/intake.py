@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memrato.memory import layers, outbox
-from memrato.memory.blocks import BULLET
+from memrato.memory import layers
 from memrato.project import Place
-from memrato.proposals import history, knowledge, queue
+from memrato.proposals import decision_log, known_entries, outbox, queue
 from memrato.proposals.proposal import MAX_TEXT, Proposal
-from memrato.system.agent import in_agent_session
-from memrato.system.text import comparable
+from memrato.system.agent_session import in_agent_session
+from memrato.text.markdown.blocks import BULLET
+from memrato.text.strings import comparable
 
 
 def submit(
@@ -38,7 +38,7 @@ def new_ones(
     may_leave_scope = layer_chosen and not in_agent_session()
     filed = [_filed(place, proposal, may_leave_scope) for proposal in proposals]
     stated = set(_stated(place, moving)) - {""}
-    seen = {each.gist for each in (*queue.pending(place), *history.rejected(place))}
+    seen = {each.gist for each in (*queue.pending(place), *decision_log.rejected(place))}
     leaving = (item.change for item in outbox.load(place).items if item.change.action == "retire")
     seen.update(Proposal("retire", "", "", change.target).gist for change in leaving)
     fresh = []
@@ -76,9 +76,11 @@ def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal 
 
 
 def _stated(place: Place, moving: Collection[Path]) -> Iterator[str]:
-    instructions = [each for each in knowledge.instruction_files(place) if each.path.resolve() not in moving]
+    instructions = [
+        each for each in known_entries.instruction_files(place) if each.path.resolve() not in moving
+    ]
     files = [*layers.injected(place), layers.require(place, "glossary"), *instructions]
-    for document in knowledge.documents(files, place).values():
+    for document in known_entries.documents(files, place).values():
         for block in document.blocks:
             yield comparable(block.text)
             if "\n" in block.shown:

@@ -8,9 +8,9 @@ import hashlib
 import re
 from itertools import zip_longest
 
-from memrato.memory.blocks import BULLET, Block
-from memrato.memory.document import Document
 from memrato.proposals.conflicts import Overlaps
+from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.markdown.document import Document
 
 _LEAD_IN = re.compile(r"[:：][*_]*$|^(\*\*|__)[^\n]+\1$")
 _POINTS_AHEAD = re.compile(r"(?i)\b(?:following|these|below|in (?:this )?order)\b|以下|如下|下列|次の")

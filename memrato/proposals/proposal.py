@@ -4,12 +4,12 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 
-from memrato.memory.blocks import without_comments
+from memrato.errors import MemratoError
 from memrato.memory.change import Action, Change
-from memrato.system.errors import MemratoError
-from memrato.system.private_spans import private_spans
-from memrato.system.secrets import find_secrets, redact
-from memrato.system.text import comparable, one_line, shorten
+from memrato.text.markdown.blocks import without_comments
+from memrato.text.private_spans import private_spans
+from memrato.text.secrets import find_secrets, redact
+from memrato.text.strings import comparable, one_line, shorten
 
 MAX_TEXT = 2000
 DEFAULT_SECTION = "Notes"

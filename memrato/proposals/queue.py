@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from memrato.memory import layers
-from memrato.memory.blocks import Block
-from memrato.memory.document import Document
 from memrato.memory.layers import Layer
 from memrato.project import Place
-from memrato.proposals import notation
+from memrato.proposals import queue_format
 from memrato.proposals.proposal import Proposal
 from memrato.system import files
 from memrato.system.locks import Lock
+from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.document import Document
 
 _TITLE = "# Proposed memory additions"
 
@@ -32,7 +32,7 @@ def append(place: Place, proposals: Sequence[Proposal]) -> None:
     """As they are. New proposals go through `intake.submit`, which cleans and filters them."""
     with locked(place):
         document = file(place).read()
-        lines = [line for proposal in proposals for line in notation.write(proposal)]
+        lines = [line for proposal in proposals for line in queue_format.write(proposal)]
         if not document.blocks:
             lines = [_TITLE, "", *lines]
         elif document.blocks[-1].kind != "entry" and document.lines[-1].strip():
@@ -56,5 +56,5 @@ def remove(place: Place, ids: Collection[str]) -> None:
 
 def _items(place: Place, document: Document) -> Iterator[tuple[Block, Proposal, list[str]]]:
     for block in document.entries:
-        if found := notation.read(block.raw.split("\n"), layers.default_name(place)):
+        if found := queue_format.read(block.raw.split("\n"), layers.default_name(place)):
             yield block, *found

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from memrato.archive.passages import Passage
+from memrato.errors import MemratoError
 from memrato.search.documents import Document
-from memrato.sessions.cleaning import cleaned
-from memrato.sessions.passages import Passage
-from memrato.sessions.records import decode
-from memrato.sessions.session import epoch_seconds
 from memrato.system import files, process
-from memrato.system.errors import MemratoError
-from memrato.system.text import shorten
+from memrato.text.clean import cleaned
+from memrato.text.strings import shorten
+from memrato.transcripts.records import decode
+from memrato.transcripts.session import epoch_seconds
 
 
 class _Brief(Struct):

@@ -6,24 +6,24 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memrato.accounts.routes import Router
+from memrato.archive import database as archives
+from memrato.archive import ingest, lookup, queries
+from memrato.archive.access import Reach, place_of
+from memrato.archive.database import Archive
+from memrato.archive.queries import Archived
+from memrato.errors import MemratoError
 from memrato.memory import glossary
+from memrato.model import call, size
+from memrato.model.exchange import Model
 from memrato.project import Place
 from memrato.proposals import intake
 from memrato.proposals.proposal import Evidence, Proposal
-from memrato.search import catalog, indexing
-from memrato.search.indexing import QUIET, Observer
-from memrato.sessions import archive as archives
-from memrato.sessions import history, keeping
-from memrato.sessions.archive import Archive
-from memrato.sessions.cleaning import cleaned
-from memrato.sessions.history import Archived
-from memrato.sessions.reach import Reach, place_of
-from memrato.sessions.routes import Router
-from memrato.sessions.session import Turn
-from memrato.system.errors import MemratoError
-from memrato.system.model import call, size
-from memrato.system.model.exchange import Model
-from memrato.system.text import one_line, shorten
+from memrato.search import indexer
+from memrato.search.indexer import QUIET, Observer
+from memrato.text.clean import cleaned
+from memrato.text.strings import one_line, shorten
+from memrato.transcripts.session import Turn
 
 LISTS = ("built", "learned", "abandoned", "open")
 _SCHEMA = "digest-reply"
@@ -56,17 +56,17 @@ def waiting(reach: Reach, ids: tuple[str, ...] = (), since: float = 0, observer:
     """The named sessions, or else those whose digest is missing or behind, newest first."""
 
     def work(archive: Archive) -> Waiting:
-        areas = indexing.catch_up(archive, reach, observer).areas
+        areas = indexer.catch_up(archive, reach, observer).areas
         if ids:
             sessions = [_named(archive, areas, name) for name in dict.fromkeys(ids)]
         else:
-            newest_first = reversed(history.sessions(archive, reach, since))
+            newest_first = reversed(queries.sessions(archive, reach, since))
             sessions = [session for session in newest_first if needs_digest(reach.place, session)]
         routed, left_out = Router(reach.place, any_vendor=bool(ids)).sendable(sessions)
         jobs = [_job(archive, session, model) for session, model in routed]
         return Waiting([job for job in jobs if ids or job.characters >= _LEAST_LENGTH], left_out)
 
-    return indexing.with_archive(work, observer)
+    return indexer.with_archive(work, observer)
 
 
 def tokens(jobs: list[Job]) -> int:
@@ -97,7 +97,7 @@ def digest(place: Place, job: Job) -> Digested:
     """Digest one session of the place's scope, and keep the result. Raises ModelError."""
     session = job.session
     with archives.opened() as archive:
-        turns = history.turns(archive, session.item)
+        turns = queries.turns(archive, session.item)
     home = place_of(session.project, place)
     known = glossary.groups(home)
     written: dict[str, Any] = session.digest if session.digest and _is_continued(session) else {}
@@ -114,7 +114,7 @@ def digest(place: Place, job: Job) -> Digested:
         written = {"summary": _clean(reply["summary"]), **{key: [*map(_clean, reply[key])] for key in LISTS}}
         aliases += reply["aliases"]
     with archives.opened() as archive, archives.writing(archive):
-        keeping.set_digest(archive, session, written)
+        ingest.set_digest(archive, session, written)
     proposals = [proposal for alias in aliases if (proposal := _proposal(alias, known, session, turns))]
     return Digested(written, intake.submit(home, proposals) if proposals else [])
 
@@ -135,19 +135,19 @@ def _is_continued(session: Archived) -> bool:
 
 
 def _job(archive: Archive, session: Archived, model: Model) -> Job:
-    turns = history.turns(archive, session.item)
+    turns = queries.turns(archive, session.item)
     pieces = parts(turns[session.digested - 1 :] if _is_continued(session) else turns)
     encoded = sum(len(piece.encode()) for piece in pieces)
     return Job(session, model, len(pieces), sum(map(len, pieces)), encoded)
 
 
 def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:
-    item = catalog.by_id(archive, areas, name)
+    item = lookup.by_id(archive, areas, name)
     if not item or item.kind != "session":
         raise MemratoError(
             f"No session here has the id {name!r}. `memrato search --kind session` lists them."
         )
-    return history.session(archive, item.id)
+    return queries.session(archive, item.id)
 
 
 def _rendered(turn: Turn) -> str:
@@ -195,5 +195,5 @@ def _evidence(word: str, session: Archived, turns: list[Turn]) -> Evidence | Non
     for turn in turns:
         if found := pattern.search(turn.text):
             quote = one_line(turn.text[max(found.start() - 60, 0) : found.end() + 60])
-            return Evidence(quote, turn.speaker, catalog.day(session.ended), session.id[:8])
+            return Evidence(quote, turn.speaker, lookup.day(session.ended), session.id[:8])
     return None

@@ -7,17 +7,17 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.memory import notes
-from memrato.memory.document import Document as Markdown
+from memrato.archive.passages import Passage
 from memrato.memory.layers import Layer
-from memrato.memory.stores import Store
+from memrato.notes import notes
+from memrato.notes.stores import Store
 from memrato.project import UNKNOWN_FOLDER
-from memrato.search.public import public_lines
-from memrato.sessions.passages import Passage
-from memrato.sessions.session import derived_id
+from memrato.search.public_lines import public_lines
 from memrato.system import files
 from memrato.system.claude_folders import encoded
-from memrato.system.text import shorten
+from memrato.text.markdown.document import Document as Markdown
+from memrato.text.strings import shorten
+from memrato.transcripts.session import derived_id
 
 
 class Document(NamedTuple):

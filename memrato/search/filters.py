@@ -4,15 +4,16 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memrato.memory import stores
+from memrato.archive import lookup
+from memrato.archive.access import Reach
+from memrato.archive.database import Archive
+from memrato.archive.session_scope import project_of
+from memrato.errors import MemratoError
+from memrato.notes import stores
 from memrato.project import locate
-from memrato.search import catalog, indexing
-from memrato.search.indexing import Coverage, Observer
+from memrato.search import indexer
+from memrato.search.indexer import Coverage, Observer
 from memrato.search.ranking import Candidates
-from memrato.sessions.archive import Archive
-from memrato.sessions.belonging import project_of
-from memrato.sessions.reach import Reach
-from memrato.system.errors import MemratoError
 
 KINDS = ("entry", "note", "session", "document")
 SOURCES = (
@@ -45,7 +46,7 @@ NO_FILTERS = Filters()
 
 def narrowed(reach: Reach, name: str, observer: Observer) -> Reach:
     """Of one project in reach, named as `Filters.project` is."""
-    coverage = indexing.with_archive(lambda archive: indexing.catch_up(archive, reach, observer), observer)
+    coverage = indexer.with_archive(lambda archive: indexer.catch_up(archive, reach, observer), observer)
     folder = _project_folder(reach, coverage, name)
     if folder == str(reach.place.identity):
         return Reach(reach.place)
@@ -58,7 +59,7 @@ def narrowed(reach: Reach, name: str, observer: Observer) -> Reach:
 def _project_folder(reach: Reach, coverage: Coverage, name: str) -> str:
     folder = os.path.realpath(reach.place.folder / os.path.expanduser(name))
     is_path = os.path.isabs(name) or name.startswith((".", "~"))
-    found = "" if is_path else catalog.project_named(coverage.areas, name)
+    found = "" if is_path else lookup.project_named(coverage.areas, name)
     if not found and not is_path and not os.path.isdir(folder):
         raise MemratoError(f"No project here is named {name!r}. Give its folder, or the end of its path.")
     # A mistyped subfolder would otherwise count as the project around it.

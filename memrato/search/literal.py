@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from memrato.memory import stores
-from memrato.search import indexing, shelves
+from memrato.archive.access import Reach
+from memrato.errors import MemratoError
+from memrato.notes import stores
+from memrato.search import collections, indexer
 from memrato.search.filters import NO_FILTERS, Filters
-from memrato.search.indexing import QUIET, Observer
-from memrato.search.public import public_lines
-from memrato.sessions.reach import Reach
+from memrato.search.indexer import QUIET, Observer
+from memrato.search.public_lines import public_lines
 from memrato.system import files
-from memrato.system.errors import MemratoError
 
 
 class Line(NamedTuple):
@@ -21,12 +21,12 @@ class Line(NamedTuple):
 def grep(reach: Reach, text: str, filters: Filters = NO_FILTERS, observer: Observer = QUIET) -> list[Line]:
     """The lines that hold `text`, whatever its case. Of the filters, `kinds` and `store` apply."""
     wanted = text.casefold()
-    covered = indexing.with_archive(lambda archive: shelves.covered(archive, reach), observer)
+    covered = indexer.with_archive(lambda archive: collections.covered(archive, reach), observer)
     store = stores.find(reach.place, filters.store) if filters.store else None
     found = []
     for shelf in covered:
         chosen = not filters.kinds or shelf.kind in filters.kinds or shelf.source in filters.kinds
-        if chosen and shelf.key not in shelves.BY_PROJECT and store in (None, shelf.store):
+        if chosen and shelf.key not in collections.BY_PROJECT and store in (None, shelf.store):
             for path in sorted(shelf.files):
                 content = _content(shelf, path, observer)
                 lines = public_lines(content) if wanted in content.casefold() else []
@@ -34,7 +34,7 @@ def grep(reach: Reach, text: str, filters: Filters = NO_FILTERS, observer: Obser
     return list(dict.fromkeys(found))
 
 
-def _content(shelf: shelves.Shelf, path: str, observer: Observer) -> str:
+def _content(shelf: collections.Shelf, path: str, observer: Observer) -> str:
     try:
         return shelf.layer.read().text if shelf.layer else files.read_text(path)
     except MemratoError as error:

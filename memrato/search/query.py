@@ -5,10 +5,10 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from memrato.memory.words import STOP_WORDS
+from memrato.archive.fulltext import UNSPACED, has_unspaced, searchable
+from memrato.errors import MemratoError
 from memrato.search import dates
-from memrato.sessions.fulltext import UNSPACED, has_unspaced, searchable
-from memrato.system.errors import MemratoError
+from memrato.text.terms import STOP_WORDS
 
 _LONGEST_QUERY = 10_000
 _MOST_TERMS = 48

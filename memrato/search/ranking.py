@@ -12,9 +12,9 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
+from memrato.archive.database import Archive
+from memrato.archive.passages import HEADING, LAST_NUMBER, NUMBER_BITS
 from memrato.search.query import Query, Term
-from memrato.sessions.archive import Archive
-from memrato.sessions.passages import HEADING, LAST_NUMBER, NUMBER_BITS
 
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.4

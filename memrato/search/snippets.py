@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from memrato.sessions.archive import Archive
-from memrato.sessions.fulltext import TOKENIZER, original, searchable
-from memrato.system.text import one_line
+from memrato.archive.database import Archive
+from memrato.archive.fulltext import TOKENIZER, original, searchable
+from memrato.text.strings import one_line
 
 _LENGTH = 200
 _LEAD = 50

@@ -1,1 +1,1 @@
-"""Files, locks, processes, git, the model call, secrets and the log."""
+"""Files, locks, processes, git, the cache and the log."""

@@ -10,8 +10,8 @@ import marshal
 import os
 import time
 
+from memrato.errors import MemratoError
 from memrato.system import files, inputs
-from memrato.system.errors import MemratoError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
 
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
 _NAMED_DAYS = {"today": 0, "yesterday": 1}

@@ -4,8 +4,8 @@ import html
 import sys
 
 from memrato.system import process
-from memrato.system.secrets import redact
-from memrato.system.text import one_line, shorten
+from memrato.text.secrets import redact
+from memrato.text.strings import one_line, shorten
 
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 

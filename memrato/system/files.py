@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 
+from memrato.errors import MemratoError
 from memrato.system import inputs
-from memrato.system.errors import MemratoError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from memrato.errors import MemratoError
 from memrato.system import process
-from memrato.system.errors import MemratoError
-from memrato.system.secrets import redact
-from memrato.system.text import one_line
+from memrato.text.secrets import redact
+from memrato.text.strings import one_line
 
 _AUTHENTICATION_NEEDED = 4
 _UNATTENDED = {

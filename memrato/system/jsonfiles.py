@@ -6,8 +6,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
+from memrato.errors import MemratoError
 from memrato.system import files, inputs
-from memrato.system.errors import MemratoError
 
 
 def parse_object(text: str, path: Path) -> dict[str, Any]:

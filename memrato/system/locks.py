@@ -7,8 +7,8 @@ import sys
 import time
 from _thread import get_ident
 
+from memrato.errors import MemratoError
 from memrato.system import files
-from memrato.system.errors import MemratoError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

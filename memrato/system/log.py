@@ -4,10 +4,10 @@ import contextlib
 from pathlib import Path
 
 from memrato import __version__
+from memrato.errors import MemratoError
 from memrato.system import clock, files, folders
-from memrato.system.errors import MemratoError
-from memrato.system.secrets import redact
-from memrato.system.text import visible
+from memrato.text.secrets import redact
+from memrato.text.strings import visible
 
 _MAX_BYTES = 2_000_000
 

@@ -7,9 +7,9 @@ import contextlib
 import hashlib
 from pathlib import Path
 
+from memrato.errors import MemratoError
 from memrato.system import files, folders, log
-from memrato.system.errors import MemratoError
-from memrato.system.text import one_line
+from memrato.text.strings import one_line
 
 
 def post(message: str, state: Path | None = None) -> None:

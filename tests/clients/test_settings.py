@@ -8,7 +8,7 @@ import pytest
 
 from memrato.clients import aider, commands
 from memrato.clients.settings import MCP_SERVER, Settings, command_hooks
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
 
 RULE = "Bash(memrato search *)"
 OURS = Settings(

@@ -16,10 +16,10 @@ from tests.formats import snapshots
 from tests.insights.histories import finding, model_finds
 from tests.machine import read, write
 from tests.mock_api import MockApi
-from tests.personal.maintain.upkept import filing
-from tests.personal.share.team import Person, give_hub
 from tests.samples import proposing, suggestion
+from tests.share.team import Person, give_hub
 from tests.teamwork import Team
+from tests.upkeep.upkept import filing
 
 MEMORY = "# Project memory\n\n## Stack\n\n- Deploys run on Vercel\n- Payments go through `pay.py`\n"
 OWN_SETTINGS = '{\n  "hooks": {}\n}\n'

@@ -17,10 +17,10 @@ from tests.formats import snapshots
 from tests.formats.record import OWN_SETTINGS
 from tests.insights.histories import move_clock
 from tests.machine import read, write
-from tests.personal.maintain import upkept
-from tests.personal.share.team import give_hub
 from tests.remotes import sync
+from tests.share.team import give_hub
 from tests.teamwork import give_gh
+from tests.upkeep import upkept
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the snapshots have Linux's folders")
 
@@ -360,7 +360,7 @@ def test_an_upkeep_run_that_was_killed_is_taken_back(machine):
 @needs(f"{DATA}/upkeep.json")
 def test_the_days_scheduled_upkeep_is_not_started_twice(machine):
     back_to_the_day(machine)
-    ask = "from memrato.personal.maintain.schedule import scheduled_upkeep; print(scheduled_upkeep())"
+    ask = "from memrato.upkeep.schedule import scheduled_upkeep; print(scheduled_upkeep())"
     assert machine.execute(sys.executable, "-c", ask).stdout == "False\n"
 
 

@@ -223,7 +223,7 @@ def test_an_unchanged_memory_is_served_without_slow_imports(machine):
         added = imports("-c", "from memrato.__main__ import main; main()", "hook", event) - imports(
             "-c", "pass"
         )
-        assert "memrato.hooks.answers" in added
+        assert "memrato.hooks.cached_output" in added
         allowed = {"__future__", "_blake2", "select", "fcntl"}
         assert {name for name in added if not name.startswith("memrato")} <= allowed
 

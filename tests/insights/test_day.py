@@ -1,7 +1,7 @@
 from datetime import datetime, timezone
 
 from tests.machine import read, write
-from tests.personal.scoped import AGENT, folder
+from tests.scopes.scoped import AGENT, folder
 
 DRAFT = {"done": ["api: Moved the queue to SQS"], "decided": [], "open": ["api: Retries are untested"]}
 NOON = "2026-03-04T12:00:00Z"

@@ -16,7 +16,7 @@ from memrato.insights.watch.background import advance_watches
 from memrato.project import locate
 
 advance_watches(locate() if sys.argv[1] == "worker" else None)
-print("memrato.sessions.archive" in sys.modules)
+print("memrato.archive.database" in sys.modules)
 """
 
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from memrato.memory.document import Document
 from memrato.memory.merge import Merged, merge
+from memrato.text.markdown.document import Document
 
 BASE = """# Memory
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.machine import read, write
 from tests.mcp.client import connected
-from tests.personal.scoped import AGENT
+from tests.scopes.scoped import AGENT
 
 FACT = "Orders are polled every 300 ms"
 

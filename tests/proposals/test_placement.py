@@ -1,7 +1,7 @@
 import pytest
 
-from memrato.memory.document import Document
 from memrato.proposals.placement import spread
+from memrato.text.markdown.document import Document
 
 FREE = "- Alpha is first\n- Postgres 15 holds the orders table\n- Gamma rays\n- Delta wings\n"
 

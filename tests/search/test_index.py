@@ -9,12 +9,12 @@ from contextlib import closing
 
 import pytest
 
+from memrato.archive import database as archives
+from memrato.archive import queries
+from memrato.archive.access import Reach
+from memrato.errors import MemratoError
 from memrato.project import locate
-from memrato.search import changes, finding, forgetting, indexing
-from memrato.sessions import archive as archives
-from memrato.sessions import history
-from memrato.sessions.reach import Reach
-from memrato.system.errors import MemratoError
+from memrato.search import changed_files, find, forget_history, indexer
 from tests.machine import agent, user, write
 
 
@@ -26,12 +26,12 @@ def place(app, monkeypatch):
 
 def archived(place):
     with archives.opened() as archive:
-        sessions = history.sessions(archive, Reach(place, True))
-        return {each.id: (each.totals, history.turns(archive, each.item)) for each in sessions}
+        sessions = queries.sessions(archive, Reach(place, True))
+        return {each.id: (each.totals, queries.turns(archive, each.item)) for each in sessions}
 
 
 def spoken(place):
-    indexing.index(place)
+    indexer.index(place)
     return [turn.text for _, turns in archived(place).values() for turn in turns]
 
 
@@ -92,13 +92,13 @@ def test_a_rewound_turn_returns_if_its_branch_goes_on_but_not_from_an_older_copy
 def test_a_shorter_export_adds_its_new_turns(app, place):
     for texts in (["ask", "a long answer"], ["ask", "short"]):
         chat = {"uuid": "c1", "chat_messages": [{"uuid": text, "text": text} for text in texts]}
-        indexing.index(place, [write(app.home / "chat.json", json.dumps(chat))])
+        indexer.index(place, [write(app.home / "chat.json", json.dumps(chat))])
     assert spoken(place) == ["ask", "a long answer", "short"]
 
 
 def test_an_older_gemini_chat_waits_for_its_own_folder(app, place):
     def projects(folder):
-        return [hit.project for hit in finding.search(Reach(locate(folder)), "dingo")]
+        return [hit.project for hit in find.search(Reach(locate(folder)), "dingo")]
 
     call = {"name": "read_file", "args": {"absolute_path": str(app.cwd / "a.py")}}
     messages = [{"type": "gemini", "content": "dingo", "toolCalls": [call]}]
@@ -114,18 +114,18 @@ def test_an_unfit_sqlite_is_named(place, monkeypatch):
 
     monkeypatch.setattr(archives, "_create", without_fts5)
     with pytest.raises(MemratoError, match="built without FTS5"):
-        indexing.index(place)
+        indexer.index(place)
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
     with pytest.raises(MemratoError, match="too old"):
-        indexing.index(place)
+        indexer.index(place)
 
 
 def test_a_transcript_that_starts_over_does_not_replace_the_old_one(app, place):
     path = app.transcript("before", session="s1")
-    indexing.index(place)
+    indexer.index(place)
     path.unlink()
     app.transcript("after, at more length", session="s1")
-    indexing.index(place)
+    indexer.index(place)
     assert [turns[0].text for _, turns in archived(place).values()] == ["before", "after, at more length"]
 
 
@@ -141,7 +141,7 @@ def test_secrets_and_private_spans_never_reach_the_archive(app, place):
         call = {"type": "tool_use", "input": {"command": f"echo {split}"}}
         app.transcript(split, agent([call]), {"type": "summary", "summary": split})
         write(app.home / f".memory/{number}.md", split)
-    indexing.index(place)
+    indexer.index(place)
     assert b"please" in stored_bytes()
     assert b"a1b2c3" not in stored_bytes().lower()
     assert b"salar" not in stored_bytes()
@@ -149,17 +149,17 @@ def test_secrets_and_private_spans_never_reach_the_archive(app, place):
 
 def test_a_removed_value_stays_out_when_it_is_repeated_later_or_by_a_subagent(app, place):
     path = app.transcript("log in with <private>Heron5521kk</private>", "ok", "go on", "ok", session="s1")
-    indexing.index(place)
+    indexer.index(place)
     command = agent([{"type": "tool_use", "name": "Bash", "input": {"command": "./login Heron5521kk"}}])
     title = {"type": "ai-title", "aiTitle": "Trying Heron5521kk"}
     app.transcript("again", "Using Heron5521kk.", command, title, session="s1")
-    indexing.index(place)
+    indexer.index(place)
     records = [user("try Heron5521kk"), agent("Heron5521kk works for the stoat")]
     lines = [
         json.dumps({**each, "sessionId": "s1", "agentId": "a1", "isSidechain": True}) for each in records
     ]
     write(path.with_suffix("") / "subagents/agent-a1.jsonl", "\n".join(lines))
-    indexing.index(place)
+    indexer.index(place)
     assert b"stoat" in stored_bytes()
     assert b"heron" not in stored_bytes().lower()
 
@@ -180,10 +180,10 @@ def test_an_interrupted_index_keeps_its_work_and_goes_on(app, place, monkeypatch
 
     for _ in range(5):
         app.transcript("hello")
-    monkeypatch.setattr(indexing, "_COMMIT_SECONDS", 0)
+    monkeypatch.setattr(indexer, "_COMMIT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        indexing.index(place, observer=indexing.Observer(interrupted))
-    report = indexing.index(place)
+        indexer.index(place, observer=indexer.Observer(interrupted))
+    report = indexer.index(place)
     assert (report.updated["session"], report.sessions) == (3, 5)
 
 
@@ -191,7 +191,7 @@ def test_twelve_sessions_end_during_a_rebuild(app, place):
     rebuild = app.popen("index", "--rebuild")
     paths = [write(app.home / f"{n}.jsonl", json.dumps(user("bye", uuid=str(n)))) for n in range(12)]
     with ThreadPoolExecutor(12) as pool:
-        assert list(pool.map(lambda path: indexing.index_ended(place, [path]), paths)) == [[]] * 12
+        assert list(pool.map(lambda path: indexer.index_ended(place, [path]), paths)) == [[]] * 12
     rebuild.communicate()
     assert (rebuild.returncode, len(archived(place))) == (0, 12)
 
@@ -200,23 +200,23 @@ def test_an_ended_session_brings_its_subagents(app, place):
     path = app.transcript("delegate", session="s1")
     record = agent("found the vole", sessionId="s1", agentId="a1", isSidechain=True, cwd="/elsewhere")
     write(path.with_suffix("") / "subagents/agent-a1.jsonl", json.dumps(record))
-    indexing.index_ended(place, [path])
+    indexer.index_ended(place, [path])
     shutil.rmtree(path.parent)
-    assert [(hit.id, hit.session) for hit in finding.search(Reach(place), "vole")] == [("a1", "s1")]
+    assert [(hit.id, hit.session) for hit in find.search(Reach(place), "vole")] == [("a1", "s1")]
 
 
 def test_a_long_history_still_catches_up_on_new_and_growing_sessions(app, place, monkeypatch):
-    monkeypatch.setattr(changes, "_MANY_FILES", 0)
+    monkeypatch.setattr(changed_files, "_MANY_FILES", 0)
     other = app.home / "other"
     for word, session in (("puffin", "s1"), ("gannet", "s1"), ("petrel", "s2")):
         app.transcript(word, "ok", cwd=other, session=session)
-        assert [hit.id for hit in finding.search(Reach(place, True), word)] == [session]
+        assert [hit.id for hit in find.search(Reach(place, True), word)] == [session]
 
 
 @pytest.mark.parametrize("size", [0, 50, 40_000])
 def test_a_damaged_archive_is_kept_aside_and_the_person_told(app, place, size):
     app.transcript("the tapir", session="s1")
-    indexing.index(place)
+    indexer.index(place)
     os.truncate(archives.path(), size)
     result = app.run("search", "tapir")
     (kept,) = archives.path().parent.glob("damaged-*.db")
@@ -225,7 +225,7 @@ def test_a_damaged_archive_is_kept_aside_and_the_person_told(app, place, size):
 
 
 def test_an_archive_from_a_newer_release_is_left_alone(app, place):
-    indexing.index(place)
+    indexer.index(place)
     with closing(sqlite3.connect(archives.path())) as archive:
         archive.execute("PRAGMA user_version = 99")
     assert "newer memrato" in app.run("index", code=1).stderr
@@ -248,7 +248,7 @@ def test_a_forgotten_session_is_gone_from_the_bytes_and_stays_gone(app, place, i
 def test_a_forgotten_project_takes_no_other_with_it(app, place, ids):
     app.transcript("stays")
     with pytest.raises(MemratoError, match="has no session"):
-        forgetting.forget(Reach(place), "personal/no-such-note")
+        forget_history.forget(Reach(place), "personal/no-such-note")
     for name in ("api", "api-two"):
         app.transcript("the numbat", cwd=app.home / name, session=name + "-1")
     app.run("index", "--forget", app.home / "api")

@@ -3,9 +3,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from memrato.archive.access import Reach
 from memrato.project import locate
-from memrato.search import dates, finding
-from memrato.sessions.reach import Reach
+from memrato.search import dates, find
 from tests.machine import agent, user, write
 
 
@@ -13,7 +13,7 @@ from tests.machine import agent, user, write
 def hits(app, monkeypatch):
     """Search without a process each time, for tests of many queries."""
     monkeypatch.setenv("HOME", str(app.home))
-    return lambda text: finding.search(Reach(locate(app.cwd)), text)
+    return lambda text: find.search(Reach(locate(app.cwd)), text)
 
 
 def tool(name, **given):

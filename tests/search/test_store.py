@@ -1,8 +1,8 @@
 import pytest
 
-from memrato.memory import notes
-from memrato.memory.stores import Store
-from memrato.system.errors import MemratoError
+from memrato.errors import MemratoError
+from memrato.notes import notes
+from memrato.notes.stores import Store
 from tests.machine import write
 from tests.remotes import Remote
 

@@ -8,12 +8,12 @@ import sys
 
 import pytest
 
+from memrato.errors import MemratoError
 from memrato.system import files, notices
-from memrato.system.errors import MemratoError
 from tests import samples
 from tests.machine import write
-from tests.personal.maintain import upkept
 from tests.remotes import Remote
+from tests.upkeep import upkept
 
 _KILLED_BEFORE_RENAMING = (
     "import os, sys; from memrato.system import files; "

@@ -13,7 +13,7 @@ from memrato.insights.page.elements import Content, table, tag
 from memrato.insights.stats import Stats
 from memrato.insights.usage import Usage, project_labels
 from memrato.system import clock
-from memrato.system.text import counted
+from memrato.text.strings import counted
 
 _MOST_WEEKS, _LEAST_WEEKS = 52, 8
 _MOST_PROJECTS, _MOST_TOOLS, _MOST_CITED = 25, 8, 3

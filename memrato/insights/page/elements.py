@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
-from memrato.system.text import visible
+from memrato.text.strings import visible
 
 Content = Element | str
 

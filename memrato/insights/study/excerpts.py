@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
+from memrato.archive.queries import Archived
 from memrato.insights import corrections, measures, usage
 from memrato.insights.usage import Named
-from memrato.memory.words import terms
-from memrato.sessions.history import Archived
-from memrato.sessions.session import Turn
-from memrato.system.model.exchange import escaped
-from memrato.system.text import one_line, shorten
+from memrato.model.exchange import escaped
+from memrato.text.strings import one_line, shorten
+from memrato.text.terms import terms
+from memrato.transcripts.session import Turn
 
 T = TypeVar("T")
 

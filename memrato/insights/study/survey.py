@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
+from memrato.archive.access import Reach
+from memrato.archive.database import Archive
+from memrato.archive.queries import Archived
+from memrato.errors import MemratoError
 from memrato.insights import corrections, messages, usage
 from memrato.insights.corrections import Correction
 from memrato.insights.messages import Writing
 from memrato.insights.usage import Usage, Window
-from memrato.search import indexing
-from memrato.search.indexing import QUIET, Observer
-from memrato.sessions.archive import Archive
-from memrato.sessions.history import Archived
-from memrato.sessions.reach import Reach
-from memrato.system.errors import MemratoError
-from memrato.system.secrets import redact
-from memrato.system.text import one_line
+from memrato.search import indexer
+from memrato.search.indexer import QUIET, Observer
+from memrato.text.secrets import redact
+from memrato.text.strings import one_line
 
 _LONGEST_QUESTION = 1000
 
@@ -40,7 +40,7 @@ def question(text: str) -> str:
 
 def take(reach: Reach, window: Window, observer: Observer = QUIET) -> Survey:
     def work(archive: Archive) -> Survey:
-        indexing.catch_up(archive, reach, observer)
+        indexer.catch_up(archive, reach, observer)
         archive.execute("BEGIN")  # One snapshot, whatever another process writes meanwhile.
         sessions = usage.sessions_in(archive, reach, window)
         written = messages.written(archive, sessions, window)
@@ -53,4 +53,4 @@ def take(reach: Reach, window: Window, observer: Observer = QUIET) -> Survey:
             corrections.repeated(archive, written),
         )
 
-    return indexing.with_archive(work, observer)
+    return indexer.with_archive(work, observer)

@@ -18,6 +18,6 @@ def advance_watches(place: Place | None = None) -> None:
     A worker gives its place, and then no other project's session goes to a model. The service gives none.
     """
     if files.names(folder() / RUNNING):
-        from memrato.insights.watch import advancing
+        from memrato.insights.watch import advance
 
-        advancing.advance(place)
+        advance.advance(place)

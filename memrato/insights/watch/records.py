@@ -8,16 +8,16 @@ from typing import Any
 
 import msgspec
 
+from memrato.archive.access import Reach, cross, may_widen
+from memrato.errors import MemratoError
 from memrato.insights import stats
 from memrato.insights.study import survey
-from memrato.insights.study.answering import Answer
+from memrato.insights.study.answers import Answer
 from memrato.insights.usage import Window
 from memrato.insights.watch.background import FINISHED, RUNNING, folder
 from memrato.project import Place, locate
-from memrato.sessions.reach import Reach, cross, may_widen
 from memrato.system import clock, files, jsonfiles
-from memrato.system.agent import in_agent_session
-from memrato.system.errors import MemratoError
+from memrato.system.agent_session import in_agent_session
 
 _VERSION = 1
 

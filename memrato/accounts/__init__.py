@@ -1,0 +1,1 @@
+"""Which account and backend a session may be sent to."""

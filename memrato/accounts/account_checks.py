@@ -1,0 +1,117 @@
+"""What speaks against sending a session to an account, and the person's word that overrules it."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memrato.accounts import account_clues
+from memrato.accounts.account_log import AccountLog
+from memrato.archive.queries import Archived
+from memrato.model import client_settings, fingerprint
+from memrato.model.account import Account
+from memrato.system import folders, jsonfiles
+
+_REMEDY = "Try from a shell that has that account, or allow this one with `memrato distill --this-account`."
+
+
+class Origin(NamedTuple):
+    """Where and when a session ran."""
+
+    id: str
+    """For a subagent, its parent's."""
+    client: str
+    folder: str
+    project: str
+    transcript: Path
+    ended: float
+    since: float = 0
+    """When the first of the words that are to be sent was said."""
+
+    @classmethod
+    def of(cls, session: Archived) -> "Origin":
+        name = session.parent or session.id
+        return cls(name, session.client, session.folder, session.project, Path(session.path), session.ended)
+
+    @property
+    def start_folder(self) -> Path | None:
+        """The project stands in for a worktree that is gone."""
+        for folder in (self.folder, self.project):
+            if os.path.isabs(folder) and os.path.isdir(folder):
+                return Path(folder)
+        return None
+
+
+class Objection(NamedTuple):
+    id: str
+    """The same for all of a project's sessions that ran under one account, so one word overrules them all."""
+    reason: str
+
+
+class Checks:
+    def __init__(self) -> None:
+        self._log = AccountLog()
+        self._overruled = {record["objection"] for record in jsonfiles.records(_overrulings(), objection=str)}
+        self._naming_files: dict[Path, list[Path]] = {}
+
+    def ran_under_a_key(self, origin: Origin) -> bool:
+        return any(fingerprint.KEY in each for each in self._log.of_session(origin.id, origin.since))
+
+    def objections(self, origin: Origin, account: Account, *, is_usual: bool = True) -> list[Objection]:
+        """`is_usual` says that a session would get this account if it were started in that folder now."""
+        logged = self._log.of_session(origin.id, origin.since)
+        found: list[tuple[object, str]] = []
+        for other in logged or self._log.of_project(origin.project):
+            if other != account.fingerprint:
+                found.append((other, _difference(other, account, is_logged=bool(logged))))
+        if origin.client == "claude_code":
+            clues = account_clues.of_transcript(origin.transcript, is_logged=bool(logged))
+            traits = account_clues.of_account(account)
+            if any(traits.get(name, value) != value for name, value in clues.items()):
+                found.append((clues, "the transcript shows another account than this shell's"))
+        if not logged and (doubt := self._doubt(origin, account, is_usual)):
+            found.append((origin.id, f"no hook noted the account, and {doubt}"))
+        standing = []
+        for subject, reason in found:
+            name = fingerprint.digest("objection", repr((origin.project, subject, account.fingerprint)))
+            if name not in self._overruled:
+                standing.append(Objection(name, f"{reason}. {_REMEDY}"))
+        return standing
+
+    def overrule(self, origin: Origin, account: Account) -> None:
+        """Only on the person's word."""
+        for objection in self.objections(origin, account):
+            jsonfiles.append(_overrulings(), {"v": 1, "objection": objection.id})
+            self._overruled.add(objection.id)
+
+    def _doubt(self, origin: Origin, account: Account, is_usual: bool) -> str:
+        """Why a session that is not in the log cannot be taken to have run under this account."""
+        folder = origin.start_folder
+        is_seen = account.fingerprint in self._log.of_project(origin.project)
+        own_files = self._files_naming_an_account(folder) if folder else []
+        if own_files or (folder and self._files_naming_an_account(Path(origin.project))):
+            # A repository's settings are followed only where a session has followed them already.
+            is_older = all(os.path.getmtime(path) <= origin.ended for path in own_files)
+            if not (own_files and is_usual and is_seen and is_older):
+                return "the project's settings name another endpoint or account"
+        if account.has_declined_key and origin.client == "claude_code":
+            return "you declined this ANTHROPIC_API_KEY in Claude Code"
+        if not is_seen and not is_usual:
+            return "this shell has more than one"
+        if not is_seen and folder and account_clues.has_other_direnv(folder):
+            return "direnv gives the folder another one than this shell has"
+        return ""
+
+    def _files_naming_an_account(self, folder: Path) -> list[Path]:
+        if folder not in self._naming_files:
+            self._naming_files[folder] = client_settings.of_project(folder).files
+        return self._naming_files[folder]
+
+
+def _overrulings() -> Path:
+    return folders.data() / "accounts-allowed.jsonl"
+
+
+def _difference(other: fingerprint.Fingerprint, account: Account, *, is_logged: bool) -> str:
+    names = sorted({name for name, _ in other.items() ^ account.fingerprint.items()})
+    whose = "the session" if is_logged else "no hook noted the account, and the project"
+    return f"{whose} ran under another endpoint or account than this shell's ({', '.join(names)})"

@@ -1,0 +1,52 @@
+"""The log of which account each session ran under, which hooks write (see `hooks.accounts`).
+
+A line is `v1 TIME PROJECT SESSION NAME=DIGEST...`, where PROJECT is a digest of its folder.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from memrato.model import fingerprint
+from memrato.model.fingerprint import Fingerprint
+from memrato.system import folders
+
+
+class Sighting(NamedTuple):
+    time: float
+    account: Fingerprint
+
+
+def path() -> Path:
+    return folders.data() / "accounts.log"
+
+
+def project_key(project: str) -> str:
+    return fingerprint.digest("project", project) or "none"
+
+
+class AccountLog:
+    def __init__(self) -> None:
+        self._by_session: dict[str, list[Sighting]] = defaultdict(list)
+        self._by_project: dict[str, list[Fingerprint]] = defaultdict(list)
+        text = path().read_text("utf-8", errors="replace") if path().exists() else ""
+        for line in text.splitlines():
+            self._add(line.split())
+
+    def of_session(self, session: str, since: float = 0) -> list[Fingerprint]:
+        """Each account that it has run under from that time on. A resumed session may have several."""
+        sightings = self._by_session[session]
+        earlier = [each for each in sightings if each.time < since]
+        return [each.account for each in earlier[-1:] + sightings[len(earlier) :]]
+
+    def of_project(self, project: str) -> list[Fingerprint]:
+        return self._by_project[project_key(project)]
+
+    def _add(self, words: list[str]) -> None:
+        if len(words) < 4 or words[0] != "v1" or not words[1].isdecimal():
+            return
+        _, milliseconds, project, session, *pairs = words
+        account = {name: digest for name, _, digest in (pair.partition("=") for pair in pairs)}
+        self._by_session[session].append(Sighting(int(milliseconds) / 1000, account))
+        if account not in self._by_project[project]:
+            self._by_project[project].append(account)

@@ -1,0 +1,164 @@
+"""Which model may read a session: the backend chosen for its project, under the account that it ran under.
+
+Every call that carries a session's words takes its `Model` from `Router.model_for`.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from memrato.accounts import backends
+from memrato.accounts.account_checks import Checks, Origin
+from memrato.archive.queries import Archived
+from memrato.errors import MemratoError
+from memrato.model import account as accounts
+from memrato.model.account import Account
+from memrato.model.exchange import Model
+from memrato.project import Place
+from memrato.text.strings import counted
+
+_ANTHROPIC_CLIENTS = ("claude_code", "claude_ai", "cloud")
+_BY_CHOICE = "`model.backend` is `rules` for the project or its scope."
+_WITHOUT_MODEL = "the project has no model. See `memrato config get model.backend` there."
+_OTHER_VENDOR = "another vendor's sessions are sent only if you set `model.backend`."
+_APART = "a request goes to one account and backend, and these have another. Run this in their own project."
+_NO_MODEL = (
+    "it waits for a model, and neither `claude` nor ANTHROPIC_API_KEY is at hand. "
+    "Try from the shell that the session ran in, or choose `memrato config set model.backend rules`."
+)
+_NOT_FOR_THE_API = (
+    "the `api` backend needs ANTHROPIC_API_KEY, and here the account is not a key. "
+    "For a login, a helper or a cloud, install Claude Code and set `model.backend` to `auto`."
+)
+
+
+class Held(MemratoError):
+    """A session's account is not at hand. The message can follow a colon, and has the remedy."""
+
+
+class Selection(NamedTuple):
+    """Sessions that can share a request."""
+
+    model: Model
+    sessions: list[Archived]
+    left_out: Counter[str]
+    """How many for each reason."""
+    has_held: bool
+    """Some were left out only because their account is not at hand."""
+
+
+class Router:
+    """Settings and the log are read once, so make a new one for each piece of work."""
+
+    def __init__(self, place: Place, *, any_vendor: bool = False) -> None:
+        """Another vendor's session goes to a model only if the person names it, or names a backend."""
+        self._place, self._any_vendor = place, any_vendor
+        self.checks = Checks()
+        self._accounts: dict[tuple[Path | None, str], list[Account]] = {}
+        self._backends: dict[tuple[str, str], tuple[str, str]] = {}
+
+    def model_for(self, origin: Origin, *, needs_model: bool = False) -> Model:
+        """With the backend `rules` if no model may read the session, or none is at hand. Raises Held."""
+        backend, _ = self._backend(origin)
+        config, at_hand = self._place.config, self._at_hand(origin, backend)
+        if backend == "rules" or self._is_kept_by_vendor(origin, backend):
+            return config.model("rules", at_hand[0])
+        account = self._first_fitting(origin, at_hand)
+        model = config.model(backend, account or at_hand[0])
+        if model.backend == "rules":
+            # That sends nothing, but must not use up a session that has a model in another shell.
+            if needs_model or (not account and self.checks.ran_under_a_key(origin)):
+                raise Held(_NO_MODEL)
+        elif not account:
+            raise Held(self.checks.objections(origin, at_hand[0])[0].reason)
+        if model.backend == "api" and not model.account.suits_the_api:
+            raise Held(_NOT_FOR_THE_API)
+        return model
+
+    def sendable(self, sessions: Iterable[Archived]) -> tuple[list[tuple[Archived, Model]], Counter[str]]:
+        """The sessions that a model may read, each with its own; and how many are left out for each reason.
+
+        If none has a model they come with `rules`, so that they can still be counted.
+        """
+        routed, left_out = [], Counter[str]()
+        for session in sessions:
+            origin = Origin.of(session)
+            backend, whose = self._backend(origin)
+            if backend == "rules" and whose != "machine":
+                left_out[_BY_CHOICE] += 1
+            elif self._is_kept_by_vendor(origin, backend):
+                left_out[_OTHER_VENDOR] += 1
+            else:
+                try:
+                    routed.append((session, self.model_for(origin)))
+                except Held as held:
+                    left_out[str(held)] += 1
+        with_model = [(session, model) for session, model in routed if model.backend != "rules"]
+        if with_model and len(with_model) < len(routed):
+            left_out[_WITHOUT_MODEL] = len(routed) - len(with_model)
+        return with_model or routed, left_out
+
+    def for_one_request(self, sessions: Iterable[Archived]) -> Selection:
+        """Those that go the same way as this project's newest session, or else as the newest of all."""
+        routed, left_out = self.sendable(sessions)
+        has_held = bool(left_out.keys() - {_BY_CHOICE, _OTHER_VENDOR, _WITHOUT_MODEL})
+        if not routed:
+            return Selection(self._place.config.model("rules"), [], left_out, has_held)
+        here = str(self._place.identity)
+        _, chosen = max(routed, key=lambda pair: (pair[0].project == here, pair[0].ended))
+        together = [session for session, model in routed if model == chosen]
+        if apart := len(routed) - len(together):
+            left_out[_APART] = apart
+        return Selection(chosen, together, left_out, has_held)
+
+    def may_see_the_project(self, selection: Selection) -> bool:
+        """Whether this project's memory and proposals may go along. They are made of its sessions' words."""
+        here = str(self._place.identity)
+        if any(session.project == here for session in selection.sessions):
+            return True
+        a_new_session = Origin("", "claude_code", str(self._place.folder), here, Path(), time.time())
+        try:
+            return self.model_for(a_new_session) == selection.model
+        except Held:
+            return False
+
+    def held(self, origins: Iterable[Origin]) -> list[tuple[Origin, Account]]:
+        """The sessions that are held for their account, each with the one that this shell could offer."""
+        found = []
+        for origin in origins:
+            try:
+                self.model_for(origin)
+            except Held:
+                backend, _ = self._backend(origin)
+                account = self._at_hand(origin, backend)[0]
+                if self.checks.objections(origin, account):
+                    found.append((origin, account))
+        return found
+
+    def _first_fitting(self, origin: Origin, at_hand: list[Account]) -> Account | None:
+        for account in at_hand:
+            if not self.checks.objections(origin, account, is_usual=account is at_hand[0]):
+                return account
+        return None
+
+    def _backend(self, origin: Origin) -> tuple[str, str]:
+        key = (origin.project, origin.folder)
+        if key not in self._backends:
+            self._backends[key] = backends.choice(self._place, *key)
+        return self._backends[key]
+
+    def _is_kept_by_vendor(self, origin: Origin, backend: str) -> bool:
+        return backend == "auto" and origin.client not in _ANTHROPIC_CLIENTS and not self._any_vendor
+
+    def _at_hand(self, origin: Origin, backend: str) -> list[Account]:
+        key = (origin.start_folder, backend)
+        if key not in self._accounts:
+            # Whoever names the `api` backend means their key to be used, where a session allows it.
+            self._accounts[key] = accounts.at_hand(key[0], with_declined_key=backend == "api")
+        return self._accounts[key]
+
+
+def why_left_out(left_out: Counter[str]) -> list[str]:
+    return [f"{counted(count, 'session')} left out: {reason}" for reason, count in left_out.items()]

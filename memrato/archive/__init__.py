@@ -1,0 +1,1 @@
+"""The archive of past sessions, and who may read which."""

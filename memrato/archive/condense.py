@@ -1,0 +1,66 @@
+"""A session's turns as the archive keeps them."""
+
+import functools
+
+from memrato.text.clean import cleaned
+from memrato.text.secrets import SessionRedactor
+from memrato.transcripts.session import Session, Turn
+
+
+def condensed(session: Session, folder: str, redactor: SessionRedactor) -> list[Turn]:
+    """Redacted, with paths from `folder` on, and replies that only call tools joined to the words before.
+
+    The session's own turns and title are changed in place.
+    """
+    _redact(session, folder and folder + "/", redactor)
+    _charge_rewound(session)
+    kept: list[Turn] = []
+    for turn in session.turns:
+        if not turn.text and kept and kept[-1].speaker == turn.speaker == "agent":
+            kept[-1].tools += turn.tools
+            kept[-1].tokens = kept[-1].tokens.plus(turn.tokens)
+            kept[-1].replies += turn.replies
+        else:
+            kept.append(turn)
+    return kept
+
+
+def redact_turn(turn: Turn, redactor: SessionRedactor, prefix: str = "") -> None:
+    """In place. `prefix` is taken off its paths."""
+    turn.text = turn.text and cleaned(turn.text, redactor)
+    for call in turn.tools:
+        call.command = call.command and _cleaned_argument(call.command, redactor)
+        call.path = call.path and _cleaned_argument(call.path.removeprefix(prefix), redactor)
+
+
+def _redact(session: Session, prefix: str, redactor: SessionRedactor) -> None:
+    # A subagent's title is its task, which comes first. Other titles are made from the talk.
+    session.title = cleaned(session.title, redactor)
+    turns = session.turns
+    if session.rewound:
+        # A secret stays one after the turn that gave it away is taken back.
+        turns = sorted(turns + session.rewound, key=lambda turn: turn.offset)
+    for turn in turns:
+        redact_turn(turn, redactor, prefix)
+    if redactor.remembers:
+        session.title = cleaned(session.title, redactor)
+
+
+def _cleaned_argument(argument: str, redactor: SessionRedactor) -> str:
+    if not redactor.remembers and _is_clean(argument):
+        return argument
+    return cleaned(argument, redactor)
+
+
+# The same files are touched, and the same commands run, again and again.
+@functools.lru_cache(4096)
+def _is_clean(argument: str) -> bool:
+    return cleaned(argument) == argument
+
+
+def _charge_rewound(session: Session) -> None:
+    """The words of a turn that was taken back are dropped, but its tokens were spent."""
+    for rewound in session.rewound:
+        heir = next((turn for turn in session.turns if turn.offset > rewound.offset), session.turns[-1])
+        heir.tokens = heir.tokens.plus(rewound.tokens)
+        heir.replies += tuple(reply._replace(calls=0) for reply in rewound.replies)

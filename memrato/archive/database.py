@@ -1,0 +1,111 @@
+"""The archive: one SQLite file that holds every session's words, and the index over all that is searched."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memrato.archive import migrations
+from memrato.archive.connection import Connection
+from memrato.archive.fulltext import TOKENIZER
+from memrato.errors import MemratoError
+from memrato.system import files, folders
+from memrato.system.locks import Lock
+
+Archive = sqlite3.Connection
+_OLDEST_SQLITE = (3, 27)
+
+
+class Damaged(MemratoError):
+    """The archive was unreadable and has been set aside, so trying again starts a new one."""
+
+
+def path() -> Path:
+    return folders.data() / "archive" / "archive.db"
+
+
+@contextmanager
+def opened() -> Iterator[Archive]:
+    """For reading. Any number of readers go on beside one writer."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise _unfit_sqlite("is too old")
+    file = path()
+    if not file.exists():
+        try:
+            _create(file)
+        except sqlite3.OperationalError as error:
+            raise _unusable(file, error) from error
+    identity = file.stat().st_ino
+    try:
+        with closing(sqlite3.connect(file, timeout=30, factory=Connection)) as archive:
+            _check_version(archive, file)
+            yield archive
+    except sqlite3.OperationalError as error:
+        raise _unusable(file, error) from error
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise
+        raise _set_aside(file, identity, str(error)) from error
+
+
+@contextmanager
+def writing(archive: Archive, wait: float = 600) -> Iterator[None]:
+    """Be the one writer. What was not committed is undone on any exception."""
+    with Lock(path().parent, wait), archive:
+        archive.execute("PRAGMA synchronous = NORMAL")
+        yield
+
+
+def _create(file: Path) -> None:
+    # It appears whole or not at all, so a file without tables can only be a damaged one.
+    with Lock(file.parent):
+        if not file.exists():
+            draft = file.with_name("new.db")
+            files.write(draft, b"", private=True)
+            with closing(sqlite3.connect(draft)) as archive:
+                archive.execute("PRAGMA synchronous = OFF")
+                tables = Path(__file__).with_name("archive.sql").read_text("utf-8")
+                archive.executescript(tables.replace("$TOKENIZER", TOKENIZER))
+            draft.replace(file)
+
+
+def _unusable(file: Path, error: sqlite3.OperationalError) -> MemratoError:
+    if "no such module" in str(error):
+        return _unfit_sqlite("was built without FTS5")
+    return MemratoError(f"Cannot use {file}: {error}. Check the disk and the folder's permissions.")
+
+
+def _unfit_sqlite(fault: str) -> MemratoError:
+    return MemratoError(
+        f"This Python's SQLite {sqlite3.sqlite_version} {fault}, and memrato needs 3.27 or later with FTS5. "
+        "Use another Python: `pipx reinstall memrato --python PATH`."
+    )
+
+
+def _check_version(archive: Archive, file: Path) -> None:
+    (version,) = archive.execute("PRAGMA user_version").fetchone()
+    if version > migrations.VERSION:
+        raise MemratoError(
+            f"{file} is of format {version}, from a newer memrato. Run `pipx upgrade memrato`."
+        )
+    if version < 1:
+        raise sqlite3.DatabaseError("it has no tables")
+    if version < migrations.VERSION:
+        migrations.upgrade(archive)
+
+
+def _set_aside(file: Path, identity: int, cause: str) -> Damaged:
+    kept = file.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.db")
+    with Lock(file.parent):
+        # Several processes may meet the damage at once, and only the first must move anything.
+        if not file.exists() or file.stat().st_ino != identity:
+            return Damaged(f"The archive was damaged ({cause}), and is kept aside in {file.parent}.")
+        for suffix in ("-wal", "-shm", ""):
+            if os.path.exists(f"{file}{suffix}"):
+                os.replace(f"{file}{suffix}", f"{kept}{suffix}")
+    return Damaged(
+        f"The archive was damaged ({cause}), and is kept as {kept}. "
+        "`memrato index` fills a new one from the transcripts that still exist."
+    )

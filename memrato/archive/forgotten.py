@@ -1,0 +1,30 @@
+"""The sessions and projects that are never to be archived again.
+
+The list is a file of its own, so that it outlasts a damaged archive.
+"""
+
+import re
+from pathlib import Path
+
+from memrato.archive import database
+from memrato.system import files
+
+_HEADER = "# memrato forgotten 1: delete a line and run `memrato index --rebuild` to allow it again.\n"
+# How a byte of a folder's name is written if it is not UTF-8.
+_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
+
+
+def path() -> Path:
+    return database.path().with_name("forgotten.txt")
+
+
+def load() -> set[str]:
+    """Session ids and project folders."""
+    listed = files.read_text(path()).removeprefix(files.BOM)
+    return set(_ESCAPED_BYTE.sub(lambda escape: chr(int(escape[1], 16)), listed).splitlines()) - {""}
+
+
+def add(names: list[str]) -> None:
+    listed = files.read_text(path()) or _HEADER
+    text = "\n".join([listed.rstrip("\n"), *names, ""])
+    files.write(path(), text.encode(errors="backslashreplace"), private=True)

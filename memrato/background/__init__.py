@@ -1,0 +1,1 @@
+"""Work that nobody waits for: the worker, its tasks, and the optional service."""

@@ -1,0 +1,47 @@
+"""What a check reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from memrato.memory.layers import Layer
+from memrato.text.markdown.blocks import Block
+
+Kind = Literal[
+    "path",
+    "script",
+    "target",
+    "dependency",
+    "version",
+    "secret",
+    "conflict-marker",
+    "budget",
+    "duplicate",
+    "contradiction",
+]
+
+
+@dataclass(frozen=True)
+class Finding:
+    source: Layer
+    line: int
+    kind: Kind
+    message: str
+    subject: str = ""
+    """The words that are at fault, as they are written; for a secret, their hash."""
+    replacement: str = ""
+    """What should stand in their place, if that is known."""
+    block: Block | None = None
+    offset: int = 0
+    """Where the subject begins in the block."""
+    proof: tuple[str, ...] = ()
+    """The paths whose return, or change, could make a dead citation true again."""
+
+    @property
+    def fails(self) -> bool:
+        """Word overlap is a hint for a person, and no reason to stop a build."""
+        return self.kind not in ("duplicate", "contradiction")
+
+    @property
+    def identity(self) -> tuple[Layer, str, str, str]:
+        """The same for one fault in two versions of a file, wherever its line has moved."""
+        return self.source, self.kind, self.subject, self.block.text if self.block else ""

@@ -1,0 +1,94 @@
+"""A whole check: which files, what is wrong with them, and what of that is new."""
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memrato.check import codebase, memory_lint, tree, update_marks
+from memrato.check.codebase import Codebase
+from memrato.check.findings import Finding
+from memrato.errors import MemratoError
+from memrato.memory import layers
+from memrato.memory.layers import Layer
+from memrato.project import Place
+from memrato.proposals import known_entries
+from memrato.text.markdown.document import Document
+
+
+@dataclass(frozen=True)
+class Report:
+    documents: dict[Layer, Document]
+    findings: list[Finding]
+    gaps: list[str]
+    """What could not be checked, and why."""
+
+
+def check(place: Place, paths: Sequence[Path] = (), instructions: bool = False, base: str = "") -> Report:
+    """Of the named files, or else the project's layers. With `base`, only what is new since then."""
+    documents = {source: source.read() for source in _sources(place, paths, instructions)}
+    fork = codebase.fork_point(place, base) if base else ""
+    code = codebase.read(place, fork)
+    dead = code.dead_citations(documents)
+    if not paths:
+        with contextlib.suppress(MemratoError):  # A read-only checkout can still be checked.
+            update_marks.record(place, documents, dead)
+    findings = [*dead, *memory_lint.faults(place, documents)]
+    if fork and findings:
+        findings = _without(findings, _findings_at(fork, place, documents, code))
+    order = list(documents)
+    findings.sort(key=lambda finding: (order.index(finding.source), finding.line, finding.offset))
+    return Report(documents, findings, code.gaps)
+
+
+def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[Layer]:
+    own = update_marks.marked_layers(place)
+    if not paths and not instructions:
+        place.require_project()
+    wanted = [_named(place, path) for path in paths] or own
+    wanted = [*wanted, *(known_entries.instruction_files(place) if instructions else ())]
+    # CLAUDE.md is often a link to AGENTS.md.
+    found = {source.path.resolve(): source for source in wanted if source.exists()}
+    if not found:
+        raise MemratoError(
+            "There is no memory file to check here. Name one, as in `memrato check CLAUDE.md`."
+        )
+    return list(found.values())
+
+
+def _named(place: Place, path: Path) -> Layer:
+    if not path.is_file():
+        raise MemratoError(f"{path} is not a file. Name a markdown file, such as CLAUDE.md.")
+    absolute = Path(os.path.realpath(path.parent), path.name)
+    root = place.repository.root if place.repository else None
+    inside = root if root and Path(os.path.abspath(path)).is_relative_to(root) else None
+    known = (layer for layer in layers.injected(place) if layer.path == absolute)
+    return next(known, Layer("instructions", absolute, str(path), inside))
+
+
+def _findings_at(
+    commit: str, place: Place, documents: dict[Layer, Document], code: Codebase
+) -> list[Finding]:
+    root = code.tree.root
+    then = tree.at_commit(root, commit)
+    # A file that git does not keep has no earlier text, so only the code's changes can break it.
+    kept = {
+        source: source.path.resolve().relative_to(root).as_posix()
+        for source in documents
+        if not source.ignored and source.path.resolve().is_relative_to(root)
+    }
+    texts = then.read(list(kept.values()))
+    earlier = documents | {source: Document(texts.get(path, "")) for source, path in kept.items()}
+    return [*replace(code, tree=then).dead_citations(earlier), *memory_lint.faults(place, earlier)]
+
+
+def _without(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:
+    excused = Counter(finding.identity for finding in earlier)
+    new = []
+    for finding in findings:
+        excused[finding.identity] -= 1
+        if excused[finding.identity] < 0:
+            new.append(finding)
+    return new

@@ -1,0 +1,98 @@
+"""The files of a repository at one moment: as they are on disk, or as a commit has them."""
+
+import contextlib
+import os
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from memrato.check import manifests, objects
+from memrato.check.manifests import Name
+from memrato.errors import MemratoError
+from memrato.project import confined
+from memrato.system import files
+
+
+class Paths:
+    """Files, which can be looked up by any trailing part of their own or their folders' paths."""
+
+    def __init__(self, paths: Collection[str]) -> None:
+        self.files = paths
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self._folders
+
+    def ending_in(self, tail: str) -> list[str]:
+        named = self._by_name.get(tail.rpartition("/")[2], [])
+        return sorted(path for path in named if f"/{path}".endswith(f"/{tail}"))
+
+    def under(self, folder: str) -> list[str]:
+        prefix = f"{folder}/"
+        return [path for path in self.files if path.startswith(prefix)]
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders: set[str] = set()
+        level: Collection[str] = self.files
+        while level := {path.rpartition("/")[0] for path in level} - folders - {""}:
+            folders.update(level)
+        return folders
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in (*self.files, *self._folders):
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+
+class Tree:
+    def __init__(self, root: Path, paths: set[str], read: Callable[[list[str]], dict[str, str]]) -> None:
+        self.root, self.paths, self.read = root, Paths(paths), read
+        self.declared: dict[Name, dict[str, list[str]]] = {}
+        """For each name, what each manifest that has it says it stands for."""
+        self.unreadable: list[str] = []
+        wanted = sorted(filter(manifests.is_manifest, paths))
+        texts = read(wanted)
+        for path in wanted:
+            found = manifests.declarations(path, texts[path]) if path in texts else None
+            if found is None:
+                self.unreadable.append(path)
+            for kind, name, meaning in found or ():
+                self.declared.setdefault((kind, name), {}).setdefault(path, []).append(meaning)
+
+    def may_have(self, path: str) -> bool:
+        """Git lists nothing below a symlink or a submodule, so there the disk is asked."""
+        if path in self.paths:
+            return True
+        above = path
+        while above := above.rpartition("/")[0]:
+            if above in self.paths.files or f"{above}/" in self.paths.files:
+                folder = Path(os.path.realpath(self.root / above))
+                if not folder.is_relative_to(self.root):
+                    return True
+                is_not_checked_out = os.path.isdir(folder) and not os.listdir(folder)
+                return is_not_checked_out or os.path.exists(self.root / path)
+        return False
+
+
+def on_disk(root: Path, paths: Iterable[str]) -> Tree:
+    def read(wanted: list[str]) -> dict[str, str]:
+        texts = {}
+        for path in wanted:
+            # A sparse checkout lists files that are not there.
+            with contextlib.suppress(MemratoError):
+                if os.path.isfile(root / path):
+                    texts[path] = files.read_text(confined(root / path, root))
+        return texts
+
+    return Tree(root, set(paths), read)
+
+
+def at_commit(root: Path, commit: str) -> Tree:
+    def read(wanted: list[str]) -> dict[str, str]:
+        blobs = {path: f"{commit}:{path}" for path in wanted if "\n" not in path}
+        texts = objects.texts(root, blobs.values())
+        return {path: texts[blob] for path, blob in blobs.items()}
+
+    return Tree(root, set(objects.names(root, "ls-tree", "-r", "--name-only", commit)), read)

@@ -1,0 +1,172 @@
+"""Turning Claude Code's auto memory, any markdown or a glossary into proposals."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.importers import garde_manger
+from memrato.memory import glossary, layers
+from memrato.notes import stores
+from memrato.project import Place, confined, locate, scope_of
+from memrato.proposals import decision_log, intake
+from memrato.proposals.facts import Fact, facts
+from memrato.proposals.proposal import Proposal
+from memrato.system import files, folders, git, jsonfiles
+from memrato.system.claude_folders import client_home, transcript_folder
+from memrato.text.markdown.document import Document
+from memrato.text.secrets import REDACTED, redact
+from memrato.text.strings import visible
+
+MOST_FACTS = 5000
+_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
+_SECTIONS = {"user": "Preferences", "feedback": "Conventions", "reference": "References"}
+_POINTER = re.compile(r"(?:See )?\[[^\]]*\]\((?:\./)?([^)#]+)(?:#[^)]*)?\)")
+
+
+@dataclass(frozen=True)
+class Imported:
+    files: list[Path]
+    proposals: list[Proposal]
+    known: int
+    skipped: list[str]
+    """Where each listing or passage is that does not fit an entry."""
+
+
+def import_notes(place: Place, paths: Sequence[Path], layer: str | None, dry_run: bool = False) -> Imported:
+    """With no paths, the client's own memory of this repository."""
+    if layer:
+        layers.require(place, layer)
+    sources = [file for path in paths or [_auto_memory(place)] for file in _markdown_files(place, path)]
+    if not (layer or layers.find(place, "local")):
+        _refuse_a_repositorys_notes(sources)
+    found: list[Proposal] = []
+    skipped = []
+    listed = {source.resolve() for source in sources}
+    for source in sources:
+        is_glossary = source.suffix.lower() in garde_manger.SUFFIXES
+        proposals, unfit = _aliases(source) if is_glossary else _statements(place, source, layer, listed)
+        found += proposals
+        skipped += unfit
+        if len(found) > MOST_FACTS:
+            raise MemratoError(f"That is over {MOST_FACTS:,} facts, too many to review. Name fewer files.")
+    # What was accepted may since have been reworded or retired, and must not come back.
+    decided = {decision.proposal.gist for decision in decision_log.decisions(place)}
+    undecided = [proposal for proposal in found if proposal.cleaned().gist not in decided]
+    fresh = (intake.new_ones if dry_run else intake.submit)(
+        place, undecided, listed, layer_chosen=bool(layer)
+    )
+    return Imported(sources, fresh, len(found) - len(fresh), skipped)
+
+
+def _refuse_a_repositorys_notes(sources: list[Path]) -> None:
+    """From outside it, its facts would be proposed for every project."""
+    for folder in dict.fromkeys(source.parent for source in sources):
+        there = locate(folder, despite_problems=True)
+        if layers.find(there, "local"):
+            raise MemratoError(
+                f"These notes are part of {folders.abbreviate(there.identity)}. "
+                "Import them there, or name a layer: --layer global."
+            )
+
+
+def _statements(
+    place: Place, source: Path, layer: str | None, listed: set[Path]
+) -> tuple[list[Proposal], list[str]]:
+    # Cleaned as a whole, since a private span or a key may run over several blocks.
+    document = Document(redact(visible(files.read_text(source))))
+    kind = _kind(document)
+    found, skipped = [], []
+    for fact in facts(document):
+        if not fact.text or REDACTED in fact.text:
+            skipped.append(f"{folders.abbreviate(source)}:{fact.line}")
+        elif not _points_to(fact, source, listed):
+            target = layer or _layer(place, source, kind)
+            section = fact.section or _SECTIONS.get(kind, "")
+            found.append(Proposal("add", section, fact.text, layer=target, source=f"import of {source.name}"))
+    return found, skipped
+
+
+def _aliases(source: Path) -> tuple[list[Proposal], list[str]]:
+    entries, unfit = garde_manger.entries(source)
+    origin = f"import of {source.name}"
+    found = [Proposal("add", glossary.SECTION, text, layer="glossary", source=origin) for text in entries]
+    return found, [f"{folders.abbreviate(source)} ({redact(alias)})" for alias in unfit]
+
+
+def _auto_memory(place: Place) -> Path:
+    """The client keeps one for a repository, with all its subfolders and worktrees."""
+    project, repository = place.require_project(), place.repository
+    top = (repository.main or repository.root) if repository else project.root
+    folder = _chosen_folder(top) or transcript_folder(top) / "memory"
+    if not any(folder.glob("*.md")):
+        raise MemratoError(
+            f"Claude Code has no auto memory for this project in {folders.abbreviate(folder)}. "
+            "To import other notes, name them: `memrato import NOTES.md`."
+        )
+    return folder
+
+
+def _chosen_folder(top: Path) -> Path | None:
+    """From the person's own settings only: a cloned repository must not choose what is read."""
+    local = top / ".claude/settings.local.json"
+    for settings in (local, client_home() / "settings.json"):
+        chosen = jsonfiles.read(settings).get("autoMemoryDirectory")
+        if chosen and isinstance(chosen, str) and not (settings == local and _came_with_the_clone(local)):
+            return Path(chosen).expanduser()
+    return None
+
+
+def _came_with_the_clone(settings: Path) -> bool:
+    return git.is_tracked(settings) or settings.resolve() != settings
+
+
+def _markdown_files(place: Place, path: Path) -> list[Path]:
+    if path.is_dir():
+        found = sorted(file for file in path.rglob("*") if file.suffix in _SUFFIXES and file.is_file())
+        found = [file for file in found if not re.search(r"(?:^|/)(?:\.|node_modules/)", _below(file, path))]
+    else:
+        found = [path] if path.is_file() else []
+    if not found:
+        raise MemratoError(f"There is no markdown at {path}. Name a markdown file, or a folder of them.")
+    if not (found := _within_scope(place, found)):
+        raise MemratoError(f"{path} belongs to another scope. Import it from inside that scope.")
+    root = place.repository.root if place.repository else None
+    for file in found:
+        if root and file.absolute().is_relative_to(root) and ".." not in file.parts:
+            confined(file.absolute(), root)
+    return found
+
+
+def _within_scope(place: Place, found: list[Path]) -> list[Path]:
+    allowed = (None, place.scope)
+    foreign = {store.folder for store in stores.every(place.config) if store.scope not in allowed}
+    return [
+        file
+        for file in found
+        if foreign.isdisjoint((real := file.resolve()).parents)
+        and scope_of(real.parent, place.config) in allowed
+    ]
+
+
+def _below(file: Path, folder: Path) -> str:
+    return file.relative_to(folder).as_posix()
+
+
+def _kind(document: Document) -> str:
+    """The `type` in a note's front matter: user, feedback, project or reference."""
+    front = "".join(block.raw for block in document.blocks[:1] if block.kind == "front matter")
+    return kind[1] if (kind := re.search(r"(?m)^\s*type: *['\"]?(\w+)", front)) else ""
+
+
+def _layer(place: Place, source: Path, kind: str) -> str:
+    """What is about the person is not offered to the team."""
+    is_personal = kind == "user" or source.name.endswith(".local.md")
+    return "local" if is_personal and place.project else layers.default_name(place)
+
+
+def _points_to(fact: Fact, source: Path, listed: set[Path]) -> bool:
+    """A line of an index only repeats the note that it links to."""
+    link = _POINTER.match(fact.text)
+    return bool(link and (source.parent / link[1]).resolve() in listed)

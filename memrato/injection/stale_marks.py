@@ -1,0 +1,94 @@
+"""Notes on the entries that the last check found to cite something dead, added when they are injected.
+
+Each worktree has its own marks, and each mark names the files that prove it, so it ends with its cause.
+"""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.memory.layers import Layer
+from memrato.project import Place
+from memrato.system import files, jsonfiles
+from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.document import Document
+
+LAYERS = ("project", "local")
+_LABEL = "may be stale: "
+
+
+@dataclass(frozen=True)
+class Mark:
+    entry: str
+    """As `key` gives it."""
+    note: str
+    proof: dict[str, str]
+    """Each path, from the repository's top, with its `fingerprint` at the time of the check."""
+
+
+def annotate(place: Place, layer: Layer, document: Document) -> Document:
+    if layer.name not in LAYERS:
+        return document
+    notes: dict[str, list[str]] = {}
+    for mark in load(place):
+        if holds(place, mark):
+            notes.setdefault(mark.entry, []).append(mark.note)
+    if not notes:
+        return document
+    lines = list(document.lines)
+    for block in document.blocks:
+        if found := notes.get(key(block)):
+            last = lines[block.end - 1].rstrip()
+            # Text after a closing fence or a table's row would break it.
+            gap = "\n  " if last.endswith(("```", "~~~", "|")) else " "
+            lines[block.end - 1] = f"{last}{gap}[{_LABEL}{'; '.join(dict.fromkeys(found))}]\n"
+    return Document("".join(lines))
+
+
+def split(line: str) -> tuple[str, str]:
+    """An injected entry's own text, and the mark that `annotate` gave it, if any."""
+    text, found, note = line.partition(f" [{_LABEL}")
+    return (text, _LABEL + note[:-1]) if found and note.endswith("]") else (line, "")
+
+
+def key(block: Block) -> str:
+    return _digest(block.text)
+
+
+def fingerprint(path: Path) -> str:
+    """Empty for a path that does not exist."""
+    try:
+        return _digest(files.read_text(path)) if files.exists(path) else ""
+    except MemratoError:
+        return "unreadable"
+
+
+def holds(place: Place, mark: Mark) -> bool:
+    repository = place.repository
+    return bool(repository and all(fingerprint(repository.root / p) == was for p, was in mark.proof.items()))
+
+
+def load(place: Place) -> list[Mark]:
+    """A damaged file has none."""
+    if not (place.project and place.repository):
+        return []
+    try:
+        stored = jsonfiles.read(_file(place))["marks"]
+        return [Mark(str(mark["entry"]), str(mark["note"]), dict(mark["proof"])) for mark in stored]
+    except (MemratoError, KeyError, TypeError, ValueError):
+        return []
+
+
+def save(place: Place, marks: list[Mark]) -> None:
+    """Only if they differ, since any change to the file costs the next start its prepared answer."""
+    if marks != load(place):
+        jsonfiles.write(_file(place), {"v": 1, "marks": list(map(asdict, marks))})
+
+
+def _file(place: Place) -> Path:
+    return place.state / "marks" / f"{_digest(str(place.require_project().root))}.json"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]

@@ -1,0 +1,72 @@
+"""Working through the jobs. One process at a time does so for a project, under the lock of its jobs."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memrato.errors import MemratoError
+from memrato.learning import discovery, jobs, last_run, progress
+from memrato.learning.jobs import Job
+from memrato.project import Place
+from memrato.system import files, log, notices
+from memrato.system.locks import Lock
+
+if TYPE_CHECKING:
+    from memrato.learning.distiller import Outcome
+
+_TASK = "Distilling"
+
+
+def exclusive(place: Place) -> Lock:
+    """For a person's command, which waits for the worker."""
+    return Lock(jobs.folder(place), wait=place.config["model.timeout_seconds"] + 30)
+
+
+def drain(place: Place, chosen: list[Job]) -> None:
+    """Stop at the first failure, since the next call would likely fail too. The caller holds the lock."""
+    with contextlib.suppress(MemratoError):  # `run` has reported it.
+        for job in chosen:
+            run(place, job)
+
+
+def undistilled_since(place: Place, since: float) -> list[Path]:
+    from memrato.learning import distiller
+
+    with progress.opened(place) as done:
+        found = discovery.ended_since(place, since)
+        return [path for path, session in found if not distiller.reason_to_skip(place, session, done)]
+
+
+def run(place: Place, job: Job) -> "Outcome":
+    """A job that fails or is held is kept, unless its transcript is at fault."""
+    from memrato.accounts.routes import Held
+    from memrato.learning import distiller
+
+    try:
+        outcome = distiller.distill(place, job.transcript, by_hand=job.by_hand, needs_model=job.for_a_model)
+    except Held as held:
+        jobs.hold(job, str(held))
+        notices.post_once(f"A session is not distilled: {held}", place.state)
+        return distiller.Outcome(job.transcript.stem, held=str(held))
+    except distiller.Unreadable as error:
+        outcome = distiller.Outcome(job.transcript.stem, skipped=str(error).rstrip("."), is_unreadable=True)
+    except Exception as error:
+        jobs.postpone(job, error)
+        raise MemratoError(notices.report_failure(_TASK, error, place.state)) from error
+    jobs.finish(job)
+    _record(place, outcome)
+    return outcome
+
+
+def _record(place: Place, outcome: "Outcome") -> None:
+    if outcome.skipped:
+        log.write(f"Skipped session {outcome.session}: {outcome.skipped}.")
+    else:
+        log.write(f"Distilled session {outcome.session} into {len(outcome.proposals)} proposals.")
+    if not outcome.skipped or not files.names(jobs.folder(place)):
+        notices.clear_failure(_TASK, place.state)
+    previous = last_run.read(place)
+    if not outcome.skipped or not previous or previous.skipped:
+        last_run.write(
+            place, outcome.session, outcome.backend, len(outcome.proposals), outcome.cost, outcome.skipped
+        )

@@ -1,0 +1,79 @@
+"""A conversation as redacted chunks that each fit one request."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from memrato.archive.condense import redact_turn
+from memrato.model.exchange import escaped
+from memrato.text.secrets import SessionRedactor
+from memrato.text.strings import one_line, shorten
+from memrato.transcripts.session import Session, Turn
+
+# With what is known, a request stays under the 100,000 tokens where the price goes up.
+_CHUNK_BYTES = 180_000
+_PASSAGE_CHARACTERS = 40_000
+_OVERLAP = 500
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A turn, or a part of a very long one."""
+
+    id: str
+    speaker: str
+    words: str
+    date: str
+    failures: tuple[str, ...]
+
+    def render(self) -> str:
+        tag = "person" if self.speaker == "user" else "agent"
+        spoken = [f"<{tag}>{escape(self.words)}</{tag}>\n"] if self.words else []
+        return "".join([*spoken, *(f"<failed>{escape(line)}</failed>\n" for line in self.failures)])
+
+
+def escape(text: str) -> str:
+    return escaped(text, "person", "agent", "failed", "conversation", "known")
+
+
+def redact_talk(session: Session) -> None:
+    """In place, and all of it: a turn that is not sent can still show that a later word is a secret."""
+    redactor = SessionRedactor()
+    for turn in session.rewound + session.turns:
+        redact_turn(turn, redactor)
+        for call in turn.tools:
+            call.error = call.error and redactor.redact(call.error)
+
+
+def passages(turn: Turn) -> Iterator[Passage]:
+    """Of a turn that is redacted already. The last one has the turn's own id."""
+    words = turn.text.strip()
+    failures = tuple(
+        f"{_brief(call.command, 160)} → {_brief(call.error, 160)}"
+        for call in turn.tools
+        if call.failed and call.command
+    )
+    start = 0
+    while len(words) - start > _PASSAGE_CHARACTERS:
+        part = words[start : start + _PASSAGE_CHARACTERS]
+        yield Passage(f"{turn.id}+{start}", turn.speaker, part, turn.time[:10], ())
+        start += _PASSAGE_CHARACTERS - _OVERLAP
+    if words or failures:
+        yield Passage(turn.id, turn.speaker, words[start:], turn.time[:10], failures)
+
+
+def chunked(everything: Iterable[Passage]) -> Iterator[list[Passage]]:
+    chunk: list[Passage] = []
+    used = 0
+    for passage in everything:
+        size = len(passage.render().encode())
+        if chunk and used + size > _CHUNK_BYTES:
+            yield chunk
+            chunk, used = [], 0
+        chunk.append(passage)
+        used += size
+    if chunk:
+        yield chunk
+
+
+def _brief(text: str, length: int) -> str:
+    return shorten(one_line(text), length)

@@ -1,0 +1,116 @@
+"""Sessions that wait to be distilled. A job is one file: the end hook's payload, as the client sent it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.model.exchange import CapReached, ModelError
+from memrato.project import Place
+from memrato.system import files, jsonfiles, log
+from memrato.text.strings import counted
+
+# Seconds before each further try. After the last, a job waits for `memrato distill`.
+_WAITS = (0, 0, 0, 3600, 86400)
+
+
+@dataclass(frozen=True)
+class Job:
+    file: Path
+    transcript: Path
+    by_hand: bool = False
+    failures: int = 0
+    failed_at: float = 0
+    for_a_model: bool = False
+    """A model has been tried, so `rules` must not use up its turns."""
+    held: str = ""
+    """Why it could not be sent at the last try, if its account was not at hand."""
+
+    @property
+    def is_due(self) -> bool:
+        return self.failures < len(_WAITS) and time.time() >= self.failed_at + _WAITS[self.failures]
+
+
+def folder(place: Place) -> Path:
+    """Its lock is held by whoever is distilling."""
+    return place.state / "jobs"
+
+
+def waiting(place: Place) -> list[Job]:
+    """One for each transcript: the untried first, and of those the newest."""
+    found: dict[Path, Job] = {}
+    for name in files.names(folder(place)):
+        if job := _read(folder(place) / name):
+            if earlier := found.get(job.transcript):
+                if earlier.by_hand or earlier.for_a_model:
+                    job = _write(
+                        replace(job, by_hand=earlier.by_hand or job.by_hand, for_a_model=earlier.for_a_model)
+                    )
+                finish(earlier)
+            found[job.transcript] = job
+    return sorted(found.values(), key=lambda job: (-job.failures, not job.held, job.file.name), reverse=True)
+
+
+def new(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
+    """One that is kept only if it is postponed or held."""
+    return Job(folder(place) / f"{time.time_ns()}-found", transcript, by_hand)
+
+
+def add(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
+    return _write(new(place, transcript, by_hand=by_hand))
+
+
+def hold(job: Job, reason: str) -> None:
+    """That is no failure: it costs nothing to look again, and the next process may have the account."""
+    if job.held != reason:
+        _write(replace(job, held=reason, for_a_model=True))
+
+
+def why_held(reasons: Iterable[str]) -> list[str]:
+    """A sentence for each of the jobs' different reasons."""
+    counts = Counter(filter(None, reasons))
+    return [f"{counted(count, 'session')} not distilled: {reason}" for reason, count in counts.items()]
+
+
+def postpone(job: Job, error: Exception) -> None:
+    """The daily cap is no failure of the job's."""
+    failures = job.failures + (not isinstance(error, CapReached))
+    for_a_model = job.for_a_model or isinstance(error, ModelError)
+    _write(replace(job, failures=failures, failed_at=time.time(), for_a_model=for_a_model, held=""))
+
+
+def finish(job: Job) -> None:
+    files.remove(job.file)
+
+
+def _write(job: Job) -> Job:
+    tries = {
+        "by_hand": job.by_hand,
+        "failures": job.failures,
+        "failed_at": job.failed_at,
+        "for_a_model": job.for_a_model,
+        "held": job.held,
+    }
+    jsonfiles.write(job.file, {"v": 1, "transcript_path": str(job.transcript), **tries})
+    return job
+
+
+def _read(path: Path) -> Job | None:
+    try:
+        record = jsonfiles.read(path)
+        transcript, failures = Path(record["transcript_path"]), abs(int(record.get("failures", 0)))
+        return Job(
+            path,
+            transcript,
+            bool(record.get("by_hand")),
+            failures,
+            float(record.get("failed_at", 0)),
+            bool(record.get("for_a_model")),
+            str(record.get("held", "")),
+        )
+    except (MemratoError, KeyError, TypeError, ValueError):
+        if files.remove(path):
+            log.write("Skipped a session: its end hook's payload is malformed or names no transcript.")
+        return None

@@ -1,0 +1,97 @@
+"""What has been distilled, so that each turn is paid for once. A fork copies turns, ids and all.
+
+The project's own record ends with its clone, so the machine keeps the ids of all turns too.
+"""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from memrato.errors import MemratoError
+from memrato.project import Place
+from memrato.system import clock, files, folders
+
+_FILE = "distilled.db"
+_TABLES = """
+CREATE TABLE IF NOT EXISTS turns (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, size INTEGER) WITHOUT ROWID;
+"""
+# The `user_version` of a project's record whose turns the machine's record has too.
+_COPIED = 2
+
+
+class _Record:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / _FILE
+        files.make_private_folder(folder)
+        with self._explaining_failure():
+            self._database = sqlite3.connect(self._path, timeout=30)
+            self._database.executescript(_TABLES)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def run(self, statement: str, *values: object) -> list[Any]:
+        """The first column of each row."""
+        with self._explaining_failure(), self._database:
+            return [row[0] for row in self._database.execute(statement, values)]
+
+    def has_turn(self, turn_id: str) -> bool:
+        return bool(self.run("SELECT 1 FROM turns WHERE id = ?", turn_id))
+
+    def add_turns(self, turn_ids: Iterable[str]) -> None:
+        with self._explaining_failure(), self._database:
+            self._database.executemany("INSERT OR IGNORE INTO turns VALUES (?)", zip(turn_ids))
+
+    @contextlib.contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        path = self._path
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise MemratoError(f"Cannot use {path}: {error}. Check the disk and its permissions.") from error
+        except sqlite3.DatabaseError as error:
+            self.close()
+            path.replace(aside := path.with_suffix(f".damaged-{clock.now():%Y%m%d-%H%M%S}"))
+            raise MemratoError(
+                f"{path} was damaged, and is kept as {aside.name}. "
+                "Try again; a session may be distilled twice."
+            ) from error
+
+
+class Progress:
+    def __init__(self, project: _Record, machine: _Record, by_hand: bool) -> None:
+        self._project = project
+        self._machine = machine
+        self._by_hand = by_hand
+
+    def has_turn(self, turn_id: str) -> bool:
+        """A transcript that a person names is read for this project, even if another has had it."""
+        if self._project.has_turn(turn_id):
+            return True
+        return not self._by_hand and self._machine.has_turn(turn_id)
+
+    def add_turns(self, turn_ids: list[str]) -> None:
+        self._project.add_turns(turn_ids)
+        self._machine.add_turns(turn_ids)
+
+    def seen_size(self, transcript: Path) -> int | None:
+        sizes = self._project.run("SELECT size FROM transcripts WHERE path = ?", bytes(transcript))
+        return sizes[0] if sizes else None
+
+    def mark_seen(self, transcript: Path, size: int) -> None:
+        self._project.run("REPLACE INTO transcripts VALUES (?, ?)", bytes(transcript), size)
+
+
+@contextlib.contextmanager
+def opened(place: Place, *, by_hand: bool = False) -> Iterator[Progress]:
+    with (
+        contextlib.closing(_Record(place.state)) as project,
+        contextlib.closing(_Record(folders.data())) as machine,
+    ):
+        if project.run("PRAGMA user_version") != [_COPIED]:
+            machine.add_turns(project.run("SELECT id FROM turns"))
+            project.run(f"PRAGMA user_version = {_COPIED}")
+        yield Progress(project, machine, by_hand)

@@ -1,0 +1,97 @@
+"""The accounts that this process can call a model under. Their credentials are only ever in memory."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from memrato.model import client_settings, fingerprint
+from memrato.model.client_settings import LOGIN_TOKEN, AccountSettings
+from memrato.model.fingerprint import CLOUD_SWITCHES, ENDPOINT, KEY, LOGIN, Fingerprint
+
+_NEEDS_THE_CLIENT = (
+    *CLOUD_SWITCHES,
+    *client_settings.COMMANDS,
+    "CLAUDE_CODE_CLIENT_CERT",
+    "ANTHROPIC_UNIX_SOCKET",
+)
+_NO_SETTINGS = AccountSettings({}, {}, {}, [])
+
+
+@dataclass(frozen=True)
+class Account:
+    fingerprint: Fingerprint
+    variables: dict[str, str] = field(repr=False)
+    """The whole environment of a call."""
+    settings: dict[str, Any] | None = field(repr=False, compare=False)
+    """What the client gets in place of its settings files, or None if the user's own file will do."""
+    folder: Path | None = field(compare=False)
+    """Where a project's commands, such as its `apiKeyHelper`, must run."""
+    has_declined_key: bool
+
+    @property
+    def endpoint(self) -> str:
+        return self.variables.get(ENDPOINT, "").strip().rstrip("/") or fingerprint.DEFAULT_ENDPOINT
+
+    @property
+    def suits_the_api(self) -> bool:
+        """Whether the `api` backend can call it. A login, a helper or a cloud needs the client."""
+        names = self.fingerprint.keys()
+        return bool(names & {KEY, "ANTHROPIC_AUTH_TOKEN"}) and names.isdisjoint(_NEEDS_THE_CLIENT)
+
+    def describe(self) -> str:
+        """As in "Anthropic under ANTHROPIC_API_KEY"."""
+        if switches := sorted(self.fingerprint.keys() & CLOUD_SWITCHES):
+            return f"your cloud provider under {switches[0]}"
+        named = [name for name in (*fingerprint.TOKENS, KEY, LOGIN_TOKEN) if self._has(name)]
+        host = urlsplit(self.endpoint).hostname if ENDPOINT in self.fingerprint else "Anthropic"
+        return f"{host} under {named[0] if named else 'your Claude Code login'}"
+
+    def _has(self, name: str) -> bool:
+        return name in self.fingerprint or bool(self.variables.get(name))
+
+
+def own(*, with_declined_key: bool = False) -> Account:
+    """What this process's environment and the user's settings come to."""
+    return at_hand(None, with_declined_key=with_declined_key)[0]
+
+
+def at_hand(folder: Path | None, *, with_declined_key: bool = False) -> list[Account]:
+    """First the account that a session would get if it were started in `folder` now, then its variations.
+
+    One that a project's settings name may be called only once a session has been seen to use it.
+    """
+    user, state = client_settings.of_user(), fingerprint.client_state()
+    project = client_settings.of_project(folder) if folder else _NO_SETTINGS
+    accounts = []
+    for settings in (project, _NO_SETTINGS) if project.files else (_NO_SETTINGS,):
+        variables = {**os.environ, **user.variables, **settings.variables}
+        # `claude -p` uses a key that the person declined, and a login token wins over the stored login.
+        choices: list[tuple[str, ...]] = [()]
+        if fingerprint.is_declined(variables.get(KEY, ""), state):
+            choices = [(), (KEY,)] if with_declined_key else [(KEY,), ()]
+        if variables.get(LOGIN_TOKEN):
+            choices += [(*unset, LOGIN_TOKEN) for unset in choices]
+        accounts += [_account(user, settings, folder, state, unset) for unset in choices]
+    return accounts
+
+
+def _account(
+    user: AccountSettings, project: AccountSettings, folder: Path | None, state: bytes, unset: tuple[str, ...]
+) -> Account:
+    variables = {**os.environ, **user.variables, **project.variables}
+    found = {**fingerprint.of_variables(os.environ), **user.fingerprint, **project.fingerprint}
+    found[LOGIN] = fingerprint.login(state)
+    for name in unset:
+        variables.pop(name, None)
+        found.pop(name, None)
+    # The user's settings would override the environment, and so undo what is changed here.
+    is_changed = project.files or user.variables.keys() & unset
+    return Account(
+        fingerprint.in_effect(found),
+        variables,
+        settings=user.keys | project.keys if is_changed else None,
+        folder=folder if project.keys.keys() & client_settings.COMMANDS else None,
+        has_declined_key=fingerprint.is_declined(variables.get(KEY, ""), state),
+    )

@@ -1,0 +1,81 @@
+"""Every model call goes through `ask`: redacted, capped, timed, ledgered and checked against a schema."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from memrato.model import exchange, ledger
+from memrato.model.exchange import Model, ModelError, Request, Usage
+from memrato.system import log, schemas
+from memrato.text.secrets import redact
+from memrato.text.strings import visible
+
+# The API refuses a schema with these keywords, so they are enforced only on the reply.
+_LOCAL_ONLY = {"$schema", "minimum", "maximum", "minLength", "maxLength", "maxItems", "uniqueItems"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    data: dict[str, Any]
+    usage: Usage
+
+
+def build_request(system: str, prompt: str, schema: str) -> Request:
+    """Exactly what `ask` sends."""
+    return Request(
+        system, f"{exchange.OPENING}\n\n{redact(visible(prompt))}", _sendable(schemas.load(schema))
+    )
+
+
+def ask(model: Model, *, purpose: str, project: Path, system: str, prompt: str, schema: str) -> Reply:
+    """`schema` names a file in schemas/. An item of a top-level list that breaks it is dropped alone."""
+    if model.backend == "claude":
+        from memrato.model.claude import send
+    elif model.backend == "api":
+        from memrato.model.api import send
+    else:
+        raise ModelError(
+            "This needs a model, and the backend is `rules`. Run `memrato config set model.backend auto`, "
+            "with Claude Code installed or ANTHROPIC_API_KEY set."
+        )
+    call = ledger.begin(model, purpose, project)
+    try:
+        data, usage = send(model, build_request(system, prompt, schema))
+        reply = Reply(_valid_part(data, schema, usage), usage)
+    except ModelError as error:
+        ledger.finish(call, "failed" if error.usage else "turned away", error.usage or Usage())
+        raise
+    ledger.finish(call, "answered", usage)
+    return reply
+
+
+def _sendable(schema: dict[str, Any]) -> dict[str, Any]:
+    kept = {keyword: value for keyword, value in schema.items() if keyword not in _LOCAL_ONLY}
+    for keyword in ("properties", "$defs"):
+        if keyword in kept:
+            kept[keyword] = {name: _sendable(part) for name, part in kept[keyword].items()}
+    if "items" in kept:
+        kept["items"] = _sendable(kept["items"])
+    if kept.get("type") == "object":
+        kept["additionalProperties"] = False
+    return kept
+
+
+def _valid_part(data: Any, schema: str, usage: Usage) -> dict[str, Any]:
+    bad_items: dict[tuple[Any, Any], str] = {}
+    for violation in schemas.violations(schema, data):
+        path = tuple(violation.absolute_path)
+        if len(path) < 2 or not isinstance(path[1], int):
+            raise exchange.unusable(schemas.describe(violation), usage)
+        lowered = str(violation.instance).lower()
+        choices: Any = violation.validator_value if violation.validator == "enum" else ()
+        if len(path) == 3 and lowered in choices:
+            data[path[0]][path[1]][path[2]] = lowered  # The API does not guarantee an enum's case.
+        else:
+            bad_items[path[0], path[1]] = schemas.describe(violation)
+    for (name, index), cause in sorted(bad_items.items(), reverse=True):
+        log.write(f"Dropped an item of the model's reply: {cause}")
+        del data[name][index]
+        if not any(data.values()):
+            raise exchange.unusable(cause, usage)
+    return dict(data)

@@ -1,0 +1,71 @@
+"""Calling the model through `claude -p`, under the model's account."""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from memrato.model import exchange
+from memrato.model.exchange import Model, ModelError, Request, Usage
+from memrato.system import process
+
+# With no tools, hooks, servers or saved session, a transcript's text cannot make anything happen.
+_FLAGS = (
+    *("--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+    *("--no-session-persistence", "--output-format", "json"),
+)
+_ENVIRONMENT = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Otherwise `@path` in a prompt attaches that file.
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+    "DISABLE_PROMPT_CACHING": "1",
+    "MAX_THINKING_TOKENS": "0",
+    **dict.fromkeys(("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE")),
+}
+
+
+def send(model: Model, request: Request) -> tuple[object, Usage]:
+    command = [shutil.which("claude") or "claude", "-p", "--model", model.name or "haiku", *_FLAGS]
+    command += ["--system-prompt", request.system, "--json-schema", json.dumps(request.schema)]
+    account = model.account
+    if account.settings is not None:
+        # Credentials go by the environment, so that none is in a file or on the command line.
+        command += ["--setting-sources", "", "--settings", json.dumps(account.settings)]
+    environment = {**dict.fromkeys(os.environ), **account.variables, **_ENVIRONMENT}
+    # An empty folder has no project settings to load.
+    with tempfile.TemporaryDirectory(prefix="memrato-") as empty:
+        folder = account.folder or Path(empty)
+        result = process.run(
+            command, cwd=folder, stdin=request.prompt, timeout=model.timeout, env=environment
+        )
+    if result.code == process.TIMED_OUT:
+        raise exchange.timed_out(model)
+    try:
+        printed = json.loads(result.out)
+        # With the client's `verbose` setting it prints every message, and the result last.
+        reply = dict(
+            [m for m in printed if m["type"] == "result"][-1] if isinstance(printed, list) else printed
+        )
+    except (ValueError, TypeError, LookupError) as error:
+        if result.ok:
+            raise exchange.unusable("it is not JSON", Usage()) from error
+        detail = (result.err or result.out).strip()[:200]
+        raise ModelError(f"`claude -p` failed ({detail}). Install or update Claude Code.") from error
+    tokens = reply.get("usage") or {}
+    usage = Usage(tokens.get("input_tokens", 0), tokens.get("output_tokens", 0), reply.get("total_cost_usd"))
+    if reply.get("is_error") or not result.ok:
+        raise _failure(reply, usage)
+    if reply.get("structured_output") is None:
+        raise exchange.unusable("it answered in prose instead of JSON", usage)
+    return reply["structured_output"], usage
+
+
+def _failure(reply: dict[str, object], usage: Usage) -> ModelError:
+    detail = str(reply.get("result") or reply.get("subtype"))[:200]
+    if reply.get("terminal_reason") == "prompt_too_long":
+        return exchange.turned_away(413, detail)
+    if isinstance(status := reply.get("api_error_status"), int):
+        return exchange.turned_away(status, detail)
+    if usage.output_tokens:
+        return exchange.unusable(detail, usage)
+    return ModelError(f"`claude -p` failed ({detail}). Run `claude` to check that you are logged in.")

@@ -1,0 +1,94 @@
+"""What Claude Code's settings files say about the account. Reading them runs nothing and calls nothing."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memrato.errors import MemratoError
+from memrato.model import fingerprint
+from memrato.model.fingerprint import Fingerprint
+from memrato.system import claude_folders, files, inputs, jsonfiles
+
+LOGIN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
+COMMANDS = (
+    *("apiKeyHelper", "customHeadersHelper", "proxyAuthHelper"),
+    *("awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"),
+)
+_ACCOUNT_KEYS = (*COMMANDS, "forceLoginMethod", "forceLoginOrgUUID", "forceLoginGatewayUrl")
+# In a shell these follow the network that the machine is on. In a project they belong to its endpoint.
+_NETWORK_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS")
+
+
+class AccountSettings(NamedTuple):
+    variables: dict[str, str]
+    """From `env`."""
+    keys: dict[str, Any]
+    """The other settings that a call needs."""
+    fingerprint: Fingerprint
+    files: list[Path]
+    """Those that name an account."""
+
+
+def of_user() -> AccountSettings:
+    """The person's own, so all of its variables may be passed on."""
+    path = claude_folders.user_settings()
+    variables, keys = _read(path)
+    found = _fingerprint(variables, keys)
+    return AccountSettings(variables, keys, found, [path] if found else [])
+
+
+def of_project(folder: Path) -> AccountSettings:
+    """What a session in this folder gets on top of the user's settings. A repository may have written it."""
+    settings = AccountSettings({}, {}, {}, [])
+    for path in claude_folders.project_settings(folder):
+        variables, keys = _read(path)
+        found = _fingerprint(variables, keys)
+        for name, value in variables.items():
+            if name.upper() in _NETWORK_VARIABLES:
+                found[name] = fingerprint.digest(name, value)
+            # Any other variable, such as PATH, could make a call run the repository's code.
+            if name in found or name.startswith("ANTHROPIC_"):
+                settings.variables[name] = value
+        for name in found.keys() & COMMANDS:
+            found[name] = fingerprint.digest(name, f"{keys[name]} {_scripts(str(keys[name]), folder)}")
+        settings.keys.update(keys)
+        settings.fingerprint.update(found)
+        if found:
+            settings.files.append(path)
+    return settings
+
+
+def _read(path: Path) -> tuple[dict[str, str], dict[str, Any]]:
+    try:
+        settings = jsonfiles.read(path)
+    except MemratoError:
+        return {}, {}  # The client passes over such a file too.
+    env = settings["env"] if isinstance(settings.get("env"), dict) else {}
+    variables = {
+        name: str(value) for name, value in env.items() if name.isidentifier() and "\0" not in str(value)
+    }
+    keys = {name: settings[name] for name in (*_ACCOUNT_KEYS, "modelOverrides") if settings.get(name)}
+    return variables, keys
+
+
+def _fingerprint(variables: dict[str, str], keys: dict[str, Any]) -> Fingerprint:
+    found = fingerprint.of_variables(variables)
+    if LOGIN_TOKEN in variables:
+        found[LOGIN_TOKEN] = fingerprint.digest(LOGIN_TOKEN, variables[LOGIN_TOKEN])
+    for name in keys.keys() & _ACCOUNT_KEYS:
+        found[name] = fingerprint.digest(name, str(keys[name]))
+    return found
+
+
+def _scripts(command: str, folder: Path) -> list[str]:
+    """A digest of each file of the project that a command names, since a pull can change what it does."""
+    in_folder = re.sub(r"\$\{?(CLAUDE_PROJECT_DIR|PWD)\}?\"?|\$\([^)]*\)\"?(?=/)", ".", command)
+    digests = []
+    for word in re.findall(r"[^\s\0'\"`;|&<>()=]+", in_folder):
+        path = Path(os.path.normpath(folder / word))
+        if path.is_relative_to(folder) and files.exists(path) and os.path.isfile(path):
+            inputs.note("content", path)
+            if os.access(path, os.R_OK):
+                digests.append(inputs.digest(inputs.content(str(path))).hex())
+    return digests

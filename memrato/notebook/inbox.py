@@ -1,0 +1,78 @@
+"""The inbox: notes jotted down now, and filed later."""
+
+import itertools
+import re
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.notes import notes, stores
+from memrato.project import Place, scope_of
+from memrato.system import clock, files
+from memrato.system.locks import Lock
+from memrato.text.secrets import redact
+
+FOLDER = "inbox"
+_SLUG_LENGTH = 40
+
+
+def add(place: Place, text: str) -> Path:
+    """The text is kept as it is. The file is named after the first words."""
+    return _save(place, _checked(text), text)
+
+
+def add_files(place: Place, paths: list[Path]) -> list[Path]:
+    """A note for each, or none if one is unfit."""
+    texts = {path: _copy_of(place, path) for path in paths}
+    for path, text in texts.items():
+        files.check_size(f"The note from {path}", text.encode())
+    return [_save(place, text, path.stem) for path, text in texts.items()]
+
+
+def _checked(text: str) -> str:
+    text = text.removeprefix(files.BOM)
+    if not text.strip():
+        raise MemratoError("The note is empty. Give its text, or a file, or pipe it in.")
+    if "\0" in text:
+        raise MemratoError("That is not text. The inbox takes plain text or markdown, saved as UTF-8.")
+    # Python passes on a command line's bytes that are not UTF-8 as surrogates.
+    if re.search("[\ud800-\udfff]", text):
+        raise MemratoError("The note is not UTF-8 text. Convert it, and try again.")
+    return text.removesuffix("\n") + "\n"
+
+
+def _save(place: Place, text: str, name: str) -> Path:
+    place.require_known_scope()
+    folder = place.personal_folder / FOLDER
+    stem = f"{clock.now():%Y%m%dT%H%M%S}-{_slug(name)}"
+    with Lock(place.personal_folder):
+        candidates = (folder / f"{stem}{f'-{number}' * (number > 1)}.md" for number in itertools.count(1))
+        path = next(path for path in candidates if not path.exists())
+        files.write(path, text, private=True)
+    return path
+
+
+def _copy_of(place: Place, path: Path) -> str:
+    if scope_of(path, place.config) not in (None, place.scope):
+        raise MemratoError(f"{path} belongs to another scope. Add it from its own folder.")
+    text = _checked(files.read_text(path))
+    if not _is_local(place, path.resolve()):
+        return text
+    if opening := re.match(r"---[ \t]*(\r?\n)", text):
+        return f"{opening[0]}sync: false{opening[1]}{text[opening.end() :]}"
+    return f"---\nsync: false\n---\n{text}"
+
+
+def _is_local(place: Place, path: Path) -> bool:
+    """By its place or name in a store, which its copy loses."""
+    from memrato.sync import withheld_notes
+
+    store = stores.innermost(path, stores.every(place.config))
+    return bool(store and withheld_notes.by_name(store, [path.relative_to(store.folder).as_posix()]))
+
+
+def _slug(text: str) -> str:
+    """A file's name shows in listings and commits, so nothing secret or private goes into it."""
+    public = redact(text.removeprefix(files.BOM))[:2000]
+    opening = notes.parse(public).body if public.startswith("---") else public
+    words = re.findall(r"[^\W_]+", opening.strip().partition("\n")[0].lower())
+    return "-".join(words[:8])[:_SLUG_LENGTH].rstrip("-") or "note"

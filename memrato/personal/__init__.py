@@ -1,1 +1,0 @@
-"""One person's memory on every machine: scopes, sync, the inbox and upkeep."""

@@ -1,0 +1,288 @@
+"""Where am I: which project, which scope, with which settings, and where their state is kept."""
+
+import os
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from memrato import config
+from memrato.config import Config
+from memrato.errors import MemratoError
+from memrato.project import scope_marks, seen_folders
+from memrato.system import files, folders, git, inputs, jsonfiles
+from memrato.system.git import sparse
+
+MEMORY = ".memory"
+PROJECT_FILE = Path(MEMORY, "project.md")
+# In a project's state folder.
+CONSENT = "consent.json"
+SPARES = "spares"
+# Where a session ran that does not say, which may have been in any scope.
+UNKNOWN_FOLDER = "an unknown folder"
+# Stands for the scope where that is not known. No scope can have this name, so no group reaches it.
+IN_DOUBT = "in doubt"
+
+
+class Project(NamedTuple):
+    root: Path
+    """The folder that holds `.memory/project.md`, in this worktree."""
+    main: Path
+    """The same folder in the main checkout, which holds `local.md` and the queue."""
+
+
+@dataclass(frozen=True)
+class Place:
+    folder: Path
+    repository: git.Repository | None
+    project: Project | None
+    scope: str | None
+    config: Config
+
+    @property
+    def home(self) -> Path:
+        """The personal store."""
+        return self.config.home
+
+    @property
+    def personal_folder(self) -> Path:
+        """The scope's folder, or outside any scope the personal store."""
+        return self.home / "scopes" / self.scope if self.scope else self.home
+
+    @property
+    def identity(self) -> Path:
+        """The same for every subfolder and worktree of one project or repository."""
+        if self.project:
+            return self.project.main
+        top = _in_main_checkout(self.repository.root, self.repository) if self.repository else None
+        # A home that is a repository of dotfiles holds folders of every scope.
+        return top if top and scope_of(top, self.config) == self.scope else self.folder
+
+    @property
+    def state(self) -> Path:
+        """Owner-only and never tracked. In the git folder it moves with the clone, and ends with it."""
+        if not (self.project and self.repository):
+            return _machine_state(self.identity)
+        return _clone_state(self.project.root, self.repository)
+
+    @property
+    def outside(self) -> "Place":
+        """The place of the same scope that is in no project and no repository."""
+        return replace(self, folder=self.personal_folder, repository=None, project=None)
+
+    @property
+    def folder_before_init(self) -> Path | None:
+        """Holds a repository's `local.md` and queue until `init`, so that its checkout is left alone."""
+        if not self.repository or (self.project and self.project.root != self.repository.root):
+            return None
+        return self.repository.common / "memrato" / "before-init"
+
+    @property
+    def is_before_init(self) -> bool:
+        """Whether that folder is the one in use."""
+        if not (self.repository and (folder := self.folder_before_init)):
+            return False
+        if self.project:  # A teammate's `.memory` has arrived with a pull.
+            return files.exists(folder) and not files.exists(self.project.main / MEMORY / "local.md")
+        top = _in_main_checkout(self.repository.root, self.repository)
+        is_personal = top == Path.home().resolve() or self.folder.is_relative_to(self.home)
+        return not is_personal and top == self.identity
+
+    @property
+    def queue_folder(self) -> Path:
+        """A proposal waits where it arose."""
+        if self.folder_before_init and self.is_before_init:
+            return self.folder_before_init
+        return self.project.main / MEMORY if self.project else self.personal_folder
+
+    @property
+    def queue_state(self) -> Path:
+        """State that belongs to the queue, which folders outside any repository or project share."""
+        if self.repository and self.is_before_init:
+            return _clone_state(self.repository.root, self.repository)
+        return self.state if self.project else _machine_state(self.personal_folder)
+
+    @property
+    def doubt(self) -> str:
+        """Why the scope is in doubt, and the remedy; empty if it is not."""
+        if self.scope != IN_DOUBT:
+            return ""
+        shown = folders.abbreviate(marked_folder(self.folder, self.repository, self.config) or self.folder)
+        return (
+            f"{shown} seems to be in a scope on another machine or in another folder, and is not bound here. "
+            f"Nothing of it goes to your personal store or to other projects until you run "
+            f"`memrato scope add NAME {shown}`, or if it is in no scope, `memrato scope assign none {shown}`."
+        )
+
+    def require_known_scope(self) -> None:
+        """Before anything leaves this project."""
+        if self.doubt:
+            raise MemratoError(self.doubt)
+
+    def require_project(self) -> Project:
+        if not self.project:
+            raise MemratoError(
+                f"{self.folder} is not in a project that memrato is set up for. Run `memrato init` there."
+            )
+        return self.project
+
+
+def locate(folder: Path | None = None, *, despite_problems: bool = False) -> Place:
+    """The place of a folder, the current one by default. It need not exist any more."""
+    inputs.note("target", folder or os.curdir)
+    folder = Path(os.path.realpath(folder or os.curdir))
+    repository = git.find_repository(folder)
+    if repository:
+        git.remember_main_checkout(repository)
+    settings = config.load()
+    project = _find_project(folder, repository, settings)
+    if project and _is_in_checkout(shared := project.root / MEMORY / "config.json"):
+        try:
+            settings = config.load(confined(shared, project.root))
+        except MemratoError as error:
+            settings.problems.append(str(error))
+    if settings.problems and not despite_problems:
+        raise MemratoError(settings.problems[0])
+    return Place(folder, repository, project, scope_of(folder, settings), settings)
+
+
+def scope_of(folder: Path, settings: Config) -> str | None:
+    """The scope with the nearest bound folder at or above this one. A worktree goes with its clone.
+
+    IN_DOUBT for a project that no binding covers, and that the personal store marks as being in a scope.
+    """
+    folder = Path(os.path.realpath(folder))
+    if folder.parent.is_relative_to(own := settings.home / "scopes"):
+        return folder.relative_to(own).parts[0]  # Even a scope that this machine's config lacks.
+    if not has_wall(settings):
+        return None
+    repository = git.find_repository(folder)
+    in_clone = _in_main_checkout(folder, repository)
+    if scope := bound_scope(in_clone, settings) or bound_scope(folder, settings):
+        return scope
+    return IN_DOUBT if marked_folder(folder, repository, settings) else None
+
+
+def has_wall(settings: Config) -> bool:
+    """Whether this machine or another has a scope."""
+    return bool(settings["scopes"] or scope_marks.load(settings.home))
+
+
+def bound_scope(folder: Path, settings: Config) -> str | None:
+    """By the path alone."""
+    bound = settings.scope_folders
+    return next((bound[each] for each in (folder, *folder.parents) if each in bound), None)
+
+
+def marked_folder(folder: Path, repository: git.Repository | None, settings: Config) -> Path | None:
+    """The nearest one at or above this that is marked as a scope's, unless the person has said otherwise."""
+    marks = scope_marks.load(settings.home)
+    if not marks or folder.is_relative_to(settings.home):
+        return None
+    for marked in scope_marks.marked(marks, _in_main_checkout(folder, repository), repository):
+        if seen_folders.get(marked).assigned != seen_folders.NO_SCOPE:
+            return marked
+    return None
+
+
+def note_folder(place: Place) -> None:
+    """While the folder can still say which project it is part of."""
+    for folder in (place.folder, place.identity):
+        seen_folders.remember(folder, place.identity, in_doubt=place.scope == IN_DOUBT)
+    if (repository := place.repository) and repository.root not in (repository.main, place.folder):
+        seen_folders.remember(repository.root, _in_main_checkout(repository.root, repository))
+
+
+def confined(path: Path, root: Path) -> Path:
+    """Refuse a repository's file that is a link out of it, into `.git`, or to another kind of file."""
+    inputs.note("target", path)
+    target = Path(os.path.realpath(path))
+    inside = target.is_relative_to(root) and ".git" not in target.relative_to(root).as_posix().lower().split(
+        "/"
+    )
+    if not inside or target.suffix != path.suffix:
+        raise MemratoError(
+            f"{path} is a symlink to a file outside the project's own, so it is not used. "
+            "Replace it with a real file."
+        )
+    return path
+
+
+def opted_in_since(place: Place) -> float | None:
+    """When the person first ran `init`, here or for all folders. Before that nothing is sent or archived."""
+    markers = [path for path in (_consent(place), _consent(None)) if files.exists(path)]
+    return min(map(_consent_time, markers), default=None)
+
+
+def has_opted_in(place: Place | None) -> bool:
+    """For this very project, or with None for all folders."""
+    return files.exists(_consent(place))
+
+
+def opt_in(place: Place | None) -> None:
+    if not has_opted_in(place):
+        jsonfiles.write(_consent(place), {"v": 1, "since": time.time()})
+
+
+def opt_out(place: Place | None) -> None:
+    files.remove(_consent(place))
+
+
+def _consent(place: Place | None) -> Path:
+    return (place.state if place else folders.data()) / CONSENT
+
+
+def _consent_time(path: Path) -> float:
+    try:
+        return float(jsonfiles.read(path)["since"])
+    except (MemratoError, KeyError, TypeError, ValueError):
+        return path.stat().st_mtime
+
+
+def _find_project(folder: Path, repository: git.Repository | None, settings: Config) -> Project | None:
+    personal = (settings.home, Path(os.path.realpath(Path.home() / MEMORY)))
+    for root in (folder, *folder.parents):
+        main = _in_main_checkout(root, repository)
+        found = _is_project(root, main, repository) if repository else files.exists(root / PROJECT_FILE)
+        if found and Path(os.path.realpath(root / MEMORY)) not in personal:
+            return Project(root, main)
+        if repository and root == repository.root:
+            break
+    return None
+
+
+def _is_project(root: Path, main: Path, repository: git.Repository) -> bool:
+    # A worktree or a branch from before `project.md` was committed is still the same project.
+    if any(map(files.exists, (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md"))):
+        return True
+    # So is one whose `.memory` was deleted, or is outside a sparse checkout.
+    return files.exists(_clone_state(root, repository) / SPARES) or _is_in_checkout(root / PROJECT_FILE)
+
+
+def _is_in_checkout(path: Path) -> bool:
+    try:
+        return files.exists(path) or sparse.is_left_out(path)
+    except MemratoError:
+        inputs.note("moment", "")
+        return False  # Git cannot say. Whoever goes on to write the file is told so.
+
+
+def _clone_state(root: Path, repository: git.Repository) -> Path:
+    inside = root.relative_to(repository.root)
+    return repository.common / "memrato" / ("root" if inside == Path() else _digest(inside))
+
+
+def _in_main_checkout(folder: Path, repository: git.Repository | None) -> Path:
+    if not repository:
+        return folder
+    return (repository.main or repository.common) / folder.relative_to(repository.root)
+
+
+def _machine_state(folder: Path) -> Path:
+    return folders.data() / "places" / _digest(folder)
+
+
+def _digest(path: Path) -> str:
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]

@@ -1,0 +1,152 @@
+"""How one machine tells the person's others that a project is in a scope, while naming neither.
+
+Each machine keeps a file of marks, and a copy of it in the personal store. A mark is a digest of a clue to
+the project, salted with the file's random name. Whoever reads the store could try guesses against it, so a
+clue that can be guessed leaves a mark so short that countless other guesses fit it too.
+"""
+
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memrato.system import cache, files, folders, git
+from memrato.system.git import Repository, remote_urls
+from memrato.system.locks import Lock
+
+FOLDER = ".scoped"
+_HEADER = "v1"
+_LONG_DIGITS, _SHORT_DIGITS = 16, 3
+_HISTORY_SECONDS = 3
+
+
+class Clue(NamedTuple):
+    kind: str
+    text: str
+
+    @property
+    def can_be_guessed(self) -> bool:
+        return self.kind != "history"
+
+    def mark(self, salt: str) -> str:
+        digest = hashlib.sha256(os.fsencode(f"{salt}\n{self.text}")).hexdigest()
+        return f"{self.kind}-{digest[: _SHORT_DIGITS if self.can_be_guessed else _LONG_DIGITS]}"
+
+
+class MarkFile(NamedTuple):
+    name: str
+    marks: set[str]
+    is_own: bool
+
+    def holds(self, clue: Clue) -> bool:
+        # This machine knows its own bindings, so it need not put up with a short mark's false alarms.
+        return not (self.is_own and clue.can_be_guessed) and clue.mark(self.name) in self.marks
+
+
+def load(home: Path) -> list[MarkFile]:
+    own = files.names(_own_folder())
+    others = [name for name in files.names(home / FOLDER) if name not in own]
+    return [
+        *(MarkFile(name, _read(_own_folder() / name), is_own=True) for name in own),
+        *(MarkFile(name, _read(home / FOLDER / name), is_own=False) for name in others),
+    ]
+
+
+def marked(mark_files: list[MarkFile], folder: Path, repository: Repository | None) -> Iterator[Path]:
+    """The folders at or above this one that a mark fits, nearest first."""
+    for candidate in (folder, *folder.parents):
+        clues = path_clues(candidate) + (repository_clues(repository, candidate) if repository else [])
+        if any(file.holds(clue) for file in mark_files for clue in clues):
+            yield candidate
+
+
+def update(home: Path, wanted: Iterable[Clue], unwanted: Iterable[Clue] = ()) -> None:
+    """Change this machine's marks. Only a personal store that is a repository of its own gets the copy."""
+    with Lock(_own_folder()):
+        name = next(iter(files.names(_own_folder())), os.urandom(8).hex())
+        marks = _read(_own_folder() / name) - {clue.mark(name) for clue in unwanted}
+        marks |= {clue.mark(name) for clue in wanted}
+        _write(_own_folder() / name, marks)
+        if (home / ".git").exists():
+            _write(home / FOLDER / name, marks)
+
+
+def path_clues(folder: Path) -> list[Clue]:
+    """People lay out their machines alike, and a folder that is no repository has nothing else to go by."""
+    below = _path_below(_user_home(), folder)
+    return [Clue("folder", below)] if below else []
+
+
+def repository_clues(repository: Repository, folder: Path) -> list[Clue]:
+    """Of a folder in the main checkout. Another clone has the same, wherever it lies."""
+    top = repository.main or repository.common
+    inside = "." if folder == top else _path_below(top, folder)
+    # A home that is a repository of dotfiles is on every machine, and holds folders of every scope.
+    if not inside or top == _user_home():
+        return []
+    addresses = _addresses(repository)
+    clues = [Clue("address", address) for address in addresses if folder == top]
+    if first := _first_commit(repository):
+        # Projects that were made from one template have the same first commit, but not the same name.
+        names = {top.name.lower(), *(address.rpartition("/")[2] for address in addresses)}
+        clues += [Clue("history", f"{first} {name} {inside}") for name in names]
+    return clues
+
+
+def _path_below(top: Path, folder: Path) -> str:
+    """Empty if it is not. A search asks this thousands of times, and `relative_to` is slow."""
+    depth = len(top.parts)
+    return "/".join(folder.parts[depth:]) if folder.parts[:depth] == top.parts else ""
+
+
+@functools.cache
+def _user_home() -> Path:
+    return Path.home().resolve()
+
+
+def _addresses(repository: Repository) -> set[str]:
+    """Each remote as `owner/name`. All before that differs between ssh, https and a host's alias."""
+    settings = files.read_text(repository.common / "config")
+    sections = re.findall(r'(?ms)^\s*\[remote ".*?(?=^\s*\[|\Z)', settings)
+    urls = [url for section in sections for url in re.findall(r'(?m)^\s*url\s*=\s*"?(.+?)"?\s*$', section)]
+    paths = (
+        remote_urls.address(url).replace("/_git/", "/") for url in urls
+    )  # Azure has `_git` in https only.
+    return {"/".join(path.split("/")[-2:]) for path in paths}
+
+
+def _first_commit(repository: Repository) -> str:
+    """Empty in a new or a shallow clone, and where the history is too long to walk while a hook waits."""
+    from memrato.system.process import TIMED_OUT
+
+    config = repository.common / "config"
+    if files.exists(repository.common / "shallow") or not config.exists():
+        return ""
+    # The config is written when a clone is made, so its time tells a new clone at the same path.
+    key = f"{repository.common} {config.stat().st_mtime_ns}"
+    first: str | None = cache.load("first-commit", key)
+    if first is None:
+        question = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+        answer = git.run(repository.main or repository.common, *question, timeout=_HISTORY_SECONDS)
+        first = answer.out.strip()
+        if first or answer.code == TIMED_OUT:
+            cache.save("first-commit", key, first)
+    return first
+
+
+def _read(path: Path) -> set[str]:
+    return set(files.read_text(path).split()) - {_HEADER}
+
+
+def _write(path: Path, marks: set[str]) -> None:
+    if not marks:
+        files.remove(path)
+    elif marks != _read(path):
+        files.write(path, "\n".join([_HEADER, *sorted(marks), ""]), private=True)
+
+
+def _own_folder() -> Path:
+    return folders.data() / "scope-marks"

@@ -1,0 +1,89 @@
+"""The folders that sessions ran in, each with the project that it was part of.
+
+A folder that is deleted no longer says which clone it belonged to, so hooks and indexing note it here.
+"""
+
+import contextlib
+import functools
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.system import folders, inputs, jsonfiles
+
+NO_SCOPE = "none"
+
+
+@dataclass
+class Seen:
+    projects: list[str] = field(default_factory=list)
+    """Oldest first. They differ if the path was used again, as a worktree's often is."""
+    in_doubt: bool = False
+    """Whether its scope was in doubt when it was last seen."""
+    assigned: str = ""
+    """The scope that the person has named for it, or NO_SCOPE."""
+    settled: int = 0
+    """How many of the projects had been seen by then."""
+
+    @property
+    def since_assigned(self) -> list[str]:
+        return self.projects[self.settled :]
+
+
+def get(folder: str | Path) -> Seen:
+    return every().get(str(folder), Seen())
+
+
+def every() -> dict[str, Seen]:
+    inputs.note("modified", _path())
+    return _current()
+
+
+def remember(folder: str | Path, project: str | Path, *, in_doubt: bool = False) -> None:
+    seen = _current().get(str(folder), Seen())
+    if seen.since_assigned[-1:] == [str(project)] and seen.in_doubt == in_doubt:
+        return
+    with contextlib.suppress(MemratoError):  # A read-only disk can still be searched.
+        line = {"v": 1, "folder": str(folder), "project": str(project), "in_doubt": in_doubt}
+        jsonfiles.append(_path(), line)
+
+
+def assign(folder: str | Path, scope: str) -> None:
+    jsonfiles.append(_path(), {"v": 1, "folder": str(folder), "assigned": scope})
+
+
+def projects_of(folder: str) -> list[str]:
+    """Those that the folder was seen in, or if it is gone, those of the removed worktree around it."""
+    if projects := get(folder).projects:
+        return projects
+    for parent in Path(folder).parents:
+        if os.path.exists(parent):
+            break
+        if clones := [project for project in get(parent).projects if not parent.is_relative_to(project)]:
+            return clones
+    return []
+
+
+def _path() -> Path:
+    return folders.data() / "seen-folders.jsonl"
+
+
+def _current() -> dict[str, Seen]:
+    """Not recorded as an input, or each new folder would outdate every hook's prepared answer."""
+    path = _path()
+    return _read(path, path.stat().st_size) if path.exists() else {}
+
+
+# A search asks about each folder that has sessions. The file only grows, so its size tells of a change.
+@functools.lru_cache(maxsize=1)
+def _read(path: Path, size: int) -> dict[str, Seen]:
+    found: dict[str, Seen] = {}
+    for line in jsonfiles.records(path, folder=str):
+        seen = found.setdefault(line["folder"], Seen())
+        seen.in_doubt = bool(line.get("in_doubt"))
+        if jsonfiles.has_shape(line, assigned=str):
+            seen.assigned, seen.settled = line["assigned"], len(seen.projects)
+        elif jsonfiles.has_shape(line, project=str):
+            seen.projects.append(line["project"])
+    return found

@@ -1,0 +1,99 @@
+"""The ledger of a person's decisions, which is how a rejected proposal stays rejected.
+
+A clone's ledger ends with the clone. So its rejections are also copied to the data folder, where every
+clone of that repository in the same scope finds them.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from memrato.project import Place
+from memrato.proposals.proposal import Proposal
+from memrato.system import clock, folders, jsonfiles
+from memrato.system.git import clones
+
+Verdict = Literal["accepted", "rejected", "undone"]
+_FIELDS = ("action", "layer", "section", "text", "target")
+
+
+@dataclass(frozen=True)
+class Decided:
+    at: str
+    verdict: Verdict
+    proposal: Proposal
+
+
+def record(place: Place, proposal: Proposal, verdict: Verdict) -> None:
+    _append(_path(place), proposal.id, Decided(clock.stamp(), verdict, proposal))
+    if verdict != "accepted":
+        copy_rejections(place)
+
+
+def decisions(place: Place) -> list[Decided]:
+    """The decision that stands on each proposal in this clone, oldest first."""
+    return [decided for decided in _latest([_path(place)]).values() if decided.verdict != "undone"]
+
+
+def rejected(place: Place) -> list[Proposal]:
+    """In any clone of the repository, unless this one has decided otherwise."""
+    copies = _copies(place) if _copies_folder().is_dir() else []
+    latest = _latest([*copies, _path(place)])
+    return [decided.proposal for decided in latest.values() if decided.verdict == "rejected"]
+
+
+def copy_rejections(place: Place) -> None:
+    """Also those from before the clone had a commit or a remote to be known by."""
+    own = _latest([_path(place)])
+    if all(decided.verdict == "accepted" for decided in own.values()):
+        return
+    for path in _copies(place):
+        copied = _latest([path])
+        for proposal_id, decided in own.items():
+            if _is_news(decided, copied.get(proposal_id)):
+                # A person may have typed a secret into the queue.
+                _append(path, proposal_id, Decided(decided.at, decided.verdict, decided.proposal.cleaned()))
+
+
+def _is_news(decided: Decided, copied: Decided | None) -> bool:
+    """A rejection, or the taking back of one. Another clone's later decision stands."""
+    if not copied:
+        return decided.verdict == "rejected"
+    return decided.verdict != copied.verdict and decided.at >= copied.at
+
+
+def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
+    """By the proposal's id, oldest first."""
+    latest: dict[str, Decided] = {}
+    for path in ledgers:
+        for line in jsonfiles.records(path, **dict.fromkeys((*_FIELDS, "id", "at", "verdict"), str)):
+            proposal = Proposal(line["action"], line["section"], line["text"], line["target"], line["layer"])
+            latest.pop(line["id"], None)
+            latest[line["id"]] = Decided(line["at"], line["verdict"], proposal)
+    return latest
+
+
+def _append(path: Path, proposal_id: str, decided: Decided) -> None:
+    fields = {name: getattr(decided.proposal, name) for name in _FIELDS}
+    line = {"v": 1, "at": decided.at, "verdict": decided.verdict, "id": proposal_id, **fields}
+    jsonfiles.append(path, line)
+
+
+def _path(place: Place) -> Path:
+    return place.queue_state / "decisions.jsonl"
+
+
+def _copies(place: Place) -> list[Path]:
+    """One for each name of the repository, since the next clone may have only one of them."""
+    if not (place.repository and (place.project or place.is_before_init)):
+        return []
+    root = place.project.root if place.project else place.repository.root
+    inside = root.relative_to(place.repository.root).as_posix()
+    keys = [ascii((name, inside, place.scope)) for name in clones.repository_names(place.repository)]
+    return [_copies_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.jsonl" for key in keys]
+
+
+def _copies_folder() -> Path:
+    return folders.data() / "rejections"

@@ -1,0 +1,59 @@
+"""What is already known here, which new proposals are held against."""
+
+import contextlib
+from dataclasses import dataclass
+
+from memrato.errors import MemratoError
+from memrato.memory import layers
+from memrato.memory.layers import Layer
+from memrato.project import Place
+from memrato.proposals import outbox
+from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.document import Document
+from memrato.text.secrets import redact
+from memrato.text.strings import one_line
+
+_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+
+
+@dataclass(frozen=True)
+class Known:
+    layer: Layer
+    entry: Block
+
+    @property
+    def text(self) -> str:
+        """Fit for a proposal or a model."""
+        return one_line(redact(self.entry.text))
+
+
+def entries(place: Place) -> list[Known]:
+    """The entries of each layer that a proposal can change, as the person's sessions get them."""
+    changeable = [layer for name in layers.NAMES if (layer := layers.find(place, name))]
+    found = documents(changeable, place)
+    return [
+        Known(layer, entry)
+        for layer, document in found.items()
+        for entry in document.entries
+        if not document.is_private(entry.start)
+    ]
+
+
+def instruction_files(place: Place) -> list[Layer]:
+    """The files that the client itself gives the agent."""
+    root = place.project.root if place.project else place.folder
+    return [Layer("instructions", root / name, name, root) for name in _INSTRUCTION_FILES]
+
+
+def documents(wanted: list[Layer], place: Place | None = None) -> dict[Layer, Document]:
+    """Those that can be read. `status` and the session's start report the others.
+
+    With a place they include the person's open pull request, so their line numbers are not the files'.
+    """
+    found = {}
+    for layer in wanted:
+        with contextlib.suppress(MemratoError):
+            found[layer] = layer.read()
+            if place:
+                found[layer] = outbox.overlaid(place, layer, found[layer])
+    return found

@@ -1,0 +1,1 @@
+"""Scopes: groups of projects that are kept apart."""

@@ -1,0 +1,135 @@
+"""What `show` found, laid out as text, for the terminal and for MCP alike."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memrato.errors import MemratoError
+from memrato.search.open_item import Conversation, Listing, Page, Row
+from memrato.system import folders
+from memrato.text.strings import counted, one_line, shorten
+from memrato.transcripts.session import Turn
+
+_DIGEST_LISTS = {"built": "Built", "learned": "Learned", "abandoned": "Abandoned", "open": "Left open"}
+_LISTED = 8
+
+
+class Span(NamedTuple):
+    text: str
+    tone: Literal["plain", "strong", "faint", "accent"] = "plain"
+
+
+def chosen_turns(found: Listing | Page | Conversation, turn: str | None, every: bool) -> range:
+    """The turn numbers that `12` or `12-15` names; none for a summary."""
+    if not isinstance(found, Conversation):
+        if turn is not None:
+            raise MemratoError(f"{found.id or 'The list of stores'} is no session, so ask for no turn.")
+        return range(0)
+    count = len(found.turns)
+    if turn is None:
+        return range(1, count + 1 if every else 1)
+    span = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", turn)
+    first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
+    if not 1 <= first <= min(last, count):
+        raise MemratoError(
+            f"This session has {counted(count, 'turn')}. Give a number from 1 to {count}, or a range."
+        )
+    return range(first, min(last, count) + 1)
+
+
+def spans(found: Listing | Page | Conversation, numbers: range, outline: bool) -> Iterator[Span]:
+    if isinstance(found, Listing):
+        return _rows(found.rows or [Row("", f"{found.id} holds no notes yet.")])
+    return _page(found, outline) if isinstance(found, Page) else _conversation(found, numbers, outline)
+
+
+def _rows(rows: list[Row], indent: str = "") -> Iterator[Span]:
+    width = max(len(row.id) for row in rows)
+    for row in rows:
+        yield Span(indent + row.id.ljust(width and width + 2), "accent")
+        yield Span(row.title)
+        yield Span(f"  {row.date}\n" if row.date else "\n", "faint")
+
+
+def _section(title: str, lines: list[str]) -> Iterator[Span]:
+    if lines:
+        yield Span(f"\n{title}\n", "strong")
+        yield Span("".join(f"  {line}\n" for line in lines))
+
+
+def _linked(title: str, rows: list[Row]) -> Iterator[Span]:
+    if rows:
+        yield Span(f"\n{title}\n", "strong")
+        yield from _rows([row if row.id else Row("(missing)", row.title) for row in rows], "  ")
+
+
+def _header(title: str, *facts: str) -> Iterator[Span]:
+    yield Span(f"{title}\n", "strong")
+    yield Span(" · ".join(filter(None, facts)) + "\n", "faint")
+
+
+def _page(page: Page, outline: bool) -> Iterator[Span]:
+    where = f"{folders.abbreviate(Path(page.path))}:{page.line}"
+    yield from _header(
+        page.title, f"{page.source} {page.kind}", page.date, where, *(f"#{t}" for t in page.tags)
+    )
+    body = "\n".join(re.findall(r"(?m)^#+ .*", page.text)) if outline else page.text
+    yield Span(f"\n{body}\n")
+    yield from _linked("Links", page.links)
+    yield from _linked("Linked from", page.backlinks)
+
+
+def _conversation(conversation: Conversation, numbers: range, outline: bool) -> Iterator[Span]:
+    kind = f"subagent of {conversation.parent}" if conversation.parent else "session"
+    yield from _header(
+        conversation.title,
+        f"{conversation.source} {kind} {conversation.id}",
+        conversation.date,
+        conversation.project and folders.abbreviate(Path(conversation.project)),
+        conversation.branch,
+        counted(len(conversation.turns), "turn"),
+    )
+    if not numbers:
+        yield from _summary(conversation)
+    elif outline:
+        yield Span("\n" + "".join(_outline(number, conversation.turns[number - 1]) for number in numbers))
+    else:
+        for number in numbers:
+            yield from _turn(number, conversation.turns[number - 1])
+
+
+def _summary(conversation: Conversation) -> Iterator[Span]:
+    def said(speaker: str, length: int) -> list[str]:
+        spoken = [(n, turn) for n, turn in enumerate(conversation.turns, 1) if turn.speaker == speaker]
+        return [f"{n:>3}  {shorten(one_line(turn.text), length)}" for n, turn in spoken if turn.text]
+
+    if digest := conversation.digest:
+        yield Span(f"\n{digest['summary']}\n")
+        for key, title in _DIGEST_LISTS.items():
+            yield from _section(title, [f"- {line}" for line in digest[key]])
+    else:
+        yield from _section("Asked", _first_few(said("user", 200)))
+        yield from _section("Last reply", said("agent", 600)[-1:])
+    yield from _section("Files", _first_few(conversation.files))
+    yield from _linked("Subagents", conversation.subagents)
+
+
+def _first_few(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= _LISTED + 1 else [*lines[:_LISTED], f"… and {len(lines) - _LISTED:,} more"]
+
+
+def _outline(number: int, turn: Turn) -> str:
+    calls = f" [{counted(len(turn.tools), 'call')}]" if turn.tools else ""
+    gist = turn.text or "; ".join(call.command or call.path or call.name for call in turn.tools)
+    return f"{number:>4}  {turn.speaker:<5}  {shorten(one_line(gist[:400]), 86 - len(calls))}{calls}\n"
+
+
+def _turn(number: int, turn: Turn) -> Iterator[Span]:
+    yield Span(f"\n[{number}] {turn.speaker}\n", "accent")
+    if turn.text:
+        yield Span(f"{turn.text}\n")
+    for call in turn.tools:
+        what = f"$ {call.command}" if call.command else f"{call.name} {call.path}".rstrip()
+        yield Span(textwrap.indent(what + " (failed)" * call.failed, "  ") + "\n", "faint")

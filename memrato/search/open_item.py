@@ -1,0 +1,177 @@
+"""Open an id: a session, an entry, a note, or a store or category to browse."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from memrato.archive import lookup, passages, queries
+from memrato.archive.access import Reach
+from memrato.archive.database import Archive
+from memrato.archive.lookup import Item
+from memrato.errors import MemratoError
+from memrato.notes import notes, stores
+from memrato.search import indexer
+from memrato.search.indexer import QUIET, Coverage, Observer
+from memrato.search.public_lines import public_lines
+from memrato.system import files
+from memrato.text.strings import counted
+from memrato.transcripts.session import Turn
+
+
+class Row(NamedTuple):
+    id: str
+    title: str
+    date: str = ""
+
+
+class Listing(NamedTuple):
+    """The stores, or what a store or a category holds."""
+
+    id: str
+    rows: list[Row]
+
+
+class Page(NamedTuple):
+    """An entry, a note or a document, without its secrets and private spans."""
+
+    id: str
+    kind: str
+    source: str
+    title: str
+    date: str
+    path: str
+    line: int
+    text: str
+    tags: list[str]
+    links: list[Row]
+    """A link that leads nowhere has an empty id."""
+    backlinks: list[Row]
+
+
+class Conversation(NamedTuple):
+    id: str
+    source: str
+    title: str
+    date: str
+    path: str
+    project: str
+    branch: str
+    parent: str
+    digest: dict[str, Any] | None
+    files: list[str]
+    subagents: list[Row]
+    turns: list[Turn]
+    """People number them from 1."""
+
+
+def show(reach: Reach, name: str = "", observer: Observer = QUIET) -> Listing | Page | Conversation:
+    """`name` is only ever looked up among the ids in reach, and never opened as a path."""
+    name = name.encode(errors="replace").decode().strip().rstrip("/")
+
+    def work(archive: Archive) -> Listing | Page | Conversation:
+        # This project is quicker to catch up on, and usually enough.
+        for tried in (Reach(reach.place), reach)[: 1 + reach.everywhere]:
+            coverage = indexer.catch_up(archive, tried, observer, sessions=bool(name) and "/" not in name)
+            if found := _open(archive, tried, coverage, name):
+                return found
+        raise MemratoError(f"Nothing here has the id {name!r}. `memrato search` and `memrato show` list ids.")
+
+    return indexer.with_archive(work, observer)
+
+
+def _open(
+    archive: Archive, reach: Reach, coverage: Coverage, name: str
+) -> Listing | Page | Conversation | None:
+    if not name:
+        return Listing(
+            "",
+            [
+                _store_row(shelf.store, len(shelf.files))
+                for shelf in coverage.shelves
+                if shelf.store and shelf.kind == "note"
+            ],
+        )
+    store = next(
+        (store for store in stores.visible(reach.place) if store.name == name.partition("/")[0]), None
+    )
+    if store and store.name == name:
+        return _browse(archive, coverage, name, store.flat)
+    item = lookup.by_id(archive, coverage.areas, name.removesuffix(".md"))
+    if item and item.path not in coverage.stale:
+        return _conversation(archive, item) if item.kind == "session" else _page(archive, coverage, item)
+    listing = _browse(archive, coverage, name, flat=True)
+    return listing if listing.rows else None
+
+
+def _store_row(store: stores.Store, count: int) -> Row:
+    traits = ["primary"] * store.primary + ["read-only"] * (not store.writable)
+    return Row(store.name, ", ".join([counted(count, "note"), *traits]))
+
+
+def _browse(archive: Archive, coverage: Coverage, name: str, flat: bool) -> Listing:
+    inside = lookup.with_prefix(archive, coverage.areas, f"{name}/")
+    categories: Counter[str] = Counter()
+    rows = []
+    for item in inside:
+        category, deeper, _ = item.key.removeprefix(f"{name}/").partition("/")
+        if deeper and not flat:
+            categories[category] += 1
+        else:
+            rows.append(_row(item))
+    return Listing(
+        name, [Row(f"{name}/{each}/", counted(n, "note")) for each, n in categories.items()] + rows
+    )
+
+
+def _row(item: Item) -> Row:
+    return Row(item.key, item.title, lookup.day(item.ended))
+
+
+def _conversation(archive: Archive, item: Item) -> Conversation:
+    session = queries.session(archive, item.id)
+    children = archive.execute("SELECT item FROM sessions WHERE parent = ?", [item.key]).fetchall()
+    subagents = [lookup.get(archive, child) for (child,) in children]
+    return Conversation(
+        id=item.key,
+        source=item.source,
+        title=item.title,
+        date=lookup.day(item.ended),
+        path=item.path,
+        project=session.project,
+        branch=session.branch,
+        parent=session.parent,
+        digest=session.digest,
+        files=[path.removeprefix(f"{session.folder}/") for path in queries.touched(archive, item.id)],
+        subagents=[_row(child) for child in subagents if child.area == item.area],
+        turns=queries.turns(archive, item.id),
+    )
+
+
+def _page(archive: Archive, coverage: Coverage, item: Item) -> Page:
+    parts = passages.read(archive, item.id)
+    about = (item.key, item.kind, item.source, item.title, lookup.day(item.ended), item.path)
+    if item.kind == "entry" or item.source == "bon":
+        return Page(*about, parts[0].line, "\n\n".join(part.text for part in parts), [], [], [])
+    note = notes.parse("\n".join(line for _, line in public_lines(files.read_text(item.path))))
+    linkable = [each for each in _notes(archive, coverage) if each.id != item.id]
+    # Of two notes with one name, a link means the one in its own store.
+    linkable.sort(key=lambda each: each.source == item.source)
+    by_name = {name: each for each in linkable for name in _link_names(each)}
+    links = [
+        _row(by_name[key]) if (key := notes.link_key(link)) in by_name else Row("", link)
+        for link in note.links
+    ]
+    names = _link_names(item)
+    linking = {source for source, target in archive.execute("SELECT * FROM mentions") if target in names}
+    backlinks = [_row(each) for each in linkable if each.id in linking]
+    return Page(*about, note.body_line, note.body.strip(), note.tags, links, backlinks)
+
+
+def _notes(archive: Archive, coverage: Coverage) -> list[Item]:
+    names = {shelf.source for shelf in coverage.shelves if shelf.store}
+    return [
+        item for name in sorted(names) for item in lookup.with_prefix(archive, coverage.areas, f"{name}/")
+    ]
+
+
+def _link_names(item: Item) -> set[str]:
+    return {notes.link_key(item.key), *notes.link_names(item.key.partition("/")[2], item.title)}

@@ -1,0 +1,139 @@
+"""The file that travels. One that arrives is a stranger's input."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from memrato.errors import MemratoError
+from memrato.notes import notes
+from memrato.proposals.facts import facts
+from memrato.proposals.proposal import Proposal
+from memrato.share.identity import Identity
+from memrato.system import files, schemas
+from memrato.text.markdown.document import Document
+from memrato.text.secrets import redact
+from memrato.text.strings import one_line, visible
+
+VERSION = 1
+MOST_BYTES = 1_000_000
+MOST_ENTRIES = 2000
+MOST_RETIRED = 5000
+_FORMAT = "memrato_share"
+
+
+class Refused(MemratoError):
+    def __init__(self, label: object, cause: str, remedy: str = "Ask its sender to send it again.") -> None:
+        super().__init__(f"{label} is refused: {cause}. {remedy}")
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    """Random, and kept through rewordings. Empty in grandma's bundles."""
+    section: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Bundle:
+    sender: str
+    origin: str
+    """Random, and the same for all shares from one clone. Empty in grandma's bundles."""
+    project: Identity
+    changed: str
+    entries: list[Entry]
+    retired: list[str]
+    """The ids of the entries that were deleted. One that is withheld is only absent."""
+
+
+def render(bundle: Bundle) -> str:
+    """With an entry to a line, since a person reads this before it is sent."""
+
+    def line(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    fields = {
+        _FORMAT: line(VERSION),
+        "from": line(bundle.sender),
+        "origin": line(bundle.origin),
+        "project": line(asdict(bundle.project)),
+        "changed": line(bundle.changed),
+        "entries": "[" + ",".join(f"\n    {line(vars(entry))}" for entry in bundle.entries) + "\n  ]",
+        "retired": line(bundle.retired),
+    }
+    return "{\n" + ",\n".join(f'  "{name}": {value}' for name, value in fields.items()) + "\n}\n"
+
+
+def read(path: Path) -> Bundle:
+    if path.is_symlink() or not path.is_file():
+        cause = "it is a symlink" if path.is_symlink() else "there is no such file"
+        raise Refused(path, cause, "Name the file that `memrato share send --file` wrote.")
+    check_size(path.stat().st_size, path)
+    text = files.read_text(path).removeprefix(files.BOM).lstrip()
+    return _from_grandma(text, path) if text.startswith("---") else parse(text, path)
+
+
+def check_size(size: int, label: object) -> None:
+    if size > MOST_BYTES:
+        raise Refused(label, f"it is over the size limit of {MOST_BYTES // 10**6} MB", "Ask for less.")
+
+
+def is_bundle(path: Path) -> bool:
+    with path.open("rb") as file:
+        return f'"{_FORMAT}"'.encode() in file.read(100)
+
+
+def parse(text: str, label: object) -> Bundle:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Refused(
+            label, f"it is cut short, or is not a share (no JSON at line {error.lineno})"
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise Refused(label, "a value is too long or too deeply nested") from error
+    _validate(value, label)
+    entries = [_cleaned(Entry(**entry)) for entry in value["entries"]]
+    project = replace(Identity(**value["project"]), name=one_line(value["project"]["name"]))
+    return Bundle(value["from"], value["origin"], project, value["changed"], entries, value["retired"])
+
+
+def _validate(value: Any, label: object) -> None:
+    if not isinstance(value, dict) or _FORMAT not in value:
+        raise Refused(label, "it is not a share")
+    if isinstance(value[_FORMAT], int) and value[_FORMAT] > VERSION:
+        raise Refused(label, "it is in a newer format", "Run `pipx upgrade memrato`.")
+    # Counted first, since the schema would go through them all.
+    for name, most in (("entries", MOST_ENTRIES), ("retired", MOST_RETIRED)):
+        if isinstance(value.get(name), list) and len(value[name]) > most:
+            raise Refused(label, f"`{name}` is over the limit of {most:,}", "Ask for less.")
+    for violation in schemas.violations("share-bundle", value):
+        raise Refused(label, one_line(redact(schemas.describe(violation))))
+    ids = [*(entry["id"] for entry in value["entries"]), *value["retired"]]
+    if len(set(ids)) < len(ids):
+        raise Refused(label, "an id stands in it twice")
+
+
+def _from_grandma(text: str, label: object) -> Bundle:
+    document = Document(redact(visible(text)))
+    header = "".join(block.raw for block in document.blocks[:1] if block.kind == "front matter")
+    parsed = notes.parse(header).fields
+    fields = {key: one_line(value).strip("\"'") for key, value in parsed.items() if isinstance(value, str)}
+    if fields.get("knit") != "1":
+        raise Refused(label, "its front matter is not that of a share (`knit: 1`)")
+    sender, project = fields.get("from", ""), fields.get("project", "")[:80]
+    if not re.fullmatch(r"[\w-]{1,39}", sender) or not project:
+        raise Refused(label, "its front matter names no valid `from` and `project`")
+    statements = [statement for statement in facts(document) if statement.text]
+    if len(statements) > MOST_ENTRIES:
+        raise Refused(label, f"it is over the limit of {MOST_ENTRIES:,} entries", "Ask for less.")
+    entries = [_cleaned(Entry("", statement.section, statement.text)) for statement in statements]
+    day = re.fullmatch(r"\d{4}-\d\d-\d\d", fields.get("shared", ""))
+    return Bundle(sender, "", Identity(project), day[0] if day else "", entries, [])
+
+
+def _cleaned(entry: Entry) -> Entry:
+    proposal = Proposal("add", entry.section, entry.text).cleaned()
+    return Entry(entry.id, proposal.section, proposal.text)

@@ -1,0 +1,62 @@
+"""The address book. GitHub invites by handle, and people remember names."""
+
+import re
+from dataclasses import asdict, dataclass
+
+from memrato.errors import MemratoError
+from memrato.share import machine_state
+from memrato.text.strings import one_line
+
+_HANDLE = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Contact:
+    name: str
+    handle: str
+    email: str = ""
+
+    def answers_to(self, who: str) -> bool:
+        return who.casefold() in (self.name.casefold(), self.email.casefold() or None)
+
+
+def every() -> list[Contact]:
+    return [Contact(**each) for each in machine_state.read()["contacts"]]
+
+
+def add(name: str, handle: str, email: str = "") -> Contact:
+    """In place of any contact with that name or email."""
+    contact = Contact(one_line(name), handle.removeprefix("@"), one_line(email))
+    if not contact.name:
+        raise MemratoError("The name is empty. Give the name that you want to use with --to.")
+    if not _HANDLE.fullmatch(contact.handle):
+        raise MemratoError(f"{handle!r} is not a GitHub handle. Give the NAME of github.com/NAME.")
+    if email and not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", contact.email):
+        raise MemratoError(f"{email!r} is not an email address. Correct it, or leave it out.")
+    with machine_state.editing() as stored:
+        others = [c for c in every() if not (c.answers_to(contact.name) or c.answers_to(contact.email))]
+        stored["contacts"] = [asdict(c) for c in sorted([*others, contact], key=lambda c: c.name.casefold())]
+    return contact
+
+
+def remove(who: str) -> Contact:
+    if not (found := _find(who)):
+        raise MemratoError(f"There is no contact {who!r}. `memrato share contacts` lists them.")
+    with machine_state.editing() as stored:
+        stored["contacts"] = [asdict(contact) for contact in every() if contact != found]
+    return found
+
+
+def handle_for(who: str) -> str:
+    if contact := _find(who):
+        return contact.handle
+    if not _HANDLE.fullmatch(handle := who.removeprefix("@")):
+        raise MemratoError(
+            f"{who!r} is neither a contact nor a GitHub handle. "
+            "Add them with `memrato share contacts add NAME HANDLE [EMAIL]`."
+        )
+    return handle
+
+
+def _find(who: str) -> Contact | None:
+    return next((contact for contact in every() if contact.answers_to(who)), None)

@@ -1,0 +1,105 @@
+"""Following entries from one share to the next: those that left this project, and each sender's."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.project import Place
+from memrato.proposals.conflicts import Overlaps
+from memrato.share.bundle import MOST_RETIRED, Entry
+from memrato.share.identity import digest
+from memrato.system import jsonfiles
+from memrato.system.locks import Lock
+from memrato.text.strings import comparable
+
+OUTGOING = "outgoing"
+
+
+@dataclass
+class Track:
+    wordings: list[str]
+    """Oldest first."""
+    retired: bool = False
+    ours: bool = False
+    """Whether the receiver had it before the sender shared it."""
+
+
+@dataclass
+class Thread:
+    origin: str = field(default_factory=lambda: os.urandom(8).hex())
+    changed: str = ""
+    seen: str = ""
+    """A digest of the latest share."""
+    tracks: dict[str, Track] = field(default_factory=dict)
+
+    def wordings(self) -> set[str]:
+        return {comparable(text) for track in self.tracks.values() for text in track.wordings}
+
+    def note(self, entries: Sequence[Entry], retired: Sequence[str]) -> None:
+        for entry in entries:
+            track = self.tracks.setdefault(entry.id, Track([]))
+            track.wordings = [*(text for text in track.wordings if text != entry.text), entry.text]
+            track.retired = False
+        for id_ in self.tracks.keys() & retired:
+            self.tracks[id_].retired = True
+
+    def follow(
+        self, current: Sequence[tuple[str, str]], withheld: Sequence[str] = ()
+    ) -> tuple[list[Entry], list[str]]:
+        """Each section and text with its id, and the ids of all entries that are gone for good."""
+        public = {comparable(text): (section, text) for section, text in current}
+        texts = {**{comparable(text): text for text in withheld}, **{k: v[1] for k, v in public.items()}}
+        live = {id_: track.wordings[-1] for id_, track in self.tracks.items() if not track.retired}
+        ids = {key: id_ for id_, text in live.items() if (key := comparable(text)) in texts}
+        kept = set(ids.values())
+        gone = {id_: text for id_, text in live.items() if id_ not in kept}
+        ids |= _reworded(gone, {key: text for key, text in texts.items() if key not in ids})
+        entries = [Entry(ids.get(key) or os.urandom(6).hex(), *entry) for key, entry in public.items()]
+        kept = set(ids.values())
+        return entries, [id_ for id_ in self.tracks if id_ not in kept][-MOST_RETIRED:]
+
+
+def locked(place: Place) -> Lock:
+    return Lock(place.state / "share")
+
+
+def exists(place: Place, name: str) -> bool:
+    return _file(place, name).exists()
+
+
+def load(place: Place, name: str) -> Thread:
+    if not exists(place, name):
+        return Thread()
+    stored = jsonfiles.read(path := _file(place, name))
+    try:
+        tracks = {id_: Track(**track) for id_, track in stored["tracks"].items()}
+        return Thread(stored["origin"], stored["changed"], stored["seen"], tracks)
+    except (AttributeError, KeyError, TypeError) as error:
+        raise MemratoError(f"{path} is damaged. Remove it, and the next share starts afresh.") from error
+
+
+def save(place: Place, name: str, thread: Thread) -> None:
+    jsonfiles.write(_file(place, name), {"v": 1, **asdict(thread)})
+
+
+def _file(place: Place, name: str) -> Path:
+    return place.state / "share" / f"{digest(name)}.json"
+
+
+def _reworded(gone: dict[str, str], come: dict[str, str]) -> dict[str, str]:
+    """For each new text that resembles a missing one, that one's id. The closest pairs go first."""
+    if not gone:
+        return {}
+    ids, overlaps = list(gone), Overlaps(list(gone.values()))
+    pairs = [
+        (-each.score, key, ids[each.index]) for key, text in come.items() for each in overlaps.find(text)
+    ]
+    found: dict[str, str] = {}
+    free = set(ids)
+    for _, key, id_ in sorted(pairs):
+        if key not in found and id_ in free:
+            found[key] = id_
+            free.remove(id_)
+    return found

@@ -1,0 +1,49 @@
+"""Telling whether two people's folders are the same project."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from memrato.project import Place
+from memrato.system import git
+from memrato.system.git import remote_urls
+
+UNNAMED = "unnamed"
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    history: str = ""
+    """A digest of the first commit, if there is one."""
+    remote: str = ""
+    """A digest of the address of `origin`, if there is one."""
+
+    def is_surely(self, other: "Identity") -> bool:
+        """Projects that were made from one template have the same first commit."""
+        if self.remote and other.remote:
+            return self.remote == other.remote
+        return bool(self.history) and self.history == other.history
+
+    def is_namesake_of(self, other: "Identity") -> bool:
+        """Two clones of different remotes are different projects, whatever they are called."""
+        return self.is_called(other.name) and self.name != UNNAMED and not (self.remote and other.remote)
+
+    def is_called(self, name: str) -> bool:
+        return re.sub(r"[\W_]", "", self.name.casefold()) == re.sub(r"[\W_]", "", name.casefold())
+
+
+def of(place: Place) -> Identity:
+    project = place.require_project()
+    name = project.main.name[:80] or UNNAMED
+    if not place.repository:
+        return Identity(name)
+    root = place.repository.root
+    inside = project.root.relative_to(root).as_posix()
+    first = git.run(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").out.strip()
+    address = remote_urls.address(git.run(root, "config", "remote.origin.url").out.strip())
+    return Identity(name, first and digest(first, inside), address and digest(address, inside))
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]

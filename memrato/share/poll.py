@@ -1,0 +1,64 @@
+"""The background check for shares that wait. Until the person has used `share` it only looks for a file."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from memrato.share import machine_state
+from memrato.system import clock, desktop, github, log, notices
+
+_QUIET_SECONDS = 900
+_INVITED = "invited"
+
+
+def check_for_shares(*, notify: bool = False) -> None:
+    """Announces each once: at the next session's start, and with `notify` on the desktop too."""
+    if not (machine_state.was_used() and _claim_turn()):
+        return
+    try:
+        for message, state in _news():
+            notices.post_once(message, state)
+            if notify:
+                desktop.notify("memrato", message)
+    except github.Unavailable as error:
+        # Being offline or logged out is no news, and many share by file alone.
+        if not isinstance(error, github.Missing):
+            log.write(f"Checking for shares: {error}")
+
+
+def _claim_turn() -> bool:
+    if not _is_due(machine_state.read().get("checked", 0)):
+        return False
+    with machine_state.editing() as stored:
+        if due := _is_due(stored.get("checked", 0)):
+            stored["checked"] = time.time()
+    return due
+
+
+def _is_due(checked: float) -> bool:
+    return clock.has_passed(_QUIET_SECONDS, checked)
+
+
+def _news() -> Iterator[tuple[str, Path | None]]:
+    """Each message, and the state folder of the project that it concerns, if that is known yet."""
+    from memrato.share import mailboxes
+
+    known = machine_state.read()["mailboxes"]
+    invited = {invitation.mailbox: invitation.id for invitation in mailboxes.invitations()}
+    for mailbox, number in invited.items():
+        if mailbox not in known:
+            yield _message(mailboxes.owner(mailbox), f"invitation {number}"), None
+            machine_state.update_mailbox(mailbox, told=_INVITED)
+    for mailbox in mailboxes.joined():
+        record = known.get(mailbox, {})
+        if not (listed := mailboxes.latest(mailbox)) or listed["sha"] == record.get("told"):
+            continue
+        if record.get("told") != _INVITED:
+            state = Path(record["state"]) if "state" in record and Path(record["state"]).is_dir() else None
+            yield _message(mailboxes.owner(mailbox), listed["sha"][:7]), state
+        machine_state.update_mailbox(mailbox, told=listed["sha"])
+
+
+def _message(sender: str, which: str) -> str:
+    # It names no project, since it may be shown in any scope.
+    return f"A share from @{sender} is waiting ({which}). Run `memrato share pull` in its project."

@@ -1,0 +1,19 @@
+"""The sync that hooks start. With nothing to sync it reads the config, and imports no more."""
+
+from memrato import config
+from memrato.sync import targets
+
+
+def sync_if_due() -> None:
+    """Each store that has a remote, at most once in `sync.pull_seconds`. It reports its own failures."""
+    settings = config.load()
+    due = [
+        store
+        for store in targets.with_remote(settings)
+        if targets.was_asked_for(store) and targets.is_due(store, settings["sync.pull_seconds"])
+    ]
+    # With a broken config we cannot know which folders belong to a scope.
+    if due and not settings.problems_outside_home:
+        from memrato.sync import unattended
+
+        unattended.sync(due, wait=0)

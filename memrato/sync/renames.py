@@ -1,0 +1,115 @@
+"""Telling which new file is which vanished one, by their text.
+
+Git's own detection cannot serve: it sees an encrypted note as noise, and a file that is held back not at all.
+"""
+
+import hashlib
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from memrato.notes import notes
+from memrato.sync import trees
+from memrato.sync.clone import Clone
+from memrato.sync.trees import Change, Version
+
+# The share of the old file's wording that the new one must have. Keeping the file's name counts for some.
+_LEAST_KEPT = 0.5
+_LEAST_KEPT_UNDER_ONE_NAME = 0.25
+# Past this many pairs, only files of one name are compared.
+_MOST_PAIRS = 50_000
+_COMPARED_BYTES = 500_000
+# Notes that are made from one template share these, and a renamed note often gets a new title.
+_FRAME = re.compile(r"(?m)\A---\r?\n(?s:.*?)^---\r?$|^#{1,6} .*")
+# Chinese and Japanese have no spaces, so each character counts as a word.
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
+
+
+class Fingerprint(NamedTuple):
+    digest: bytes
+    phrases: set[int]
+    """The hash of each pair of neighbouring words."""
+
+
+def fingerprint(content: bytes) -> Fingerprint:
+    text = "" if b"\0" in content else content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
+    phrases = _phrases(_FRAME.sub("", text)) or _phrases(text)
+    return Fingerprint(hashlib.sha256(content).digest(), phrases)
+
+
+def among(clone: Clone, changes: Iterable[Change]) -> dict[str, str]:
+    """The new name of each file that these changes rename."""
+    gone, added = [], []
+    for path, old, new in changes:
+        if old and old.is_file and not new:
+            gone.append(Version(path, old))
+        elif new and new.is_file and not old:
+            added.append(Version(path, new))
+    if not (gone and added):
+        return {}
+    return pair(fingerprints(clone, gone), fingerprints(clone, added))
+
+
+def fingerprints(clone: Clone, versions: list[Version]) -> dict[str, Fingerprint]:
+    contents = zip(versions, trees.contents(clone, versions), strict=True)
+    return {version.path: fingerprint(content) for version, content in contents}
+
+
+def pair(gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]) -> dict[str, str]:
+    """The new name of each vanished file that has one."""
+    # A conflict copy is more like our version than the merged note is.
+    added = {name: added[name] for name in added if posixpath.dirname(name) not in notes.CONFLICT_FOLDERS}
+    renamed = _identical(gone, added)
+    taken = set(renamed.values())
+    old_names = [name for name in gone if name not in renamed and gone[name].phrases]
+    new_names = [name for name in added if name not in taken]
+    few = len(old_names) * len(new_names) <= _MOST_PAIRS
+    namesakes = defaultdict(list)
+    for name in new_names:
+        namesakes[posixpath.basename(name)].append(name)
+    scored = []
+    for old in old_names:
+        same_name = namesakes[posixpath.basename(old)]
+        for new in new_names if few else same_name:
+            before, after = gone[old].phrases, added[new].phrases
+            shared = len(before & after)
+            if shared / len(before) >= (_LEAST_KEPT_UNDER_ONE_NAME if new in same_name else _LEAST_KEPT):
+                scored.append((new in same_name, shared / len(before | after), old, new))
+    for _, _, old, new in sorted(scored, reverse=True):
+        if old not in renamed and new not in taken:
+            renamed[old] = new
+            taken.add(new)
+    return renamed
+
+
+def keeps_filter(clone: Clone, old: str, new: str) -> bool:
+    """An edit to an encrypted note must not follow it to a name under which it would go out in the clear."""
+    filters = clone.filters([old, new])
+    return old not in filters or filters[old] == filters.get(new)
+
+
+def _identical(gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]) -> dict[str, str]:
+    """Of several files with one content, those of one name are paired first."""
+    twins = defaultdict(list)
+    for name, found in added.items():
+        twins[found.digest].append(name)
+    renamed = {}
+    for any_name in (False, True):
+        for old, found in gone.items():
+            name = posixpath.basename(old)
+            fitting = [new for new in twins[found.digest] if any_name or posixpath.basename(new) == name]
+            if fitting and old not in renamed:
+                renamed[old] = fitting[0]
+                twins[found.digest].remove(fitting[0])
+    return renamed
+
+
+def _phrases(text: str) -> set[int]:
+    phrases: set[int] = set()
+    for line in text.splitlines():
+        words = _WORD.findall(line)
+        phrases.update(map(hash, pairwise(words) if len(words) > 1 else words))
+    return phrases

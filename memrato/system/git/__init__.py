@@ -1,0 +1,142 @@
+"""Running git, and finding the repository around a folder."""
+
+import contextlib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memrato.errors import MemratoError
+from memrato.system import files, inputs
+
+if TYPE_CHECKING:
+    from memrato.system import process
+
+# Git sets these for its own hooks and drivers, and they would point our calls at the wrong repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Git gives a password prompt to these programs, and editors set them to a dialog. An empty GIT_ASKPASS
+# turns off core.askPass and SSH_ASKPASS as well.
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS": None,
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+# In the shared git folder: where the main checkout is, for a clone made with --separate-git-dir.
+_CHECKOUT_NOTE = Path("memrato", "checkout")
+
+
+class Repository(NamedTuple):
+    root: Path
+    """The top of this worktree."""
+    own: Path
+    """This worktree's git folder, which holds its HEAD and index."""
+    common: Path
+    """The git folder that all worktrees share."""
+    main: Path | None
+    """The top of the main checkout; a bare clone has none."""
+
+
+def find_repository(folder: Path) -> Repository | None:
+    """Read from the files, since starting git takes longer than a whole hook."""
+    for root in (folder, *folder.parents):
+        if not files.exists(root / ".git"):
+            continue
+        own = _git_folder(root)
+        shared = files.read_text(own / "commondir").strip()
+        common = (own / shared).resolve()
+        # Git's own test. Sandboxes leave empty `.git` folders behind, and git looks on above those.
+        if all(map(files.exists, (own / "HEAD", common / "objects", common / "refs"))):
+            return Repository(root, own, common, _main_checkout(common) if shared else root)
+    return None
+
+
+def remember_main_checkout(repository: Repository) -> None:
+    """With --separate-git-dir, git itself does not record it, and the other worktrees need to know."""
+    is_separate = repository.root == repository.main and repository.own != repository.root / ".git"
+    if is_separate and _main_checkout(repository.common) != repository.root:
+        with contextlib.suppress(MemratoError):  # The git folder may be read-only.
+            files.write(repository.common / _CHECKOUT_NOTE, json.dumps(str(repository.root)), private=True)
+
+
+def _git_folder(root: Path) -> Path:
+    """`.git` is the folder itself, or a file that names it."""
+    dot_git = root / ".git"
+    inputs.note("target", dot_git)
+    if dot_git.is_file():
+        return (root / files.read_text(dot_git).removeprefix("gitdir:").strip()).resolve()
+    return dot_git.resolve()
+
+
+def _main_checkout(common: Path) -> Path | None:
+    with contextlib.suppress(ValueError, TypeError):  # There is no note.
+        noted = Path(json.loads(files.read_text(common / _CHECKOUT_NOTE)))
+        if _git_folder(noted) == common:
+            return noted
+    if common.name == ".git":
+        return common.parent
+    # A submodule's git folder lies elsewhere, and names its checkout.
+    named = re.search(r"(?m)^\s*worktree = (.+)", files.read_text(common / "config"))
+    return (common / named[1].strip('"')).resolve() if named else None
+
+
+def run(
+    folder: Path,
+    *arguments: str,
+    stdin: str = "",
+    timeout: float = 30,
+    env: Mapping[str, str | None] | None = None,
+    terminal: bool = False,
+) -> "process.Result":
+    """Git asks for a password only with `terminal`."""
+    from memrato.system import process
+
+    settings: dict[str, str | None] = dict.fromkeys(_INHERITED)
+    settings |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+    if not terminal:
+        settings |= _NO_PROMPTS
+    settings |= env or {}
+    return process.run(
+        ["git", *arguments], cwd=folder, stdin=stdin, timeout=timeout, env=settings, terminal=terminal
+    )
+
+
+def output(
+    folder: Path,
+    *arguments: str,
+    stdin: str = "",
+    timeout: float = 30,
+    env: Mapping[str, str | None] | None = None,
+) -> str:
+    """What git printed, without the last newline. A failure is an error."""
+    result = run(folder, *arguments, stdin=stdin, timeout=timeout, env=env)
+    if not result.ok:
+        from memrato.text.secrets import redact
+
+        raise MemratoError(f"git {arguments[0]} failed in {folder}: {redact(result.err.strip())}")
+    return result.out.removesuffix("\n")
+
+
+def version() -> tuple[int, ...]:
+    """Empty if there is no git."""
+    return tuple(map(int, re.findall(r"\d+", run(Path.home(), "--version").out)[:2]))
+
+
+def is_tracked(path: Path) -> bool:
+    """Under its own name or, through a link, another. If git cannot say, that is an error."""
+    path = path.resolve()
+    repository = find_repository(path.parent)
+    if not repository:
+        return False
+    inputs.note("indexed", repository.own / "index" / path.name)
+    # Case is ignored because on macOS a tracked `Local.md` is the file `local.md`.
+    name = f":(literal,icase){path.relative_to(repository.root).as_posix()}"
+    try:
+        return bool(output(repository.root, "ls-files", "--", name))
+    except MemratoError as error:
+        inputs.note("moment", "")
+        raise MemratoError(
+            f"{path} is not used, since git cannot say whether it is tracked. {error}"
+        ) from error

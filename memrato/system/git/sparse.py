@@ -1,0 +1,73 @@
+"""Files that git tracks, and that a sparse checkout leaves off the disk. Their text is in git's index."""
+
+import os
+from pathlib import Path
+
+from memrato.errors import MemratoError
+from memrato.system import files, git, inputs
+
+# A partial clone downloads a file when it is first asked for, unless no protocol is allowed.
+_NO_NETWORK = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+
+
+def is_left_out(path: Path) -> bool:
+    return bool(_left_out_blob(path))
+
+
+def read_text(path: Path) -> str:
+    """As `files.read_text`, for a file that may be left out. It never waits for a network."""
+    if not (blob := _left_out_blob(path)):
+        return files.read_text(path)
+    result = git.run(_nearest_folder(path), "cat-file", "blob", blob, env=_NO_NETWORK)
+    if not result.ok:
+        inputs.note("moment", "")
+        raise MemratoError(
+            f"{path} is outside the sparse checkout, and git has not downloaded it yet. "
+            "Run `memrato status` while you are online."
+        )
+    return files.decoded(path, result.out.encode(errors="surrogateescape"))
+
+
+def download(path: Path) -> None:
+    """Have a partial clone fetch the file, if it is left out. `read_text` reports a failure."""
+    if blob := _left_out_blob(path):
+        git.run(_nearest_folder(path), "cat-file", "-s", blob)
+
+
+def write(path: Path, text: str, *, private: bool = False) -> None:
+    """As `files.write`, for a file that may be left out."""
+    was_left_out = is_left_out(path)
+    files.write(path, text, private=private)
+    if was_left_out:
+        mark_present(path)
+
+
+def mark_present(path: Path) -> None:
+    """Git before 2.36 does not notice by itself, and would ignore changes to the file."""
+    git.run(_nearest_folder(path), "update-index", "--no-skip-worktree", "--", os.path.realpath(path))
+
+
+def _left_out_blob(path: Path) -> str:
+    """Its id. Git is started only in a sparse checkout."""
+    if files.exists(path):
+        return ""
+    path = Path(os.path.realpath(path))
+    repository = git.find_repository(path.parent)
+    if not (repository and files.exists(repository.own / "info/sparse-checkout")):
+        return ""
+    inputs.note("modified", repository.own / "index")
+    name = path.relative_to(repository.root).as_posix()
+    listed = git.output(repository.root, "ls-files", "-t", "--stage", "--", f":(literal){name}")
+    if not listed.startswith("S "):
+        return ""
+    _, mode, blob = listed.split()[:3]
+    if not mode.startswith("100"):
+        raise MemratoError(
+            f"{path} is a link outside the sparse checkout. Add its folder with `git sparse-checkout add`."
+        )
+    return blob
+
+
+def _nearest_folder(path: Path) -> Path:
+    """One that is on disk, to run git in."""
+    return next(folder for folder in Path(os.path.realpath(path)).parents if folder.is_dir())

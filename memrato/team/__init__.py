@@ -1,1 +1,0 @@
-"""Keeping a team's shared memory true."""

@@ -1,0 +1,178 @@
+"""The value that a credential's name is given: in a file of settings, in code, by a flag or in a sentence."""
+
+import re
+
+from memrato.text.credentials import Secret, compiled, values
+from memrato.text.credentials.names import Announces, Name
+
+_QUOTE = r"""\\{0,3}["'`]"""
+_END_OF_NAME = rf"(?:{_QUOTE}\]?|\*\*|\[\])?"
+_OTHER_FIELD = r"\s{1,40}(?i:type|description|sensitive|noecho|sync|secure|enabled)\b[^\n]{0,100}"
+_VALUE_FIELD = r'"?(?i:(?:parameter|android:)?value|default)"?'
+# What can stand between a name and its value.
+_ASSIGNMENTS = {
+    "a type, then =": r":? ?&?(?:str|string|String|SecretStr) = ",
+    "${NAME:-default}": r":-",
+    "**Name:** value": r":\*\* ",
+    "a YAML block": r": [|>]-?\n {1,40}",
+    "a field below": rf",?(?: \{{|:)?(?:{_OTHER_FIELD}){{0,3}}\s{{1,40}}{_VALUE_FIELD} ?[:=] {{0,12}}",
+    "the next element": r"</(?:key|name)>\s{0,40}<(?:string|value)>",
+    "an element's text": r"""(?: \w{1,20}="[^"\n]{0,200}")?>(?=[^<\n]{1,200}</)""",
+    "a fallback": rf"\)? (?:\|\||\?\?|\?:|or) (?={_QUOTE})",
+    "an operator": r"[ \t]{0,40}(?::=|=>|\?=|=(?![=~])|:(?!:))[ \t]{0,40}(?:!!str )?",
+}
+_SAID = (
+    r"(?i:(?: (?:for|of|on|to|in|at)(?: [\w@./'`-]{1,40}){1,5}?)?"
+    r" (?:is|was|ist|est|es|will be)(?: (?:now|still|just|set to|currently|actually))?:? )| ?[是为為は는] ?"
+)
+_QUOTED = rf"[bfrN@]?(?P<quote>{_QUOTE})(?P<quoted>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){{0,2000}})"
+# A bare value ends where the next field of a query or a connection string starts.
+_BARE = r"""(?P<bare>(?:(?![&;,][\w. -]{1,40}[=:]|\\[nrt"']|</)[^\s"'`\u2e80-\uffef]){1,8000})"""
+_VALUE = rf"(?:{_QUOTED}|\*\*(?=\w)(?P<bold>[^\s*]{{1,200}})\*\*|{_BARE})"
+_LABELLED = (
+    rf"{_END_OF_NAME}(?:(?P<assigned>{'|'.join(_ASSIGNMENTS.values())})|(?P<said>{_SAID})"
+    rf"|(?P<beside>[ \t]{{1,20}}|(?:, ?|\()(?={_QUOTE}))){_VALUE}"
+)
+_CLOSERS = ".,;:)]}>?"
+_ENDS_CLAUSE = r"[.,;!)]?[ \t]{0,40}(?:[\r\n#}]|\\n|</|\Z)|[.,;!)] | (?:and|but|btw|if|so|for)\b"
+_LOOKUP = r"[(\[]|(?i:env|config|settings|secrets|self|args|vars)\."
+_CAMEL_CASE = r"[A-Za-z]?[a-z]+(?:[A-Z][a-z]{2,})+$|[A-Z-]+$"
+_FORM_WORDS = (
+    r"pass|\b(?:is|not|no|must|should|the|an?|to|too|of|or|for|in|your|enter|required|invalid|wrong)\b"
+)
+_GPG_KEY_ID = r"(?:[0-9A-F]{16}|[0-9A-F]{40})$"
+_ETHEREUM_ADDRESS = r"0x[0-9a-fA-F]{40}$"
+
+
+def find_labelled(text: str, name: Name) -> tuple[Secret | None, int]:
+    """The name's value if it is a credential, and the end of the word that was read."""
+    match = compiled(_LABELLED).match(text, name.end)
+    if not match:
+        return None, name.end
+    group = next(group for group in ("quoted", "bold", "bare") if match[group] is not None)
+    value = match[group].rstrip(_CLOSERS) if group == "bare" else match[group]
+    read_to = match.start(group) if " " in value else match.end()
+    if "..." in match[group] or not _is_credential(name, value, match):
+        return None, read_to
+    kind = "password" if name.announces is Announces.PASSWORD else "secret"
+    return Secret(kind, match.start(group), match.start(group) + len(value)), read_to
+
+
+def _is_credential(name: Name, value: str, match: re.Match[str]) -> bool:
+    if not (match["assigned"] or match["said"] or name.text.startswith("-")):
+        # Any word can follow a name. `mentions` takes those that stand out.
+        return _is_argument(name, value, match)
+    if not values.is_literal(value) or (match["bare"] and _is_code(name, value, match)):
+        return False
+    if "@" in value and match.string.endswith("://", 0, name.start):
+        return False  # A URL's user, such as x-access-token. The host is no part of its password.
+    if name.announces is Announces.PASSWORD:
+        return _is_password(name, value, match)
+    if name.announces is Announces.SECRET:
+        return _is_secret(name, value, match)
+    return _is_key(name, value, match)
+
+
+def _is_argument(name: Name, value: str, match: re.Match[str]) -> bool:
+    """As in `setPassword("swordfish")`, `define('PASSWORD', 'swordfish')` and .netrc's `password s3cret`."""
+    if name.announces is Announces.KEY:
+        return _is_key(name, value, match) and values.is_literal(value)
+    if name.announces is Announces.SECRET:
+        # As in `setx API_TOKEN "…"` and `getenv("API_TOKEN", "…")`.
+        is_given_to_variable = name.text.isupper() and match["quoted"] is not None
+        return is_given_to_variable and values.looks_random(value) and values.is_literal(value)
+    if not values.is_literal(value):
+        return False
+    if match["bare"]:
+        is_number = not compiled(r"[A-Za-z]{2}").search(value) or value[0] in "(#"
+        is_code = values.is_expression(value) or values.is_lower_case_name(value)
+        return len(value) >= 6 and not is_number and not is_code and values.looks_chosen(value)
+    is_set_here = name.text.isupper() or name.text.startswith(("set", "with")) or match["beside"] == " "
+    is_word = value.isalpha() and value.islower() and len(value) >= 8 and values.is_unusual(value)
+    return (values.looks_chosen(value) and value[0] not in "#.[") or (is_set_here and is_word)
+
+
+def _is_code(name: Name, value: str, match: re.Match[str]) -> bool:
+    is_shell_word = name.text.isupper() and match["assigned"] == "=" and not compiled(_LOOKUP).search(value)
+    return not is_shell_word and values.is_expression(value)
+
+
+def _is_password(name: Name, value: str, match: re.Match[str]) -> bool:
+    if " " in value:
+        return _is_passphrase(name, value)
+    if values.looks_chosen(value):
+        return True
+    if match["bare"] and match["assigned"] == "=" and name.text.isupper():
+        return True
+    if not values.is_unusual(value) or compiled(r"(?i)pass.?w|^[a-z]+-?(?:pass|secret)$").search(value):
+        return False
+    if match["bare"] is None or name.text.startswith("-"):
+        return True
+    if match["assigned"] == "=":
+        return not match["bare"].endswith((",", ")"))  # Otherwise a call's argument.
+    return _is_lone_word(name, value, match)
+
+
+def _is_passphrase(name: Name, value: str) -> bool:
+    """A value with spaces is a password, unless it reads as a form's label or message."""
+    if "phrase" in name.text.lower() or name.text.isupper():
+        return True
+    return value.isascii() and value.islower() and not compiled(_FORM_WORDS).search(value)
+
+
+def _is_lone_word(name: Name, value: str, match: re.Match[str]) -> bool:
+    """A plain word counts where it ends its line or clause, as in YAML and "the password is swordfish"."""
+    is_prose = match["said"] or name.text.istitle()
+    is_name = compiled(_CAMEL_CASE).match(value) or not compiled(r"[A-Za-z-]{4,}$").match(value)
+    is_hyphenated_prose = is_prose and 0 < value.count("-") < 3  # "per-tenant", but not four words.
+    if is_name or is_hyphenated_prose:
+        return False
+    if match["assigned"] and match["bare"].endswith((",", ";", ")")):
+        return False  # A type, or a variable.
+    return bool(compiled(_ENDS_CLAUSE).match(match.string, match.start("bare") + len(value)))
+
+
+def _is_secret(name: Name, value: str, match: re.Match[str]) -> bool:
+    if "[" in value or " " in value:
+        return False
+    if compiled(_ETHEREUM_ADDRESS).match(value) and name.text.lower().endswith("token"):
+        return False
+    if compiled(_GPG_KEY_ID).match(value) and name.text.lower().endswith("signingkey"):
+        return False
+    if values.looks_random(value):
+        return True
+    if match["said"]:
+        return values.looks_like_password(value)
+    is_setting = name.text.isupper() or name.text.startswith("-")
+    is_set_outright = is_setting or match["quoted"] is not None
+    if is_set_outright and name.text.lower().endswith("secret") and not name.text.startswith("-"):
+        return len(value) >= 8 and values.is_unusual(value) and not name.text.startswith("existing")
+    if values.could_be_password(value):
+        return True
+    if values.is_lower_case_name(value) and not compiled(r"[/:][a-z]+\d\d").search(value):
+        return False
+    if compiled(r"[a-z]{16,}$|[A-Z\d]{16,}$").match(value) or (
+        is_setting and compiled(r"[a-z]{12,}$").match(value)
+    ):
+        return values.is_unusual(value)
+    if not is_set_outright:
+        return values.looks_like_password(compiled(r"^\w+[:/]").sub("", value))
+    is_number = not compiled(r"[A-Za-z]").search(value)
+    return len(value) >= 6 and not is_number and values.looks_chosen(value)
+
+
+def _is_key(name: Name, value: str, match: re.Match[str]) -> bool:
+    """Hashes and UUIDs are the keys of maps and caches too, so those need more than the name "key"."""
+    if name.text.lower().endswith("pass"):
+        is_test_result = name.text == "PASS" and match["assigned"] != "="
+        return not is_test_result and values.could_be_password(value)
+    if not values.looks_random(value) or compiled(r"[.:]").search(value):
+        return False
+    is_variable = name.text.isupper() and "_" in name.text
+    in_query = match.string.endswith(("?", "&"), 0, name.start)
+    if is_variable or in_query or name.text.startswith("-"):
+        return True
+    is_vendors_key = name.text.lower() != "key" and len(value) in (32, 36)
+    if is_vendors_key and match["assigned"]:
+        return True
+    return not values.is_hash_or_uuid(value) and not values.is_lower_case_name(value)

@@ -1,0 +1,1 @@
+"""Markdown, read by line so that an edit keeps every other byte."""

@@ -1,0 +1,155 @@
+"""A memory file: its entries, and edits that change nothing else."""
+
+import io
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from memrato.system.files import BOM
+from memrato.text.markdown import blocks
+from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.private_spans import private_spans
+from memrato.text.secrets import redact
+from memrato.text.strings import comparable, one_line
+
+_MARKER = re.compile(r"(<{7}|>{7})(?: |$)")
+
+
+class Document:
+    """Each edit returns the file's whole new text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._bom = BOM if text.startswith(BOM) else ""
+        self.lines = io.StringIO(text.removeprefix(BOM), newline="").readlines()
+        bare = [line.rstrip("\r\n") for line in self.lines]
+        self.disputed = _disputed_lines(bare)
+        """The indexes of the lines in unresolved merge conflicts, which belong to no block."""
+        for index in self.disputed:
+            bare[index] = ""
+        self.blocks = list(blocks.split(bare))
+        self.entries = [block for block in self.blocks if block.kind == "entry"]
+
+    @cached_property
+    def newline(self) -> str:
+        return _ending(self.lines[0]) or "\n" if self.lines else "\n"
+
+    @cached_property
+    def _by_text(self) -> dict[str, Block]:
+        return {comparable(entry.text): entry for entry in reversed(self.entries)}
+
+    @cached_property
+    def _by_redacted_text(self) -> dict[str, Block]:
+        """A proposal names its target without the secrets and private spans in it."""
+        if redact(self.text) == self.text:
+            return {}
+        return {comparable(redact(entry.text)): entry for entry in reversed(self.entries)}
+
+    @cached_property
+    def _private_lines(self) -> set[int]:
+        spans = private_spans("".join(self.lines))
+        starts = list(accumulate(map(len, self.lines), initial=0)) if spans else []
+        return {line for a, b in spans for line in range(bisect_right(starts, a), bisect_left(starts, b))}
+
+    def find(self, text: str) -> Block | None:
+        """The entry with this text: case, spacing and end punctuation aside."""
+        return self._by_text.get(comparable(text)) or self._by_redacted_text.get(comparable(text))
+
+    def is_private(self, line: int) -> bool:
+        """Whether a line that starts here is inside a `<private>` span."""
+        return line in self._private_lines
+
+    def heading(self, section: str) -> Block | None:
+        wanted = _heading_key(section)
+        headings = (block for block in self.blocks if block.level and not self.is_private(block.end))
+        found = [heading for heading in headings if _heading_key(heading.text) == wanted]
+        return min(found, key=lambda heading: abs(heading.level - 2), default=None)
+
+    def under(self, heading: Block) -> list[Block]:
+        """The blocks between a heading and the next one."""
+        return [b for b in self.blocks if not b.level and b.headings and b.headings[-1] is heading]
+
+    def add(self, section: str, text: str) -> str:
+        """After the section's last entry, making the section if there is none."""
+        entry = self._usual_bullet() + text
+        if not (heading := self.heading(section)):
+            gap = [""] if self.lines and self.lines[-1].strip() else []
+            return self.splice(len(self.lines), len(self.lines), [*gap, f"## {section}", "", entry])
+        inside = [heading, *(block for block in self.under(heading) if not self.is_private(block.end))]
+        if entries := [block for block in inside if block.kind == "entry"]:
+            return self.add_beside(entries[-1], text)
+        end = inside[-1].end
+        gap = [""] if end < len(self.lines) and self.lines[end].strip() else []
+        # An indented heading would become part of an entry that stood further left.
+        following = next((line for line in self.lines[end:] if line.strip()), "")
+        margin = " " * min(len(following) - len(following.lstrip(" ")), 3)
+        return self.splice(end, end, ["", margin + entry, *gap])
+
+    def add_beside(self, neighbour: Block, text: str, *, before: bool = False) -> str:
+        prefix = _prefix(neighbour)
+        if not before:
+            prefix = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), prefix)
+        at = neighbour.start if before else neighbour.end
+        return self.splice(at, at, [prefix + text])
+
+    def replace(self, entry: Block, text: str) -> str:
+        """The entry's comments and private spans stay, since the person was not shown them."""
+        unseen = [*entry.comments, *(entry.shown[start:end] for start, end in private_spans(entry.shown))]
+        return self.splice(
+            entry.start, entry.end, [" ".join([_prefix(entry) + text, *map(one_line, unseen)])]
+        )
+
+    def remove(self, entry: Block) -> str:
+        return self.splice(entry.start, entry.end, [])
+
+    def splice(self, start: int, end: int, new_lines: list[str]) -> str:
+        """Put these lines, in the file's own line ending, in place of those from `start` to `end`."""
+        head = "".join(self.lines[:start])
+        if head and new_lines and not _ending(head):
+            head += self.newline
+        middle = "".join(line + self.newline for line in new_lines)
+        if new_lines and end > start:
+            middle = middle.removesuffix(self.newline) + _ending(self.lines[end - 1])
+        return self._bom + _joined(_joined(head, middle), "".join(self.lines[end:]))
+
+    def _usual_bullet(self) -> str:
+        bullets = [_prefix(entry).strip() for entry in self.entries]
+        return max("-*+", key=bullets.count) + " "
+
+
+def _prefix(entry: Block) -> str:
+    bullet = BULLET.match(entry.raw)
+    return bullet[0] if bullet else "- "
+
+
+def _joined(first: str, second: str) -> str:
+    """Where line endings are mixed, a CR and an LF must not fuse and take a blank line with them."""
+    return first + "\n" * (first.endswith("\r") and second.startswith("\n")) + second
+
+
+def _ending(line: str) -> str:
+    return "\r\n" if line.endswith("\r\n") else line[-1:] if line.endswith(("\r", "\n")) else ""
+
+
+def _heading_key(title: str) -> str:
+    """`## 🧱 **Stack**:` is the section `stack`."""
+    return " ".join(re.findall(r"[^\W_][\w+#]*", comparable(title))) or title
+
+
+def _disputed_lines(lines: list[str]) -> list[int]:
+    """From each opening marker to its closing one. An opening marker alone is only an example."""
+    disputed: list[int] = []
+    opened = None
+    for index, line in enumerate(lines):
+        if not _MARKER.match(line):
+            continue
+        if line.startswith("<"):
+            opened = index if opened is None else opened
+        else:
+            disputed += range(index if opened is None else opened, index + 1)
+            opened = None
+    # A half-resolved conflict still has its divider.
+    if opened is not None and "=======" in lines[opened:]:
+        disputed += range(opened, len(lines))
+    return disputed

@@ -1,0 +1,62 @@
+"""Remove what the author wrapped in <private> tags."""
+
+import re
+
+from memrato.text.normal_form import NormalForm
+
+_OPENING = r"<(?i:private)(?:\s{1,8}[\w-]{1,40}=[^<>]{0,200}|\s{0,8})>"
+_CLOSING = r"</(?i:private)\s{0,8}>"
+_TAG = f"{_OPENING}|{_CLOSING}"
+_CODE_SPAN = r"(?<!`)(`{1,2})(?!`)([^`\n]{1,400})\1(?!`)"
+_ONLY_TAGS = rf" ?(?:{_OPENING}(?:[ .…]{{0,5}}{_CLOSING})?|{_CLOSING}) ?"
+
+
+def remove_private_spans(text: str) -> str:
+    kept, resume = [], 0
+    for start, end in private_spans(text):
+        kept.append(text[resume:start])
+        resume = end
+    return "".join([*kept, text[resume:]])
+
+
+def private_spans(text: str) -> list[tuple[int, int]]:
+    """Each one's start and end. Spans may nest, and one that is never closed ends past the text's end."""
+    if "<" not in text:
+        return []
+    normal = NormalForm(text)
+    return [normal.original_span(start, end) for start, end in _spans(normal.text)]
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    tags = list(re.finditer(_TAG, text))
+    if not tags:
+        return []
+    mentions = _mentions(text, last_closing=max((tag.start() for tag in tags if _closes(tag)), default=-1))
+    spans, start, depth = [], 0, 0
+    for tag in tags:
+        if tag.start() in mentions:
+            continue
+        if not _closes(tag):
+            start = start if depth else tag.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                spans.append((start, tag.end()))
+    if depth:
+        spans.append((start, len(text) + 1))
+    return spans
+
+
+def _closes(tag: re.Match[str]) -> bool:
+    return tag[0][1] == "/"
+
+
+def _mentions(text: str, last_closing: int) -> set[int]:
+    """Where inline code only talks about a tag: it holds nothing else, or nothing later closes the tag."""
+    return {
+        code.start(2) + tag.start()
+        for code in re.finditer(_CODE_SPAN, text)
+        if code.start() > last_closing or re.fullmatch(_ONLY_TAGS, code[2])
+        for tag in re.finditer(_TAG, code[2])
+    }

@@ -1,0 +1,152 @@
+"""Find credentials in text, and remove them together with what the author marked private."""
+
+from collections.abc import Iterator
+
+from memrato.text.credentials import Secret
+from memrato.text.credentials.columns import find_in_columns
+from memrato.text.credentials.cues import NAME_STEMS, cues_in, long_words
+from memrato.text.credentials.encoded import decoded_words, find_in_kubernetes_secrets
+from memrato.text.credentials.key_blocks import find_key_blocks
+from memrato.text.credentials.known import KnownValues
+from memrato.text.credentials.labels import find_labelled
+from memrato.text.credentials.mentions import find_mentioned
+from memrato.text.credentials.names import Announces, Name, find_names, find_names_in_other_scripts
+from memrato.text.credentials.places import find_in_places
+from memrato.text.credentials.vendors import find_vendor_tokens
+from memrato.text.normal_form import NormalForm, are_normal
+from memrato.text.private_spans import private_spans, remove_private_spans
+from memrato.text.strings import unusual_characters
+
+__all__ = ["REDACTED", "Secret", "SessionRedactor", "find_secrets", "redact"]
+
+REDACTED = "[redacted]"
+_MOST_PASSES = 6
+_LONG_VALUE = 200
+
+
+def redact(text: str) -> str:
+    """Text without its private spans, and with each credential replaced. Redacting twice changes nothing."""
+    return SessionRedactor().redact(text)
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The credentials in text, in order and without overlaps. Private spans are not among them.
+
+    Invisible characters and terminal escapes hide nothing. The offsets are those of the text as given.
+    """
+    unusual = unusual_characters(text)
+    if not unusual:
+        return _merged(_scan(text))
+    has_other_letters = any(map(str.isalpha, unusual))
+    if are_normal(unusual):
+        return _merged(_scan(text, has_other_letters))
+    normal = NormalForm(text)
+    found = _scan(normal.text, has_other_letters)
+    if normal.is_shorter:
+        found = [Secret(each.kind, *normal.original_span(each.start, each.end)) for each in found]
+        # What was left out may have held a link, or parted a token from the word before it.
+        found += _find_tokens(text, long_words(text, text.encode("ascii", "replace")))
+        found += find_in_places(text, ["@"])
+    return _merged(found)
+
+
+class SessionRedactor:
+    """Redacts one session's texts, in order. A value that it removed once goes wherever it comes back."""
+
+    def __init__(self) -> None:
+        self._known = KnownValues()
+
+    @property
+    def remembers(self) -> bool:
+        """Whether the texts so far can change how a later one is redacted."""
+        return bool(self._known)
+
+    def redact(self, text: str) -> str:
+        if "<" not in text and not self._known and not find_secrets(text):
+            return text
+        # Removing one thing can join its neighbours into another, so repeat until nothing is left to find.
+        for _ in range(_MOST_PASSES):
+            public = self._without_private_spans(text)
+            secrets = self._find_and_remember(public)
+            if not secrets and len(public) == len(text):
+                return text
+            text = _replaced(public, secrets)
+        return REDACTED  # Only text that was built to unfold layer by layer gets here.
+
+    def _without_private_spans(self, text: str) -> str:
+        spans = private_spans(text)
+        for start, end in spans:
+            private = NormalForm(text[start:end]).text.replace("<", "\n<")
+            self._find_and_remember(private)
+            self._known.add_words(private)
+        return remove_private_spans(text) if spans else text
+
+    def _find_and_remember(self, text: str) -> list[Secret]:
+        found = find_secrets(text)
+        for secret in found:
+            self._known.add(NormalForm(text[secret.start : secret.end]).text, text)
+        if not self._known:
+            return found
+        normal = NormalForm(text)
+        for repeated in self._known.find(normal.text):
+            found.append(Secret(repeated.kind, *normal.original_span(repeated.start, repeated.end)))
+        return _merged(found)
+
+
+def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:
+    ascii_text = text.encode("ascii", "replace")  # One byte for each character keeps the offsets.
+    words = long_words(text, ascii_text)
+    found = list(_find_tokens(text, words)) if words else []
+    names = list(find_names_in_other_scripts(text)) if has_other_letters else []
+    if cues := cues_in(text, ascii_text, words):
+        found += find_in_places(text, cues)
+        if stems := NAME_STEMS.intersection(cues):
+            names += find_names(text, ascii_text, stems)
+        if "secret" in cues and "kind: Secret" in text:
+            found += find_in_kubernetes_secrets(text)
+    if "PRIVATE KEY" in text:
+        found += find_key_blocks(text)
+    if names:
+        found += _find_by_name(text, names)
+    return found
+
+
+def _find_tokens(text: str, words: list[tuple[int, int]]) -> Iterator[Secret]:
+    for start, end in words:
+        yield from find_vendor_tokens(text, start, end)
+        for decoded, encoded_start, encoded_end in decoded_words(text, start, end):
+            yield from (Secret(inner.kind, encoded_start, encoded_end) for inner in _scan(decoded))
+
+
+def _find_by_name(text: str, names: list[Name]) -> Iterator[Secret]:
+    names.sort(key=lambda name: name.start)
+    read_to = 0
+    for name in names:
+        labelled = None
+        # Names deep inside a long value are passed over, or hostile text would be read once for each.
+        if name.announces is not Announces.LOGIN and read_to - name.end < _LONG_VALUE:
+            labelled, read_to = find_labelled(text, name)
+        if labelled:
+            yield labelled
+        elif name.announces is not Announces.KEY:
+            yield from find_mentioned(text, name)
+    if "\n" in text:
+        yield from find_in_columns(text, [name for name in names if name.announces is not Announces.LOGIN])
+
+
+def _merged(found: list[Secret]) -> list[Secret]:
+    if len(found) < 2:
+        return found
+    merged: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: secret.start):
+        if merged and secret.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, secret.end))
+        else:
+            merged.append(secret)
+    return merged
+
+
+def _replaced(text: str, secrets: list[Secret]) -> str:
+    starts = [0, *(secret.end for secret in secrets)]
+    ends = [*(secret.start for secret in secrets), len(text)]
+    return REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True))

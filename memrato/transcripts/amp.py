@@ -1,0 +1,122 @@
+"""Amp's threads."""
+
+from urllib.parse import unquote, urlparse
+
+from msgspec import Raw, Struct, field
+
+from memrato.transcripts.records import decode
+from memrato.transcripts.session import Session, Tokens, ToolCall, Turn, derived_id, iso_time
+from memrato.transcripts.typed_words import own_words
+
+
+class _Input(Struct):
+    cmd: str = ""
+    command: str = ""
+    path: str = ""
+
+
+class _Result(Struct, rename="camel"):
+    exit_code: int | None = None
+
+
+class _Run(Struct):
+    status: str = ""
+    result: Raw = Raw()
+
+
+class _Block(Struct):
+    type: str = ""
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: _Input = field(default_factory=_Input)
+    answers: str = field(default="", name="toolUseID")
+    run: _Run = field(default_factory=_Run)
+
+
+class _Usage(Struct, rename="camel"):
+    model: str = ""
+    timestamp: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+
+
+class _Meta(Struct, rename="camel"):
+    sent_at: float = 0
+
+
+class _Message(Struct):
+    role: str = ""
+    content: list[_Block | str] = []
+    usage: _Usage = field(default_factory=_Usage)
+    meta: _Meta = field(default_factory=_Meta)
+
+
+class _Tree(Struct):
+    uri: str = ""
+
+
+class _Workspace(Struct):
+    trees: list[_Tree] = []
+
+
+class _Environment(Struct):
+    initial: _Workspace = field(default_factory=_Workspace)
+
+
+class _Thread(Struct):
+    id: str = ""
+    title: str = ""
+    created: float = 0
+    env: _Environment = field(default_factory=_Environment)
+    messages: list[_Message] = []
+
+
+def from_json(data: bytes) -> Session:
+    thread = decode(data, _Thread) or _Thread()
+    trees = thread.env.initial.trees
+    session = Session(
+        thread.id, "amp", unquote(urlparse(trees[0].uri).path) if trees else "", title=thread.title
+    )
+    calls: dict[str, ToolCall] = {}
+    time = iso_time(thread.created / 1000)
+    for number, message in enumerate(thread.messages):
+        blocks = [_Block("text", block) if isinstance(block, str) else block for block in message.content]
+        text = "\n\n".join(block.text for block in blocks if block.type == "text").strip()
+        time = message.usage.timestamp or iso_time(message.meta.sent_at / 1000) or time
+        if message.role == "assistant":
+            # Not from its text, which grows while the thread is saved.
+            key = derived_id(thread.id, number, session.turns[-1].id if session.turns else "")
+            used = {block.id: _call(block) for block in blocks if block.type == "tool_use"}
+            calls |= used
+            usage = message.usage
+            session.turns.append(
+                Turn(key, "agent", text, time, [*used.values()], _tokens(usage), usage.model)
+            )
+        elif message.role == "user" and (words := own_words(text)):
+            session.turns.append(Turn(derived_id(thread.id, number, text), "user", words, time))
+        for block in blocks:
+            if block.answers in calls and _has_failed(block.run, calls[block.answers]):
+                calls[block.answers].failed = True
+    return session
+
+
+def _call(block: _Block) -> ToolCall:
+    return ToolCall(block.name, block.input.cmd or block.input.command, block.input.path)
+
+
+def _has_failed(run: _Run, call: ToolCall) -> bool:
+    """A command that exits with an error is "done" too."""
+    result = decode(run.result, _Result) if call.command and run.result else None
+    return run.status == "error" or bool(result and result.exit_code)
+
+
+def _tokens(usage: _Usage) -> Tokens:
+    return Tokens(
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cache_read_input_tokens,
+        usage.cache_creation_input_tokens,
+    )

@@ -1,0 +1,134 @@
+"""Who said what in one message of Gemini CLI's."""
+
+import re
+
+from msgspec import Struct
+
+from memrato.transcripts.gemini_records import Call, Content, Record, Response, Usage
+from memrato.transcripts.questions import Exchange, exchange
+from memrato.transcripts.records import decode
+from memrato.transcripts.session import TYPED_COMMAND, Tokens, ToolCall, Turn, derived_id
+from memrato.transcripts.typed_words import error_line, own_words
+
+_ATTACHED_FILES = "--- Content from referenced files ---"
+_SUMMARY = re.compile(r"^\s*<state_snapshot>.*</state_snapshot>\s*(?:```\s*)?\Z", re.DOTALL | re.MULTILINE)
+_CLIENT_AS_PERSON = ("System: Potential loop detected", "System: Please continue.")
+_CLIENT_AS_AGENT = (
+    "Got it. Thanks for the additional context!",
+    "Got it. Thanks for the context!",
+    "[The previous response was interrupted before it completed.]",
+)
+_TYPED_COMMAND = re.compile(
+    r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced", re.DOTALL
+)
+_STEERING = re.compile(r"User steering update:\n<user_input>\n(.*?)\n</user_input>", re.DOTALL)
+_PLAN_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at:", re.DOTALL)
+# The client lists these after a command's output, which may hold such lines of its own.
+_ENDING = re.compile(
+    r"\n(?:Exit Code: -?[1-9]\d*|(?:Exit Code: \(none\)\n)?Signal: (?!\(none\)|0\b)\w+)"
+    r"(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*\s*(?:</untrusted_context>|<hook_context>|\Z)"
+)
+_TIMED_OUT = "Command was automatically cancelled because it exceeded the timeout"
+_BEFORE_OUTPUT = re.compile(r"\A.*?^(?:Output|Stdout): ", re.DOTALL | re.MULTILINE)
+
+
+class _Answers(Struct):
+    answers: dict[str, str] = {}
+
+
+class _Display(Struct):
+    text: str = ""
+
+
+def wording(message: Record) -> tuple[str, str]:
+    """What a copy of the message has in common with it."""
+    return message.type, _without_context(_text(message.content))
+
+
+def is_summary(message: Record) -> bool:
+    """The model's account of the chat so far, which the client sends in the person's name."""
+    return message.type == "user" and bool(_SUMMARY.search(_text(message.content)))
+
+
+def turns(key: str, message: Record, offset: int) -> list[Turn]:
+    if message.type == "user":
+        found = [_prompt(key, message)]
+    elif message.type == "gemini":
+        found = _reply_and_answers(key, message)
+    else:
+        return []
+    for turn in found:
+        turn.time, turn.offset = turn.time or message.timestamp, offset
+    return [turn for turn in found if turn.text or turn.tools or any(turn.tokens)]
+
+
+def _text(content: Content) -> str:
+    parts = [content] if isinstance(content, str) else content
+    texts = [part if isinstance(part, str) else "" if part.thought else part.text for part in parts]
+    return "\n".join(texts).strip()
+
+
+def _without_context(text: str) -> str:
+    return own_words(text.partition(_ATTACHED_FILES)[0])
+
+
+def _prompt(key: str, message: Record) -> Turn:
+    sent = _text(message.content)
+    # The client's own "Please continue." is displayed as the prompt before it.
+    is_nudge = sent == "Please continue." and _text(message.display_content) not in ("", sent)
+    if is_nudge or sent.startswith(_CLIENT_AS_PERSON) or is_summary(message):
+        return Turn(key, "user")
+    if typed := _TYPED_COMMAND.match(sent):
+        return Turn(key, "agent", tools=[ToolCall(TYPED_COMMAND, typed[1])])
+    if steering := _STEERING.match(sent):
+        return Turn(key, "user", steering[1])
+    return Turn(key, "user", _without_context(_text(message.display_content) or sent))
+
+
+def _reply_and_answers(key: str, message: Record) -> list[Turn]:
+    usage = message.tokens or Usage()
+    text = _text(message.display_content or message.content)
+    reply = Turn(key, "agent", "" if text in _CLIENT_AS_AGENT else text, model=message.model)
+    reply.tokens = Tokens(usage.input - usage.cached, usage.output + usage.thoughts, usage.cached)
+    answers = []
+    for number, call in enumerate(message.tool_calls):
+        response = _response(call)
+        reply.tools.append(_tool_call(call, response))
+        dialog = _dialog(call, response.output)
+        reply.text = f"{reply.text}\n\n{dialog.agent}".strip()
+        if typed := "\n\n".join(filter(None, dialog.typed)):
+            answers.append(Turn(derived_id(key, number), "user", typed, call.timestamp))
+    return [reply, *answers]
+
+
+def _response(call: Call) -> Response:
+    """A result may also hold those of the calls that were made beside this one."""
+    found = [part.function_response for part in call.result or [] if part.function_response]
+    own = [each for each in found if each.id == call.id] or found
+    return own[0].response if own else Response()
+
+
+def _tool_call(call: Call, response: Response) -> ToolCall:
+    made = ToolCall(call.name, call.args.command, call.args.file_path or call.args.absolute_path)
+    if call.status == "error":
+        display = decode(b'{"text":%b}' % bytes(call.result_display), _Display) or _Display()
+        made.failed, made.error = True, error_line(display.text or response.error)
+    elif call.name == "run_shell_command":
+        # A command that fails is a successful call of the tool.
+        output = response.output
+        if ending := _ENDING.search(output, max(0, output.rfind("\nExit Code: "))):
+            printed = _BEFORE_OUTPUT.sub("", output[: ending.start()]).removesuffix("\nError: (none)")
+            made.failed, made.error = True, error_line(printed)
+        elif output.removeprefix("<untrusted_context>\n").startswith(_TIMED_OUT):
+            made.failed, made.error = True, _TIMED_OUT
+    return made
+
+
+def _dialog(call: Call, output: str) -> Exchange:
+    if call.name == "exit_plan_mode" and (feedback := _PLAN_FEEDBACK.match(output)):
+        return Exchange("", (feedback[1].strip(),))
+    if call.name != "ask_user":
+        return Exchange()
+    answers = (decode(output.partition("\n\n<hook_context>")[0].encode(), _Answers) or _Answers()).answers
+    asked = call.args.questions
+    return exchange(asked, {each.question: [answers.get(str(at), "")] for at, each in enumerate(asked)})

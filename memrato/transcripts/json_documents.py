@@ -1,0 +1,139 @@
+"""Sessions in files that are one JSON value: chats, threads, and exports that may be zipped."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from msgspec import Raw, Struct, field, json
+
+from memrato.errors import MemratoError
+from memrato.transcripts import amp, claude_ai, claude_code, gemini, json_stream
+from memrato.transcripts.claude_records import Record
+from memrato.transcripts.records import decode, repaired
+from memrato.transcripts.session import Session
+
+SUFFIXES = (".json", ".zip")
+
+# An export is a list, alone or under this key after fields that hold no list.
+_EXPORT_OPENING = re.compile(rb'\s*(?:\{[^\[]*?"conversations"\s*:\s*)?\[')
+_CUT = f"{json_stream.TOO_LARGE}, so only the start of its longest texts was read"
+
+
+class UnknownFormat(Exception):
+    pass
+
+
+class _Signs(Struct, rename="camel"):
+    id: str = ""
+    session_id: str = ""
+    project_hash: str = ""
+    messages: Raw = Raw()
+    chat_messages: Raw = field(default=Raw(), name="chat_messages")
+    conversations: list[Raw] | None = None
+    loglines: list[Raw] | None = None
+
+
+def read(path: Path) -> Iterator[Session]:
+    """An export is read one conversation at a time, and its faults are raised after all the sound ones."""
+    with _opened(path) as file:
+        beginning = file.read(json_stream.PIECE_BYTES).removeprefix(codecs.BOM_UTF8)
+        rest = iter(partial(file.read, json_stream.PIECE_BYTES), b"")
+        if opening := _EXPORT_OPENING.match(beginning):
+            yield from _read_export(path, json_stream.objects(chain([beginning[opening.end() :]], rest)))
+        else:
+            yield from _read_object(path, json_stream.fit(chain([beginning], rest)))
+
+
+def _read_export(path: Path, conversations: Iterator[json_stream.Fitted]) -> Iterator[Session]:
+    found = 0
+    unknown, faults = [], []
+    try:
+        for number, (data, is_whole) in enumerate(conversations, 1):
+            session = claude_ai.from_json(data)
+            if session:
+                found += 1
+                yield session
+            elif is_whole:
+                unknown.append(number)
+            if not is_whole:
+                fault = _CUT if session else f"{json_stream.TOO_LARGE}, and was skipped"
+                faults.append(f"{path}: conversation {number} {fault}.")
+    except EOFError as error:
+        faults.append(f"{path} is not valid UTF-8 JSON ({error}). Export it again.")
+    if unknown and not found:
+        raise UnknownFormat
+    if unknown:
+        more = f", like {len(unknown) - 1} more," if len(unknown) > 1 else ""
+        faults.append(f"{path}: conversation {unknown[0]}{more} is damaged, and was skipped.")
+    if faults:
+        raise MemratoError(" ".join(faults))
+
+
+def _read_object(path: Path, fitted: json_stream.Fitted) -> Iterator[Session]:
+    data, is_whole = fitted
+    if not data and not is_whole:
+        raise MemratoError(f"{path} {json_stream.TOO_LARGE} of JSON in one conversation, and was skipped.")
+    signs = decode(data, _Signs)
+    if signs is None:
+        _check_syntax(path, data)
+        raise UnknownFormat
+    if signs.conversations is not None:
+        yield from _read_export(path, (json_stream.Fitted(bytes(each), True) for each in signs.conversations))
+        if not is_whole:
+            raise MemratoError(f"{path} {_CUT}.")
+        return
+    session = claude_ai.from_json(data) if signs.chat_messages else _read_chat(path, data, signs)
+    if session is None:
+        raise UnknownFormat
+    session.problem = "" if is_whole else f"{path} {_CUT}."
+    yield session
+
+
+def _read_chat(path: Path, data: bytes, signs: _Signs) -> Session | None:
+    if signs.loglines is not None:
+        records = enumerate(filter(None, (decode(line, Record) for line in signs.loglines)))
+        session = claude_code.from_records(records, Session(path.stem, "cloud"))
+        session.id = path.stem
+    elif signs.messages and (signs.session_id or signs.project_hash):
+        session = gemini.from_json(path, data)
+    elif signs.messages and signs.id:
+        session = amp.from_json(data)
+    else:
+        return None
+    session.offset = path.stat().st_size
+    return session
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    if path.suffix.lower() != ".zip":
+        with path.open("rb") as file:
+            yield file
+        return
+    # Slow to import, and few runs meet a zip file.
+    import zipfile
+    import zlib
+
+    try:
+        with zipfile.ZipFile(path) as export:
+            names = [name for name in export.namelist() if Path(name).name == "conversations.json"]
+            if not names:
+                raise MemratoError(
+                    f"{path} holds no conversations.json. Name the export of a claude.ai account."
+                )
+            with export.open(names[0]) as member:
+                yield member
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise MemratoError(f"Cannot unzip {path}: {error}. Download the export again.") from error
+
+
+def _check_syntax(path: Path, data: bytes) -> None:
+    try:
+        json.decode(repaired(data), type=Raw)
+    except (ValueError, RecursionError) as error:
+        raise MemratoError(f"{path} is not valid UTF-8 JSON ({error}). Export it again.") from error

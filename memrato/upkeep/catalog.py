@@ -1,0 +1,154 @@
+"""What upkeep knows of each note. It is cached, so that only a changed note is read again."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memrato import __version__
+from memrato.errors import MemratoError
+from memrato.notes import notes
+from memrato.notes.stores import Store
+from memrato.sync import withheld_notes
+from memrato.system import cache, files, inputs
+from memrato.text.markdown import links
+from memrato.text.markdown.links import Link
+from memrato.text.secrets import redact
+from memrato.text.strings import one_line, shorten, visible
+from memrato.text.terms import terms
+from memrato.upkeep import roles
+from memrato.upkeep.roles import Role
+from memrato.upkeep.targets import Side
+
+Progress = Callable[[Sequence[str]], Iterable[str]]
+UNREADABLE = "cannot be read"
+
+_TERMS = 48
+_TERMS_FROM_CHARACTERS = 20_000
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Card(NamedTuple):
+    """It is cached, so it holds no word of a private span or a secret."""
+
+    stamp: tuple[int, int, int]
+    role: Role
+    day: str
+    """When it was last current: its own date if it states one, or else the file's."""
+    title: str = ""
+    names: tuple[str, ...] = ()
+    """What a `[[link]]` may call it."""
+    links: tuple[tuple[str, bool], ...] = ()
+    private_links: tuple[bytes, ...] = ()
+    """The `link_digest` of each link inside a private span."""
+    terms: str = ""
+    """Its most frequent ones, with spaces between."""
+    withheld: str = ""
+    """Why its content keeps upkeep away from it."""
+
+
+def read(store: Store, progress: Progress = iter) -> dict[str, Card]:
+    """By path from the store's top, in order."""
+    key = f"{__version__} {store.folder}"
+    known: dict[str, Any] = cache.load("upkeep", key) or {}
+    start = len(os.path.join(store.folder, ""))
+    entries = {entry.path[start:].replace(os.sep, "/"): entry for entry in notes.walk(store)}
+    stamps = {name: stamp for name in sorted(entries) if (stamp := _stamp(entries[name]))}
+    changed = [name for name, stamp in stamps.items() if name not in known or known[name][0] != stamp]
+    for name in progress(changed):
+        known[name] = tuple(_card(store, name, stamps[name]))
+    if changed or len(known) != len(stamps):
+        cache.save("upkeep", key, {name: known[name] for name in stamps})
+    cards = {name: Card._make(known[name]) for name in stamps}
+    for name in stamps:
+        if entries[name].is_symlink():
+            # The file behind a link may be injected under the link's name, and moving it would break that.
+            real = Path(os.path.realpath(entries[name])).relative_to(store.folder).as_posix()
+            cards[name] = cards[name]._replace(role="protected")
+            cards |= {real: cards[real]._replace(role="protected")} if real in cards else {}
+    return cards
+
+
+def open_to_upkeep(side: Side, cards: dict[str, Card]) -> dict[str, Card]:
+    """Those that a model may be told of, and that a run may change."""
+    closed = withheld_notes.by_name(side.store, cards) | side.imported
+    return {
+        name: card
+        for name, card in cards.items()
+        if name not in closed and not card.withheld and card.role not in ("protected", "conflict")
+    }
+
+
+def link_digest(link: Link) -> bytes:
+    """The same for all links to one place."""
+    target = notes.link_key(link.target) if link.is_wiki else link.target
+    return inputs.digest(repr((target, link.is_wiki)).encode())
+
+
+def link_digests(card: Card) -> list[bytes]:
+    return [*(link_digest(Link(*link)) for link in card.links), *card.private_links]
+
+
+def link_names(name: str, title: str) -> set[str]:
+    return notes.link_names(name.removesuffix(".mdx"), title)
+
+
+def age(card: Card, today: date) -> int:
+    return (today - date.fromisoformat(card.day)).days
+
+
+def _stamp(entry: os.DirEntry[str]) -> tuple[int, int, int] | None:
+    try:
+        status = entry.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
+    path, modified = store.folder / name, date.fromtimestamp(stamp[0] / 1e9).isoformat()
+    try:
+        text = files.read_text(path)
+    except MemratoError:
+        return Card(stamp, roles.of(name), modified, names=tuple(link_names(name, "")), withheld=UNREADABLE)
+    withheld = withheld_notes.by_content(text)
+    public = redact(visible(text)) if withheld or "<" in text else text
+    note = notes.parse(public, path.stem)
+    shown = links.find(public, name)
+    hidden = set(links.find(text, name)).difference(shown) if public != text else ()
+    counts = Counter(terms(f"{note.title}\n{note.body[:_TERMS_FROM_CHARACTERS]}"))
+    # Longer words win a tie, so that two versions of one text keep the same ones.
+    frequent = sorted(sorted(sorted(counts), key=len, reverse=True), key=counts.__getitem__, reverse=True)
+    return Card(
+        stamp,
+        roles.of(name, _kind(note)),
+        _stated_day(note) or modified,
+        shorten(one_line(note.title), 120),
+        tuple(link_names(name, note.title).union(map(notes.link_key, _aliases(note)))),
+        tuple((link.target, link.is_wiki) for link in shown),
+        tuple(map(link_digest, hidden)),
+        " ".join(frequent[:_TERMS]),
+        withheld,
+    )
+
+
+def _aliases(note: notes.Note) -> list[str]:
+    aliases = note.fields.get("aliases", [])
+    return list(map(str, aliases)) if isinstance(aliases, list) else [str(aliases)]
+
+
+def _stated_day(note: notes.Note) -> str:
+    stated = " ".join([note.date, *(str(note.fields.get(field, "")) for field in ("updated", "modified"))])
+    try:
+        return date.fromisoformat(max(_DAY.findall(stated), default="")).isoformat()
+    except ValueError:
+        return ""
+
+
+def _kind(note: notes.Note) -> str:
+    """Claude Code writes a note's `type` at the top, or under `metadata`."""
+    nested = note.fields.get("metadata")
+    return str(note.fields.get("type") or (nested.get("type", "") if isinstance(nested, dict) else ""))

@@ -1,0 +1,58 @@
+"""Upkeep never edits a layer. For an entry that repeats another, it queues a proposal."""
+
+from collections.abc import Iterator
+
+from memrato.memory import layers
+from memrato.project import Place
+from memrato.proposals import intake, known_entries
+from memrato.proposals.conflicts import Overlaps
+from memrato.proposals.proposal import Proposal
+from memrato.text.markdown.blocks import Block
+from memrato.text.secrets import redact
+from memrato.text.strings import shorten
+from memrato.text.terms import terms
+
+_DUPLICATE = 0.5
+
+
+def propose(place: Place, *, dry_run: bool = False) -> list[Proposal]:
+    """Those that are new: neither pending nor rejected before."""
+    names = ("project", "local", "scope" if place.scope else "global")
+    documents = known_entries.documents([layer for name in names if (layer := layers.find(place, name))])
+    proposals = [
+        Proposal(
+            "retire",
+            repeat.section,
+            f'Repeats "{shorten(kept.text, 300)}"',
+            repeat.text,
+            layer.name,
+            source="maintain",
+        )
+        for layer, document in documents.items()
+        if redact(document.text) == document.text
+        for repeat, kept in _repeats(document.entries)
+    ]
+    if not proposals:
+        return []
+    return intake.new_ones(place, proposals) if dry_run else intake.submit(place, proposals)
+
+
+def _repeats(entries: list[Block]) -> Iterator[tuple[Block, Block]]:
+    """Each entry that says nothing which a longer or earlier one does not, together with that one."""
+    entries = sorted(entries, key=lambda entry: -len(entry.text))
+    overlaps = Overlaps([entry.text for entry in entries])
+    retired = set()
+    for index, entry in enumerate(entries):
+        for overlap in overlaps.find(entry.text, _DUPLICATE):
+            kept = entries[overlap.index]
+            stays = overlap.index < index and overlap.index not in retired
+            if stays and overlap.kind == "duplicate" and _is_covered(entry, kept):
+                retired.add(index)
+                yield entry, kept
+                break
+
+
+def _is_covered(entry: Block, kept: Block) -> bool:
+    # A few words, such as `npm test`, take their meaning from the heading above them.
+    own = set(terms(entry.text))
+    return own <= set(terms(kept.text)) and (entry.headings == kept.headings or len(own) > 3)

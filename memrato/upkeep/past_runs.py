@@ -1,0 +1,91 @@
+"""Past runs: this machine's ledger, and the commits by which every machine knows of them."""
+
+import re
+from dataclasses import asdict
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from memrato.sync import trees
+from memrato.sync.clone import Clone, has_repository
+from memrato.system import clock, jsonfiles
+from memrato.text.strings import counted
+from memrato.upkeep import journal
+from memrato.upkeep.plan import Action
+from memrato.upkeep.targets import Side
+
+_RUN_FORMAT = "%Y%m%d-%H%M%S-%f"
+_SUBJECT = re.compile(r"(?m)^(\w+) (Upkeep|Undo upkeep) (20\d{6}-\d{6}-\d{6})\b")
+_RECENT_COMMITS = 5000
+_REMEMBERED_UNDONE = 50
+
+
+def new_run() -> str:
+    """A run's id is its time in UTC."""
+    return clock.now().astimezone(timezone.utc).strftime(_RUN_FORMAT)
+
+
+def time_of(run: str) -> datetime:
+    return datetime.strptime(run, _RUN_FORMAT).replace(tzinfo=timezone.utc).astimezone()
+
+
+def message(run: str, actions: list[Action]) -> str:
+    lines = [f"- {action}" + (f": {action.reason}" if action.reason else "") for action in actions]
+    return "\n".join([f"Upkeep {run}: {counted(len(actions), 'action')}", "", *lines])
+
+
+def undo_message(run: str) -> str:
+    return f"Undo upkeep {run}"
+
+
+def commits(side: Side, kind: str = "Upkeep") -> dict[str, str]:
+    """The commit of each run, or with `Undo upkeep` of each undo."""
+    if not has_repository(side.store.folder):
+        return {}
+    log = Clone(side.store).run("log", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%H %s").out
+    return {run: commit for commit, subject, run in _SUBJECT.findall(log) if subject == kind}
+
+
+def last_run(side: Side) -> str | None:
+    """The latest, on any machine, that has not been undone."""
+    undone = {*_undone_here(ledger(side)), *commits(side, "Undo upkeep")}
+    return max({*journal.runs(side), *commits(side)} - undone, default=None)
+
+
+def ledger_path(side: Side) -> Path:
+    return side.state / "ledger.jsonl"
+
+
+def ledger(side: Side) -> list[dict[str, Any]]:
+    return list(jsonfiles.records(ledger_path(side), at=str, run=str, action=str))
+
+
+def ledger_line(run: str, action: Action) -> dict[str, Any]:
+    given = {key: value for key, value in asdict(action).items() if value and key != "summary"}
+    return {"v": 1, "at": clock.stamp(), "run": run, "host": trees.host(), **given}
+
+
+def action_of(line: dict[str, Any]) -> Action:
+    keys = ("action", "source", "target", "section", "heading", "reason")
+    given: dict[str, Any] = {key: str(line.get(key, "")) for key in keys}
+    return Action(**given)
+
+
+def record(side: Side, lines: list[dict[str, Any]]) -> None:
+    """Recording the same lines again adds nothing."""
+    recorded = ledger(side)
+    for line in lines:
+        if line not in recorded:
+            jsonfiles.append(ledger_path(side), line)
+
+
+def undone_actions(side: Side) -> list[Action]:
+    lines = ledger(side)
+    undone = _undone_here(lines)
+    return [action_of(line) for line in lines if line.get("run") in undone and "target" in line][
+        -_REMEMBERED_UNDONE:
+    ]
+
+
+def _undone_here(lines: list[dict[str, Any]]) -> set[str]:
+    return {line["run"] for line in lines if line.get("action") == "undo"}

@@ -1,0 +1,65 @@
+"""Starting the daily run. Asking whether it is due reads the config and one small file."""
+
+import contextlib
+import time
+from datetime import timedelta
+from pathlib import Path
+
+from memrato import config
+from memrato.config import Config
+from memrato.errors import MemratoError
+from memrato.system import clock, detach, folders, jsonfiles, notices
+
+_RETRY_SECONDS = 3600
+
+
+def scheduled_upkeep(session_folder: Path | None = None) -> bool:
+    """Start the day's run if it is due, in a process of its own. Returns at once, with whether it did.
+
+    A process that a session started must give the session's folder. Settings there can redirect the API
+    through the environment, so only the person's home and personal store may start a run.
+    """
+    settings = config.load()
+    if not settings["maintain.daily_at"] or settings.problems:
+        return False
+    if not (_is_due(settings["maintain.daily_at"]) and is_coordinator(settings)):
+        return False
+    if session_folder and session_folder.resolve() not in (Path.home().resolve(), settings.home):
+        notices.post_once(
+            "Daily upkeep does not run from a project's sessions. "
+            "Run `memrato service install`, or `memrato maintain` by hand."
+        )
+        return False
+    note_attempt(retry=True)
+    detach.start("memrato.upkeep.daily", str(settings.home))
+    return True
+
+
+def is_coordinator(settings: Config) -> bool:
+    if not (wanted := settings["maintain.coordinator"].strip().lower()):
+        return True
+    from memrato.sync.trees import host
+
+    return bool(wanted.partition(".")[0] == host().lower().partition(".")[0])
+
+
+def note_attempt(*, retry: bool) -> None:
+    """With `retry`, the day's run is still owed, and is tried again in an hour."""
+    jsonfiles.write(_stamp(), {"v": 1, "at": time.time(), "retry": retry})
+
+
+def _is_due(daily_at: str) -> bool:
+    """A time that passed while the machine was off is made up for."""
+    hour, minute = map(int, daily_at.split(":"))
+    now = clock.now()
+    latest = now.replace(hour=hour, minute=minute, second=0, microsecond=0)
+    latest -= timedelta(days=latest > now)
+    with contextlib.suppress(MemratoError, KeyError, TypeError):
+        last = jsonfiles.read(_stamp())
+        if latest.timestamp() <= last["at"] <= time.time():
+            return bool(last["retry"] and time.time() - last["at"] >= _RETRY_SECONDS)
+    return True
+
+
+def _stamp() -> Path:
+    return folders.data() / "upkeep.json"

@@ -1,0 +1,77 @@
+"""Which notes are alike: the share of their terms that both have, with rare terms weighted up.
+
+Only notes that share one of their rarest terms are compared, so the work grows in step with the store.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from memrato.upkeep.catalog import Card
+
+# Counted as further notes that share nothing, so that no term seems common in a store of three.
+_UNSEEN_NOTES = 20
+_KEYS = 4
+_NEIGHBOURS = 3
+_MOST_HOLDERS = 50
+_MOST_CANDIDATES = 10
+_FEWEST_SHARED = 3
+
+
+class Pair(NamedTuple):
+    note: str
+    other: str
+    score: float
+
+
+class Similarity:
+    def __init__(self, cards: dict[str, Card]) -> None:
+        self._terms = {name: card.terms.split() for name, card in cards.items()}
+        self._counts = Counter(chain.from_iterable(self._terms.values()))
+        total = len(cards) + _UNSEEN_NOTES
+        self._weights = {count: math.log(total / (count + 1)) for count in set(self._counts.values())}
+
+    def pairs(self, least: float) -> list[Pair]:
+        """Best first. Among many copies of one text, each is paired with one other."""
+        best: dict[str, Pair] = {}
+        for note, other in sorted(set(self._neighbours())):
+            score = self._score(note, other, least)
+            if score >= least and (other not in best or score > best[other].score):
+                best[other] = Pair(note, other, score)
+        return sorted(best.values(), key=lambda pair: (-pair.score, pair))
+
+    def related(self, names: Collection[str], least: float) -> list[Pair]:
+        """The few nearest notes to each of these, best first."""
+        wanted = {term for name in names for term in self._terms[name]}
+        wanted = {term for term in wanted if 1 < self._counts[term] <= _MOST_HOLDERS}
+        holders = defaultdict(list)
+        for name, own in self._terms.items():
+            for term in wanted.intersection(own):
+                holders[term].append(name)
+        found = []
+        for name in names:
+            sharing = Counter(other for term in self._terms[name] for other in holders[term] if other != name)
+            for other, _ in sharing.most_common(_MOST_CANDIDATES):
+                found.append(Pair(name, other, self._score(name, other, least)))
+        return sorted((pair for pair in found if pair.score >= least), key=lambda pair: (-pair.score, pair))
+
+    def _neighbours(self) -> Iterator[tuple[str, str]]:
+        shared = sorted((count, term) for term, count in self._counts.items() if count > 1)
+        ranks = {term: rank for rank, (_, term) in enumerate(shared, 1)}
+        groups: dict[int, list[str]] = defaultdict(list)
+        for name, own in self._terms.items():
+            for rank in sorted(filter(None, map(ranks.get, own)))[:_KEYS]:
+                yield from ((earlier, name) for earlier in groups[rank][-_NEIGHBOURS:])
+                groups[rank].append(name)
+
+    def _score(self, note: str, other: str, least: float) -> float:
+        ours, theirs = self._terms[note], self._terms[other]
+        shared = set(ours).intersection(theirs)
+        if len(shared) < max(_FEWEST_SHARED, least * (len(ours) + len(theirs)) / 3):
+            return 0
+        return round(2 * self._size(shared) / (self._size(ours) + self._size(theirs)), 2)
+
+    def _size(self, terms: Collection[str]) -> float:
+        return math.fsum([self._weights[self._counts[term]] for term in terms])

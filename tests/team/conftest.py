@@ -1,8 +1,0 @@
-import pytest
-
-from tests.teamwork import Team
-
-
-@pytest.fixture
-def team(tmp_path, new_machine):
-    return Team(tmp_path.resolve(), new_machine)
