@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from memrato.model.account import Account
     from memrato.model.exchange import Model
 
-_KEYS_ARE_LISTED = "Mend or remove that; `memrato config list` then shows every setting."
+_KEYS_ARE_LISTED = (
+    "Mend or remove that; `memrato config list` then shows every setting."
+)
 
 
 @dataclass
@@ -49,7 +51,9 @@ class Config:
     def problems_outside_home(self) -> list[str]:
         """Sync goes on despite the personal store's file: it names no scope, and its repair comes by sync."""
         return [
-            problem for problem in self.problems if not problem.startswith(str(self.home / "config.json"))
+            problem
+            for problem in self.problems
+            if not problem.startswith(str(self.home / "config.json"))
         ]
 
     def as_file(self) -> dict[str, Any]:
@@ -62,7 +66,9 @@ class Config:
 
     def backend(self, folders: list[str], scope: str | None) -> tuple[str, str]:
         """The backend for these folders of one project, and whose it is: `project`, `scope` or `machine`."""
-        by_folder = {_resolved(folder): name for folder, name in self["model.projects"].items()}
+        by_folder = {
+            _resolved(folder): name for folder, name in self["model.projects"].items()
+        }
         for folder in map(Path, filter(os.path.isabs, folders)):
             for candidate in (folder, *folder.parents):
                 if candidate in by_folder:
@@ -83,7 +89,9 @@ class Config:
             backend = "claude"
         elif backend == "auto":
             backend = (
-                "api" if account.suits_the_api and "ANTHROPIC_API_KEY" in account.fingerprint else "rules"
+                "api"
+                if account.suits_the_api and "ANTHROPIC_API_KEY" in account.fingerprint
+                else "rules"
             )
         limits = self["model.timeout_seconds"], self["model.daily_calls"]
         return Model(backend, self["model.name"], *limits, account)
@@ -97,7 +105,9 @@ def machine_file() -> Path:
 def definitions() -> dict[str, dict[str, Any]]:
     """Each setting's schema, by dotted key."""
 
-    def walk(schema: dict[str, Any], prefix: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    def walk(
+        schema: dict[str, Any], prefix: str
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
         for name, part in schema["properties"].items():
             if "default" in part:
                 yield prefix + name, part
@@ -120,11 +130,15 @@ def load(repo_file: Path | None = None) -> Config:
             config.values["budget_tokens"] = int(budget)
             config.origins["budget_tokens"] = "environment"
         else:
-            config.problems.append(f"MEMR_BUDGET_TOKENS is {budget!r}. Set it to a number from 1 to {most}.")
+            config.problems.append(
+                f"MEMR_BUDGET_TOKENS is {budget!r}. Set it to a number from 1 to {most}."
+            )
     return config
 
 
-def store(key: str, value: Any, path: Path | None = None, kind: str = "machine") -> None:
+def store(
+    key: str, value: Any, path: Path | None = None, kind: str = "machine"
+) -> None:
     """Set one key, or with None remove it, in this machine's file unless another is named."""
     from memrato.text import json_edits
 
@@ -135,7 +149,9 @@ def store(key: str, value: Any, path: Path | None = None, kind: str = "machine")
         jsonfiles.parse_object(text, path)
         text = json_edits.assign(text if "{" in text else "{}\n", route, value)
         if value is not None:
-            alone = functools.reduce(lambda inner, name: {name: inner}, reversed(route), value)
+            alone = functools.reduce(
+                lambda inner, name: {name: inner}, reversed(route), value
+            )
             _validate(alone, "That cannot be set", kind)
         sparse.write(path, text, private=kind == "machine")
 
@@ -164,8 +180,14 @@ def _merge(config: Config, path: Path, kind: str) -> None:
 
 def _validate(settings: dict[str, Any], where: Path | str, kind: str) -> None:
     for violation in schemas.violations("config", settings):
-        about = definitions().get(".".join(map(str, violation.absolute_path)), {}).get("description")
-        raise MemratoError(f"{where}: {schemas.describe(violation)}. {about or _KEYS_ARE_LISTED}")
+        about = (
+            definitions()
+            .get(".".join(map(str, violation.absolute_path)), {})
+            .get("description")
+        )
+        raise MemratoError(
+            f"{where}: {schemas.describe(violation)}. {about or _KEYS_ARE_LISTED}"
+        )
     for key, _ in _flatten(settings):
         if kind != "machine" and kind not in definitions()[key].get("x-shared", ()):
             raise MemratoError(
@@ -179,7 +201,9 @@ def _flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             # JSON Schema takes 4000.0 for an integer.
             yield (
                 prefix + name,
-                int(value) if definitions()[prefix + name].get("type") == "integer" else value,
+                int(value)
+                if definitions()[prefix + name].get("type") == "integer"
+                else value,
             )
         elif isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}.")

@@ -30,7 +30,14 @@ class Origin(NamedTuple):
     @classmethod
     def of(cls, session: Archived) -> "Origin":
         name = session.parent or session.id
-        return cls(name, session.client, session.folder, session.project, Path(session.path), session.ended)
+        return cls(
+            name,
+            session.client,
+            session.folder,
+            session.project,
+            Path(session.path),
+            session.ended,
+        )
 
     @property
     def start_folder(self) -> Path | None:
@@ -50,29 +57,45 @@ class Objection(NamedTuple):
 class Checks:
     def __init__(self) -> None:
         self._log = AccountLog()
-        self._overruled = {record["objection"] for record in jsonfiles.records(_overrulings(), objection=str)}
+        self._overruled = {
+            record["objection"]
+            for record in jsonfiles.records(_overrulings(), objection=str)
+        }
         self._naming_files: dict[Path, list[Path]] = {}
 
     def ran_under_a_key(self, origin: Origin) -> bool:
-        return any(fingerprint.KEY in each for each in self._log.of_session(origin.id, origin.since))
+        return any(
+            fingerprint.KEY in each
+            for each in self._log.of_session(origin.id, origin.since)
+        )
 
-    def objections(self, origin: Origin, account: Account, *, is_usual: bool = True) -> list[Objection]:
+    def objections(
+        self, origin: Origin, account: Account, *, is_usual: bool = True
+    ) -> list[Objection]:
         """`is_usual` says that a session would get this account if it were started in that folder now."""
         logged = self._log.of_session(origin.id, origin.since)
         found: list[tuple[object, str]] = []
         for other in logged or self._log.of_project(origin.project):
             if other != account.fingerprint:
-                found.append((other, _difference(other, account, is_logged=bool(logged))))
+                found.append(
+                    (other, _difference(other, account, is_logged=bool(logged)))
+                )
         if origin.client == "claude_code":
-            clues = account_clues.of_transcript(origin.transcript, is_logged=bool(logged))
+            clues = account_clues.of_transcript(
+                origin.transcript, is_logged=bool(logged)
+            )
             traits = account_clues.of_account(account)
             if any(traits.get(name, value) != value for name, value in clues.items()):
-                found.append((clues, "the transcript shows another account than this shell's"))
+                found.append(
+                    (clues, "the transcript shows another account than this shell's")
+                )
         if not logged and (doubt := self._doubt(origin, account, is_usual)):
             found.append((origin.id, f"no hook noted the account, and {doubt}"))
         standing = []
         for subject, reason in found:
-            name = fingerprint.digest("objection", repr((origin.project, subject, account.fingerprint)))
+            name = fingerprint.digest(
+                "objection", repr((origin.project, subject, account.fingerprint))
+            )
             if name not in self._overruled:
                 standing.append(Objection(name, f"{reason}. {_REMEDY}"))
         return standing
@@ -88,7 +111,9 @@ class Checks:
         folder = origin.start_folder
         is_seen = account.fingerprint in self._log.of_project(origin.project)
         own_files = self._files_naming_an_account(folder) if folder else []
-        if own_files or (folder and self._files_naming_an_account(Path(origin.project))):
+        if own_files or (
+            folder and self._files_naming_an_account(Path(origin.project))
+        ):
             # A repository's settings are followed only where a session has followed them already.
             is_older = all(os.path.getmtime(path) <= origin.ended for path in own_files)
             if not (own_files and is_usual and is_seen and is_older):
@@ -111,7 +136,9 @@ def _overrulings() -> Path:
     return folders.data() / "accounts-allowed.jsonl"
 
 
-def _difference(other: fingerprint.Fingerprint, account: Account, *, is_logged: bool) -> str:
+def _difference(
+    other: fingerprint.Fingerprint, account: Account, *, is_logged: bool
+) -> str:
     names = sorted({name for name, _ in other.items() ^ account.fingerprint.items()})
     whose = "the session" if is_logged else "no hook noted the account, and the project"
     return f"{whose} ran under another endpoint or account than this shell's ({', '.join(names)})"

@@ -15,20 +15,35 @@ Traits = dict[str, str]
 _HEAD_BYTES = 32_000
 # Since this version at the latest, a transcript names its stored login. So one that does not used a token.
 _NAMES_ITS_LOGIN = (2, 1, 358)
-_KNOWN_WAYS = {fingerprint.KEY, fingerprint.LOGIN, *fingerprint.TOKENS, *fingerprint.CLOUD_SWITCHES}
+_KNOWN_WAYS = {
+    fingerprint.KEY,
+    fingerprint.LOGIN,
+    *fingerprint.TOKENS,
+    *fingerprint.CLOUD_SWITCHES,
+}
 
 
 def of_account(account: Account) -> Traits:
     names = account.fingerprint.keys()
     traits = {
-        "endpoint": "own" if any(name.endswith(("BASE_URL", "SOCKET")) for name in names) else "usual",
+        "endpoint": "own"
+        if any(name.endswith(("BASE_URL", "SOCKET")) for name in names)
+        else "usual",
         "home": os.path.realpath(claude_folders.client_home()),
-        "login": "" if account.variables.get(LOGIN_TOKEN) else account.fingerprint.get(fingerprint.LOGIN, ""),
+        "login": ""
+        if account.variables.get(LOGIN_TOKEN)
+        else account.fingerprint.get(fingerprint.LOGIN, ""),
     }
     if names & fingerprint.CLOUD_SWITCHES:
         return traits | {"cloud": "yes"}
-    if not names & _KNOWN_WAYS and names - {fingerprint.ENDPOINT, fingerprint.CLIENT_HOME, LOGIN_TOKEN}:
-        return traits | {"cloud": "no"}  # Such as a profile, and we do not know what the client calls that.
+    if not names & _KNOWN_WAYS and names - {
+        fingerprint.ENDPOINT,
+        fingerprint.CLIENT_HOME,
+        LOGIN_TOKEN,
+    }:
+        return traits | {
+            "cloud": "no"
+        }  # Such as a profile, and we do not know what the client calls that.
     return traits | {
         "cloud": "no",
         "token": "yes" if names & fingerprint.TOKENS else "no",
@@ -39,7 +54,10 @@ def of_account(account: Account) -> Traits:
 def of_transcript(transcript: Path, *, is_logged: bool) -> Traits:
     """Recent clients say at the top how they signed in, which shows what is kept even from a hook."""
     head = _start_of(transcript)
-    route, login = _record(head, "api-request-route"), fingerprint.owner(_record(head, "session-owner"))
+    route, login = (
+        _record(head, "api-request-route"),
+        fingerprint.owner(_record(head, "session-owner")),
+    )
     credential = fingerprint.text_field(route, "credential")
     traits = {}
     if credential == "cloud":
@@ -48,7 +66,9 @@ def of_transcript(transcript: Path, *, is_logged: bool) -> Traits:
         traits = {"cloud": "no", "token": "yes"}
     elif credential == "key":
         # A Console login is a key that the client stores, so the log knows better whether one was set.
-        traits = {"cloud": "no", "token": "no"} | ({} if is_logged or login else {"key": "yes"})
+        traits = {"cloud": "no", "token": "no"} | (
+            {} if is_logged or login else {"key": "yes"}
+        )
     elif credential == "login":
         traits = {"cloud": "no", "token": "no", "key": "no"}
         if login or _version(head) >= _NAMES_ITS_LOGIN:
@@ -63,7 +83,9 @@ def of_transcript(transcript: Path, *, is_logged: bool) -> Traits:
 def has_other_direnv(folder: Path) -> bool:
     """Whether direnv sets an account in that folder or in this shell, and not the same one in both."""
     loaded = os.environ.get("DIRENV_DIR", "").removeprefix("-")
-    return _direnv_with_account(folder) != (_direnv_with_account(Path(loaded)) if loaded else None)
+    return _direnv_with_account(folder) != (
+        _direnv_with_account(Path(loaded)) if loaded else None
+    )
 
 
 def _direnv_with_account(folder: Path) -> Path | None:
@@ -71,7 +93,9 @@ def _direnv_with_account(folder: Path) -> Path | None:
         if script := _start_of(candidate / ".envrc"):
             if b"dotenv" in script:
                 script += b"\n" + _start_of(candidate / ".env")
-            names = re.findall(r"(?m)^\s*(?:export\s+)?(\w+)=", script.decode(errors="replace"))
+            names = re.findall(
+                r"(?m)^\s*(?:export\s+)?(\w+)=", script.decode(errors="replace")
+            )
             if LOGIN_TOKEN in names or fingerprint.in_effect(
                 dict.fromkeys(filter(fingerprint.is_account_variable, names), "set")
             ):
@@ -103,4 +127,6 @@ def _record(head: bytes, kind: str) -> bytes:
 
 
 def _version(head: bytes) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d{1,9}", fingerprint.text_field(head, "version"))))
+    return tuple(
+        map(int, re.findall(r"\d{1,9}", fingerprint.text_field(head, "version")))
+    )

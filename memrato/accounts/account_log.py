@@ -46,7 +46,9 @@ class AccountLog:
         if len(words) < 4 or words[0] != "v1" or not words[1].isdecimal():
             return
         _, milliseconds, project, session, *pairs = words
-        account = {name: digest for name, _, digest in (pair.partition("=") for pair in pairs)}
+        account = {
+            name: digest for name, _, digest in (pair.partition("=") for pair in pairs)
+        }
         self._by_session[session].append(Sighting(int(milliseconds) / 1000, account))
         if account not in self._by_project[project]:
             self._by_project[project].append(account)

@@ -26,21 +26,36 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
     """For a folder of any project in the place's scope. Also says whose choice it is, as `Config.backend`."""
     folders = [folder, project]
     if place.config["model.projects"] and os.path.isabs(project):
-        from memrato.archive import access  # It loads SQLite, which `status` otherwise does without.
+        from memrato.archive import (
+            access,  # It loads SQLite, which `status` otherwise does without.
+        )
 
         # The choice names a folder, and must hold when the clone has moved.
-        there = place if project == str(place.identity) else locate(Path(project), despite_problems=True)
+        there = (
+            place
+            if project == str(place.identity)
+            else locate(Path(project), despite_problems=True)
+        )
         folders += access.left_folders(there)
     scope = place.scope
     if scope == IN_DOUBT:  # It may be of a scope that is to send nothing.
-        scope = next((name for name, each in place.config["model.scopes"].items() if each == "rules"), None)
+        scope = next(
+            (
+                name
+                for name, each in place.config["model.scopes"].items()
+                if each == "rules"
+            ),
+            None,
+        )
     return place.config.backend(folders, scope)
 
 
 def usual_model(place: Place) -> Model:
     """For saying how this place's sessions are read. A call takes its model from `routes`."""
     backend = chosen(place)
-    return place.config.model(backend, account.at_hand(place.folder, with_declined_key=backend == "api")[0])
+    return place.config.model(
+        backend, account.at_hand(place.folder, with_declined_key=backend == "api")[0]
+    )
 
 
 def set_for_project(place: Place, backend: str | None) -> None:
@@ -48,21 +63,34 @@ def set_for_project(place: Place, backend: str | None) -> None:
     from memrato.archive import access
 
     if not (place.project or place.repository):
-        raise MemratoError(f"{place.folder} is in no project or repository. Run this in the project.")
+        raise MemratoError(
+            f"{place.folder} is in no project or repository. Run this in the project."
+        )
     access.remember_location(place)
-    _replace(place, "model.projects", [str(place.identity), *access.left_folders(place)], backend)
+    _replace(
+        place,
+        "model.projects",
+        [str(place.identity), *access.left_folders(place)],
+        backend,
+    )
 
 
 def set_for_scope(place: Place, scope: str, backend: str | None) -> None:
     if in_agent_session() and scope != place.scope:
-        raise MemratoError("--scope is refused inside an agent's session. Run it in a terminal of your own.")
+        raise MemratoError(
+            "--scope is refused inside an agent's session. Run it in a terminal of your own."
+        )
     if backend and scope not in place.config["scopes"]:
-        raise MemratoError(f"There is no scope named {scope!r}. `memrato scope list` names them.")
+        raise MemratoError(
+            f"There is no scope named {scope!r}. `memrato scope list` names them."
+        )
     _replace(place, "model.scopes", [scope], backend)
 
 
 def _replace(place: Place, key: str, names: list[str], backend: str | None) -> None:
-    choices = {name: value for name, value in place.config[key].items() if name not in names}
+    choices = {
+        name: value for name, value in place.config[key].items() if name not in names
+    }
     if backend:
         choices |= dict.fromkeys(names, backend)
     config.store(key, choices or None)

@@ -21,7 +21,9 @@ from memrato.text.strings import counted
 
 _ANTHROPIC_CLIENTS = ("claude_code", "claude_ai", "cloud")
 _BY_CHOICE = "`model.backend` is `rules` for the project or its scope."
-_WITHOUT_MODEL = "the project has no model. See `memrato config get model.backend` there."
+_WITHOUT_MODEL = (
+    "the project has no model. See `memrato config get model.backend` there."
+)
 _OTHER_VENDOR = "another vendor's sessions are sent only if you set `model.backend`."
 _APART = "a request goes to one account and backend, and these have another. Run this in their own project."
 _NO_MODEL = (
@@ -77,7 +79,9 @@ class Router:
             raise Held(_NOT_FOR_THE_API)
         return model
 
-    def sendable(self, sessions: Iterable[Archived]) -> tuple[list[tuple[Archived, Model]], Counter[str]]:
+    def sendable(
+        self, sessions: Iterable[Archived]
+    ) -> tuple[list[tuple[Archived, Model]], Counter[str]]:
         """The sessions that a model may read, each with its own; and how many are left out for each reason.
 
         If none has a model they come with `rules`, so that they can still be counted.
@@ -95,7 +99,9 @@ class Router:
                     routed.append((session, self.model_for(origin)))
                 except Held as held:
                     left_out[str(held)] += 1
-        with_model = [(session, model) for session, model in routed if model.backend != "rules"]
+        with_model = [
+            (session, model) for session, model in routed if model.backend != "rules"
+        ]
         if with_model and len(with_model) < len(routed):
             left_out[_WITHOUT_MODEL] = len(routed) - len(with_model)
         return with_model or routed, left_out
@@ -107,7 +113,9 @@ class Router:
         if not routed:
             return Selection(self._place.config.model("rules"), [], left_out, has_held)
         here = str(self._place.identity)
-        _, chosen = max(routed, key=lambda pair: (pair[0].project == here, pair[0].ended))
+        _, chosen = max(
+            routed, key=lambda pair: (pair[0].project == here, pair[0].ended)
+        )
         together = [session for session, model in routed if model == chosen]
         if apart := len(routed) - len(together):
             left_out[_APART] = apart
@@ -118,7 +126,9 @@ class Router:
         here = str(self._place.identity)
         if any(session.project == here for session in selection.sessions):
             return True
-        a_new_session = Origin("", "claude_code", str(self._place.folder), here, Path(), time.time())
+        a_new_session = Origin(
+            "", "claude_code", str(self._place.folder), here, Path(), time.time()
+        )
         try:
             return self.model_for(a_new_session) == selection.model
         except Held:
@@ -139,7 +149,9 @@ class Router:
 
     def _first_fitting(self, origin: Origin, at_hand: list[Account]) -> Account | None:
         for account in at_hand:
-            if not self.checks.objections(origin, account, is_usual=account is at_hand[0]):
+            if not self.checks.objections(
+                origin, account, is_usual=account is at_hand[0]
+            ):
                 return account
         return None
 
@@ -150,15 +162,24 @@ class Router:
         return self._backends[key]
 
     def _is_kept_by_vendor(self, origin: Origin, backend: str) -> bool:
-        return backend == "auto" and origin.client not in _ANTHROPIC_CLIENTS and not self._any_vendor
+        return (
+            backend == "auto"
+            and origin.client not in _ANTHROPIC_CLIENTS
+            and not self._any_vendor
+        )
 
     def _at_hand(self, origin: Origin, backend: str) -> list[Account]:
         key = (origin.start_folder, backend)
         if key not in self._accounts:
             # Whoever names the `api` backend means their key to be used, where a session allows it.
-            self._accounts[key] = accounts.at_hand(key[0], with_declined_key=backend == "api")
+            self._accounts[key] = accounts.at_hand(
+                key[0], with_declined_key=backend == "api"
+            )
         return self._accounts[key]
 
 
 def why_left_out(left_out: Counter[str]) -> list[str]:
-    return [f"{counted(count, 'session')} left out: {reason}" for reason, count in left_out.items()]
+    return [
+        f"{counted(count, 'session')} left out: {reason}"
+        for reason, count in left_out.items()
+    ]

@@ -41,7 +41,10 @@ class Reach(NamedTuple):
         is_wide = self.everywhere and self.place.scope != IN_DOUBT
         if not (is_wide or self.is_own(area)):
             return False
-        return scope_of_sessions(area.folder, area.project, self.place.config) == self.place.scope
+        return (
+            scope_of_sessions(area.folder, area.project, self.place.config)
+            == self.place.scope
+        )
 
     def is_own(self, area: Area) -> bool:
         own = str(self.place.identity)
@@ -49,7 +52,11 @@ class Reach(NamedTuple):
         if in_project and area.folder.startswith(own + os.sep):
             # A subfolder may have joined or left the project since it was indexed.
             return project_of(area.folder) == own
-        projects = (area.project, area.folder, *seen_folders.get(area.folder).projects[-1:])
+        projects = (
+            area.project,
+            area.folder,
+            *seen_folders.get(area.folder).projects[-1:],
+        )
         return own in projects or self.was_own(area)
 
     def was_own(self, area: Area) -> bool:
@@ -57,13 +64,23 @@ class Reach(NamedTuple):
         if not (earlier := left_folders(self.place)):
             return False
         folder = _since_moving(self.place, area.folder)
-        return project_of(folder) == str(self.place.identity) if folder else area.project in earlier
+        return (
+            project_of(folder) == str(self.place.identity)
+            if folder
+            else area.project in earlier
+        )
 
     def areas(self, archive: Archive, shelf: str = SESSIONS) -> list[Area]:
         return [area for area in all_areas(archive, shelf) if self.covers(area)]
 
 
-def reach(place: Place, *, everywhere: bool = False, scope: str | None = None, agent: bool = False) -> Reach:
+def reach(
+    place: Place,
+    *,
+    everywhere: bool = False,
+    scope: str | None = None,
+    agent: bool = False,
+) -> Reach:
     """What `--all` and `--scope` come to. `agent` is for callers that always serve one."""
     agent = agent or in_agent_session()
     if scope is not None and (scope != place.scope or not agent):
@@ -80,19 +97,30 @@ def reach(place: Place, *, everywhere: bool = False, scope: str | None = None, a
 
 def widest(place: Place, *, scope: str | None = None, agent: bool = False) -> Reach:
     """All that may be opened by id."""
-    return reach(place, everywhere=may_widen(place, agent or in_agent_session()), scope=scope, agent=agent)
+    return reach(
+        place,
+        everywhere=may_widen(place, agent or in_agent_session()),
+        scope=scope,
+        agent=agent,
+    )
 
 
 def may_widen(place: Place, agent: bool) -> bool:
-    return place.scope != IN_DOUBT and (not agent or bool(place.config["search.agent_all"]))
+    return place.scope != IN_DOUBT and (
+        not agent or bool(place.config["search.agent_all"])
+    )
 
 
 def cross(place: Place, scope: str) -> Place:
     """Stand in another scope, or with `none` among the projects that have no scope."""
     if in_agent_session():
-        raise MemratoError("--scope is refused inside an agent's session. Run it in a terminal of your own.")
+        raise MemratoError(
+            "--scope is refused inside an agent's session. Run it in a terminal of your own."
+        )
     if scope != "none" and scope not in place.config["scopes"]:
-        raise MemratoError(f"There is no scope named {scope!r}. `memrato scope list` names them.")
+        raise MemratoError(
+            f"There is no scope named {scope!r}. `memrato scope list` names them."
+        )
     name = scope if scope in place.config["scopes"] else None
     if name == place.scope:
         return place
@@ -103,23 +131,38 @@ def place_of(project: str, place: Place) -> Place:
     """Where what was learned in a project waits for review: there, or else in the scope, never in another."""
     if str(place.identity) in (project, _since_moving(place, project)):
         return place
-    there = locate(Path(project), despite_problems=True) if os.path.isabs(project) else None
+    there = (
+        locate(Path(project), despite_problems=True) if os.path.isabs(project) else None
+    )
     return there if there and there.scope == place.scope else place.outside
 
 
 def all_areas(archive: Archive, shelf: str = SESSIONS) -> list[Area]:
-    return [Area(*row) for row in archive.execute("SELECT * FROM areas WHERE shelf = ?", [shelf])]
+    return [
+        Area(*row)
+        for row in archive.execute("SELECT * FROM areas WHERE shelf = ?", [shelf])
+    ]
 
 
-def area_for(archive: Archive, shelf: str, folder: str, place: Place | None = None) -> Area:
+def area_for(
+    archive: Archive, shelf: str, folder: str, place: Place | None = None
+) -> Area:
     """Find or record an area. `place` is where it is known to belong, should the folder be gone."""
     if shelf == SESSIONS and os.path.isabs(folder):
         _note(folder, place)
-    row = archive.execute("SELECT * FROM areas WHERE shelf = ? AND folder = ?", [shelf, folder]).fetchone()
+    row = archive.execute(
+        "SELECT * FROM areas WHERE shelf = ? AND folder = ?", [shelf, folder]
+    ).fetchone()
     if row:
         return Area(*row)
-    project = str(place.identity) if place and not os.path.isabs(folder) else project_of(folder)
-    added = archive.execute("INSERT INTO areas VALUES (NULL, ?, ?, ?)", [shelf, folder, project])
+    project = (
+        str(place.identity)
+        if place and not os.path.isabs(folder)
+        else project_of(folder)
+    )
+    added = archive.execute(
+        "INSERT INTO areas VALUES (NULL, ?, ?, ?)", [shelf, folder, project]
+    )
     return Area(added.lastrowid or 0, shelf, folder, project)
 
 
@@ -134,9 +177,13 @@ def _note(folder: str, place: Place | None) -> None:
 def remember_location(place: Place) -> None:
     """Only where memrato keeps state already."""
     if place.project and place.repository and place.state.is_dir():
-        with contextlib.suppress(MemratoError):  # A read-only clone can still be searched.
+        with contextlib.suppress(
+            MemratoError
+        ):  # A read-only clone can still be searched.
             if str(place.identity) not in _locations(place):
-                jsonfiles.append(place.state / _LOCATIONS, {"v": 1, "folder": str(place.identity)})
+                jsonfiles.append(
+                    place.state / _LOCATIONS, {"v": 1, "folder": str(place.identity)}
+                )
         for folder in left_folders(place):
             if not seen_folders.projects_of(folder):
                 seen_folders.remember(folder, folder)
@@ -153,7 +200,11 @@ def left_folders(place: Place) -> list[str]:
 
 def removed_worktrees(place: Place) -> list[str]:
     """With any other folder of the project that was seen, and is gone."""
-    own = [folder for folder, seen in seen_folders.every().items() if str(place.identity) in seen.projects]
+    own = [
+        folder
+        for folder, seen in seen_folders.every().items()
+        if str(place.identity) in seen.projects
+    ]
     return [folder for folder in own if not os.path.exists(folder)]
 
 
@@ -166,5 +217,7 @@ def _since_moving(place: Place, folder: str) -> str:
 
 
 def _locations(place: Place) -> set[str]:
-    folders = (str(line.get("folder")) for line in jsonfiles.records(place.state / _LOCATIONS))
+    folders = (
+        str(line.get("folder")) for line in jsonfiles.records(place.state / _LOCATIONS)
+    )
     return set(filter(os.path.isabs, folders))

@@ -30,7 +30,9 @@ def redact_turn(turn: Turn, redactor: SessionRedactor, prefix: str = "") -> None
     turn.text = turn.text and cleaned(turn.text, redactor)
     for call in turn.tools:
         call.command = call.command and _cleaned_argument(call.command, redactor)
-        call.path = call.path and _cleaned_argument(call.path.removeprefix(prefix), redactor)
+        call.path = call.path and _cleaned_argument(
+            call.path.removeprefix(prefix), redactor
+        )
 
 
 def _redact(session: Session, prefix: str, redactor: SessionRedactor) -> None:
@@ -61,6 +63,9 @@ def _is_clean(argument: str) -> bool:
 def _charge_rewound(session: Session) -> None:
     """The words of a turn that was taken back are dropped, but its tokens were spent."""
     for rewound in session.rewound:
-        heir = next((turn for turn in session.turns if turn.offset > rewound.offset), session.turns[-1])
+        heir = next(
+            (turn for turn in session.turns if turn.offset > rewound.offset),
+            session.turns[-1],
+        )
         heir.tokens = heir.tokens.plus(rewound.tokens)
         heir.replies += tuple(reply._replace(calls=0) for reply in rewound.replies)

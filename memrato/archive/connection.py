@@ -23,5 +23,7 @@ class Connection(sqlite3.Connection):
         for value, text in zip(parameters, following, strict=True):
             is_text = isinstance(value, str)
             statement += f"CAST(? AS TEXT){text}" if is_text else f"?{text}"
-            values.append(value.encode("utf-8", "surrogateescape") if is_text else value)
+            values.append(
+                value.encode("utf-8", "surrogateescape") if is_text else value
+            )
         return super().execute(statement, values)

@@ -20,19 +20,26 @@ _RANK = "SELECT parent != '', started, ended, key FROM items JOIN sessions ON it
 
 
 def add_landmarks(archive: Archive, item: int, names: Iterable[str]) -> None:
-    archive.executemany("INSERT OR IGNORE INTO landmarks VALUES (?, ?)", [(name, item) for name in names])
+    archive.executemany(
+        "INSERT OR IGNORE INTO landmarks VALUES (?, ?)",
+        [(name, item) for name in names],
+    )
 
 
 def family(archive: Archive, item: int) -> list[int]:
     """The session and all that it may share turns with, the origin first."""
     members, unvisited = {item}, [item]
     while unvisited:
-        found = {relative for (relative,) in archive.execute(_RELATIVES, [unvisited.pop()])}
+        found = {
+            relative for (relative,) in archive.execute(_RELATIVES, [unvisited.pop()])
+        }
         unvisited += found - members
         members |= found
     if len(members) == 1:
         return [item]
-    return sorted(members, key=lambda member: archive.execute(_RANK, [member]).fetchone())
+    return sorted(
+        members, key=lambda member: archive.execute(_RANK, [member]).fetchone()
+    )
 
 
 def own_turns(archive: Archive, item: int) -> list[Turn]:
@@ -50,14 +57,21 @@ def recount(archive: Archive, members: list[int]) -> None:
     for member in members:
         turns = queries.turns(archive, member)
         landmarks = {
-            name for (name,) in archive.execute("SELECT name FROM landmarks WHERE item = ?", [member])
+            name
+            for (name,) in archive.execute(
+                "SELECT name FROM landmarks WHERE item = ?", [member]
+            )
         }
         (compactions,) = archive.execute(
             "SELECT compactions FROM sessions WHERE item = ?", [member]
         ).fetchone()
-        compactions -= sum(name.startswith(COMPACTION) for name in landmarks & seen_landmarks)
+        compactions -= sum(
+            name.startswith(COMPACTION) for name in landmarks & seen_landmarks
+        )
         counted = totals.count(seen.without_copies(turns), max(compactions, 0))
-        archive.execute("UPDATE sessions SET totals = ? WHERE item = ?", [counted.as_json(), member])
+        archive.execute(
+            "UPDATE sessions SET totals = ? WHERE item = ?", [counted.as_json(), member]
+        )
         seen.add(turns)
         seen_landmarks |= landmarks
 
@@ -85,7 +99,9 @@ class _Seen:
         original = self._turns.get((turn.id, turn.time))
         # Some forks give each record a new id, so a prompt is also known by the reply that it got.
         is_copy = original is not None or (turn.text, answer) in self._answered
-        if not turn.replies or (original and original.speaker == "agent" and not original.replies):
+        if not turn.replies or (
+            original and original.speaker == "agent" and not original.replies
+        ):
             return None if is_copy else turn
         tools: list[ToolCall] = []
         tokens: list[Tokens] = []
@@ -99,7 +115,12 @@ class _Seen:
         if not tokens and not is_own_prompt:
             return None
         spent = functools.reduce(Tokens.plus, tokens, NO_TOKENS)
-        return replace(turn, speaker="user" if is_own_prompt else "agent", tools=tools, tokens=spent)
+        return replace(
+            turn,
+            speaker="user" if is_own_prompt else "agent",
+            tools=tools,
+            tokens=spent,
+        )
 
 
 def _with_answers(turns: list[Turn]) -> Iterator[tuple[Turn, str]]:

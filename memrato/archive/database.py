@@ -74,7 +74,9 @@ def _create(file: Path) -> None:
 def _unusable(file: Path, error: sqlite3.OperationalError) -> MemratoError:
     if "no such module" in str(error):
         return _unfit_sqlite("was built without FTS5")
-    return MemratoError(f"Cannot use {file}: {error}. Check the disk and the folder's permissions.")
+    return MemratoError(
+        f"Cannot use {file}: {error}. Check the disk and the folder's permissions."
+    )
 
 
 def _unfit_sqlite(fault: str) -> MemratoError:
@@ -101,7 +103,9 @@ def _set_aside(file: Path, identity: int, cause: str) -> Damaged:
     with Lock(file.parent):
         # Several processes may meet the damage at once, and only the first must move anything.
         if not file.exists() or file.stat().st_ino != identity:
-            return Damaged(f"The archive was damaged ({cause}), and is kept aside in {file.parent}.")
+            return Damaged(
+                f"The archive was damaged ({cause}), and is kept aside in {file.parent}."
+            )
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(f"{file}{suffix}"):
                 os.replace(f"{file}{suffix}", f"{kept}{suffix}")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memrato.archive import database
 from memrato.system import files
+from memrato.text.strings import BOM
 
 _HEADER = "# memrato forgotten 1: delete a line and run `memrato index --rebuild` to allow it again.\n"
 # How a byte of a folder's name is written if it is not UTF-8.
@@ -20,8 +21,10 @@ def path() -> Path:
 
 def load() -> set[str]:
     """Session ids and project folders."""
-    listed = files.read_text(path()).removeprefix(files.BOM)
-    return set(_ESCAPED_BYTE.sub(lambda escape: chr(int(escape[1], 16)), listed).splitlines()) - {""}
+    listed = files.read_text(path()).removeprefix(BOM)
+    return set(
+        _ESCAPED_BYTE.sub(lambda escape: chr(int(escape[1], 16)), listed).splitlines()
+    ) - {""}
 
 
 def add(names: list[str]) -> None:

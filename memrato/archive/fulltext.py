@@ -26,7 +26,9 @@ def searchable(text: str) -> str:
 
 
 def has_unspaced(text: str) -> bool:
-    return any(c >= "\u3040" or "\u0e00" <= c <= "\u0e7f" for c in unusual_characters(text))
+    return any(
+        c >= "\u3040" or "\u0e00" <= c <= "\u0e7f" for c in unusual_characters(text)
+    )
 
 
 def original(text: str) -> str:

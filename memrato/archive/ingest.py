@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from memrato.archive import copied_turns, forgotten, passages, queries, rereads, totals, unplaced
+from memrato.archive import (
+    copied_turns,
+    forgotten,
+    passages,
+    queries,
+    rereads,
+    totals,
+    unplaced,
+)
 from memrato.archive.access import SESSIONS, Area, area_for
 from memrato.archive.condense import condensed, redact_turn
 from memrato.archive.database import Archive
@@ -74,7 +82,9 @@ class Keeper:
 
     def _extend(self, path: Path) -> Session | None:
         """None if what is new cannot be understood without what came before."""
-        row = self._archive.execute(f"{_SELECT} WHERE path = ? ORDER BY item DESC", [str(path)]).fetchone()
+        row = self._archive.execute(
+            f"{_SELECT} WHERE path = ? ORDER BY item DESC", [str(path)]
+        ).fetchone()
         if not row or not (stored := _Stored(*row)).resume:
             return None
         session = formats.read_transcript(path, stored.resume)
@@ -94,13 +104,18 @@ class Keeper:
         turns = earlier[:unchanged] + rereads.joined(earlier[unchanged:], read, session)
         stored = stored._replace(
             resume=_resume_offset(session, read),
-            compactions=stored.compactions + sum(at >= stored.consumed for at in session.compactions),
+            compactions=stored.compactions
+            + sum(at >= stored.consumed for at in session.compactions),
         )
         self._write(session, stored, area, turns, unchanged, before.ended)
         return session
 
     def _keep_whole(self, session: Session, path: Path) -> bool:
-        if not session.turns or _is_machinery(session) or self._forgotten & {session.id, session.parent}:
+        if (
+            not session.turns
+            or _is_machinery(session)
+            or self._forgotten & {session.id, session.parent}
+        ):
             return False
         stored = self._identify(session)
         if stored.item and not session.cwd:
@@ -116,21 +131,31 @@ class Keeper:
             self._redactors[session.id] = redactor
         if stored.item:
             archived = queries.turns(self._archive, stored.item)
-            if session.offset < stored.consumed and not rereads.goes_on(archived, turns):
+            if session.offset < stored.consumed and not rereads.goes_on(
+                archived, turns
+            ):
                 return False
             stored, turns = self._reconcile(session, stored, archived, turns, redactor)
             self._absorb_continuation(session, stored, path)
         stored = stored._replace(
-            path=str(path), resume=resume, compactions=max(stored.compactions, len(session.compactions))
+            path=str(path),
+            resume=resume,
+            compactions=max(stored.compactions, len(session.compactions)),
         )
         self._write(session, stored, area, turns, 0, path.stat().st_mtime)
         return True
 
-    def _absorb_continuation(self, session: Session, stored: _Stored, path: Path) -> None:
+    def _absorb_continuation(
+        self, session: Session, stored: _Stored, path: Path
+    ) -> None:
         """Read without the file before it, the rest of a session was archived as a session of its own."""
-        query = "SELECT id FROM items WHERE key BETWEEN ? AND ? AND +path = ? AND id != ?"
+        query = (
+            "SELECT id FROM items WHERE key BETWEEN ? AND ? AND +path = ? AND id != ?"
+        )
         same_id_with_ending = [f"{session.id}-000000", f"{session.id}-ffffff"]
-        rows = self._archive.execute(query, [*same_id_with_ending, str(path), stored.item]).fetchall()
+        rows = self._archive.execute(
+            query, [*same_id_with_ending, str(path), stored.item]
+        ).fetchall()
         for (item,) in rows:
             if not rereads.lost_turns(queries.turns(self._archive, item), session):
                 passages.remove_item(self._archive, item)
@@ -159,7 +184,9 @@ class Keeper:
                 passages.request_purge(self._archive)
             ended = queries.session(self._archive, stored.item).ended
             stored = stored._replace(
-                digested=rereads.digested_length(stored.digested, archived, ended, turns)
+                digested=rereads.digested_length(
+                    stored.digested, archived, ended, turns
+                )
             )
         return stored, turns
 
@@ -168,7 +195,9 @@ class Keeper:
         if not session.parent:
             return SessionRedactor()
         if session.parent not in self._redactors:
-            self._redactors[session.parent] = self._parents_redactor(session.parent, path)
+            self._redactors[session.parent] = self._parents_redactor(
+                session.parent, path
+            )
         return copy.deepcopy(self._redactors[session.parent])
 
     def _parents_redactor(self, parent: str, path: Path) -> SessionRedactor:
@@ -176,11 +205,18 @@ class Keeper:
         row = self._archive.execute(f"{_SELECT} WHERE key = ?", [parent]).fetchone()
         stored = _Stored(*row or ())
         # Claude Code keeps a subagent's file beside its parent's, or in a folder below.
-        candidates = [stored.path, *(f"{folder}/{parent}.jsonl" for folder in path.parents[:5])]
+        candidates = [
+            stored.path,
+            *(f"{folder}/{parent}.jsonl" for folder in path.parents[:5]),
+        ]
         if file := next(filter(os.path.isfile, candidates), None):
-            is_known_to_be_clean = stored.resume and stored.consumed == os.path.getsize(file)
+            is_known_to_be_clean = stored.resume and stored.consumed == os.path.getsize(
+                file
+            )
             if not is_known_to_be_clean:
-                with suppress(MemratoError):  # It is reported when the parent itself is indexed.
+                with suppress(
+                    MemratoError
+                ):  # It is reported when the parent itself is indexed.
                     condensed(formats.read_transcript(Path(file)), "", redactor)
         return redactor
 
@@ -194,12 +230,18 @@ class Keeper:
     def _area(self, session: Session) -> Area:
         # A subagent may work elsewhere, but what it was told belongs to its parent's project.
         query = "SELECT areas.* FROM items JOIN areas ON areas.id = area WHERE key = ? AND kind = 'session'"
-        if session.parent and (row := self._archive.execute(query, [session.parent]).fetchone()):
+        if session.parent and (
+            row := self._archive.execute(query, [session.parent]).fetchone()
+        ):
             return Area(*row)
         if session.cwd not in self._areas:
-            folder = session.cwd.replace("\0", "") or (str(self._place.folder) if self._place else "")
+            folder = session.cwd.replace("\0", "") or (
+                str(self._place.folder) if self._place else ""
+            )
             folder = os.path.realpath(folder) if os.path.isabs(folder) else folder
-            self._areas[session.cwd] = area_for(self._archive, SESSIONS, folder, self._place)
+            self._areas[session.cwd] = area_for(
+                self._archive, SESSIONS, folder, self._place
+            )
         return self._areas[session.cwd]
 
     def _identify(self, session: Session) -> _Stored:
@@ -214,7 +256,9 @@ class Keeper:
             if stored.opening == opening:
                 return stored
             # The file may have lost its beginning, or a newer reader may find an earlier turn.
-            if rereads.is_same_conversation(queries.turns(self._archive, stored.item), session):
+            if rereads.is_same_conversation(
+                queries.turns(self._archive, stored.item), session
+            ):
                 return stored._replace(opening=opening)
         return _Stored(key=key, opening=opening)
 
@@ -232,8 +276,20 @@ class Keeper:
         new = turns[unchanged:]
         name = _name(session)
         started = next(filter(None, (epoch_seconds(turn.time) for turn in turns)), time)
-        ended = next(filter(None, (epoch_seconds(turn.time) for turn in reversed(session.turns))), time)
-        described = (area.id, stored.path, _title(name, turns), started, max(started, ended), len(turns))
+        ended = next(
+            filter(
+                None, (epoch_seconds(turn.time) for turn in reversed(session.turns))
+            ),
+            time,
+        )
+        described = (
+            area.id,
+            stored.path,
+            _title(name, turns),
+            started,
+            max(started, ended),
+            len(turns),
+        )
         if stored.item:
             # Not INSERT OR REPLACE, which makes SQLite flush the full-text index after each session.
             passages.remove_description(archive, stored.item)
@@ -244,7 +300,13 @@ class Keeper:
         ).lastrowid
         assert item
         counted = totals.count(turns, stored.compactions).as_json()
-        origin = (session.parent, cleaned(session.branch), session.headless, name, stored.opening)
+        origin = (
+            session.parent,
+            cleaned(session.branch),
+            session.headless,
+            name,
+            stored.opening,
+        )
         progress = (
             session.offset,
             stored.resume,
@@ -257,7 +319,9 @@ class Keeper:
             "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (item, *origin, *progress),
         )
-        archive.execute("INSERT INTO touched VALUES (?, ?)", (item, _touched(turns, area.folder)))
+        archive.execute(
+            "INSERT INTO touched VALUES (?, ?)", (item, _touched(turns, area.folder))
+        )
         if name != stored.name or (stored.digest and not unchanged):
             _set_heading(archive, item, name, json.loads(stored.digest or "{}"))
         _add_turns(archive, item, new, first=unchanged + 1)
@@ -275,7 +339,11 @@ def _turns_before(rest: Session, archived: list[Turn]) -> int | None:
         return None
     count = len(ids) - 1 - ids[::-1].index(rest.turns[0].id)
     replies = {reply.id for turn in archived[:count] for reply in turn.replies}
-    return None if any(reply.id in replies for turn in rest.turns for reply in turn.replies) else count
+    return (
+        None
+        if any(reply.id in replies for turn in rest.turns for reply in turn.replies)
+        else count
+    )
 
 
 def _resume_offset(session: Session, turns: list[Turn]) -> int:
@@ -283,42 +351,64 @@ def _resume_offset(session: Session, turns: list[Turn]) -> int:
         return 0
     latest = session.offset if session.unsettled is None else session.unsettled
     return max(
-        (turn.offset for turn in turns if turn.speaker == "agent" and turn.offset <= latest), default=0
+        (
+            turn.offset
+            for turn in turns
+            if turn.speaker == "agent" and turn.offset <= latest
+        ),
+        default=0,
     )
 
 
 def _adopt_subagents(archive: Archive, parent: str, area: Area) -> None:
     """Those that were archived before their parent join its project."""
-    for (item,) in archive.execute("SELECT item FROM sessions WHERE parent = ?", [parent]).fetchall():
+    for (item,) in archive.execute(
+        "SELECT item FROM sessions WHERE parent = ?", [parent]
+    ).fetchall():
         archive.execute("UPDATE items SET area = ? WHERE id = ?", [area.id, item])
 
 
 def _redactions(turns: list[Turn]) -> int:
     commands = [call.command for turn in turns for call in turn.tools]
-    return sum(text.count(REDACTED) for text in [*commands, *(turn.text for turn in turns)])
+    return sum(
+        text.count(REDACTED) for text in [*commands, *(turn.text for turn in turns)]
+    )
 
 
 def _redacted_digest(digest: str, redactor: SessionRedactor) -> str:
     if not digest:
         return ""
     parts = {
-        heading: redactor.redact(part) if isinstance(part, str) else [redactor.redact(line) for line in part]
+        heading: redactor.redact(part)
+        if isinstance(part, str)
+        else [redactor.redact(line) for line in part]
         for heading, part in json.loads(digest).items()
     }
     return json.dumps(parts, ensure_ascii=False)
 
 
-def set_digest(archive: Archive, session: queries.Archived, digest: dict[str, Any]) -> None:
+def set_digest(
+    archive: Archive, session: queries.Archived, digest: dict[str, Any]
+) -> None:
     row = archive.execute(f"{_SELECT} WHERE key = ?", [session.id]).fetchone()
     if row:  # It may have been forgotten while the model was reading it.
         stored = _Stored(*row)
         update = "UPDATE sessions SET digest = ?, digested = ? WHERE item = ?"
-        archive.execute(update, [json.dumps(digest, ensure_ascii=False), session.length, stored.item])
+        archive.execute(
+            update,
+            [json.dumps(digest, ensure_ascii=False), session.length, stored.item],
+        )
         _set_heading(archive, stored.item, stored.name, digest)
 
 
-def _set_heading(archive: Archive, item: int, name: str, digest: dict[str, Any]) -> None:
-    lines = [line for part in digest.values() for line in ([part] if isinstance(part, str) else part)]
+def _set_heading(
+    archive: Archive, item: int, name: str, digest: dict[str, Any]
+) -> None:
+    lines = [
+        line
+        for part in digest.values()
+        for line in ([part] if isinstance(part, str) else part)
+    ]
     passages.remove(archive, item, HEADING, HEADING)
     if text := "\n".join([name, *lines]).strip():
         passages.add(archive, item, [Passage(HEADING, "", 0, text)])
@@ -328,10 +418,18 @@ def _add_turns(archive: Archive, item: int, turns: list[Turn], first: int) -> No
     encode = msgspec.json.encode
     rows, words = [], []
     for number, turn in enumerate(turns, first):
-        calls = [(call.name, call.command, call.path, call.failed) for call in turn.tools]
-        details = encode((turn.id, turn.time, turn.model, turn.tokens, calls, *turn.replies)).decode()
+        calls = [
+            (call.name, call.command, call.path, call.failed) for call in turn.tools
+        ]
+        details = encode(
+            (turn.id, turn.time, turn.model, turn.tokens, calls, *turn.replies)
+        ).decode()
         rows.append(Passage(number, turn.speaker, 0, turn.text, details))
-        words.append(passages.with_calls(turn.text, [call.command or call.path for call in turn.tools]))
+        words.append(
+            passages.with_calls(
+                turn.text, [call.command or call.path for call in turn.tools]
+            )
+        )
     passages.add(archive, item, rows, words)
 
 
@@ -349,11 +447,25 @@ def _name(session: Session) -> str:
 
 def _title(name: str, turns: list[Turn]) -> str:
     spoken = [turn for turn in turns[:20] if turn.text]
-    first = min(spoken, key=lambda turn: turn.speaker != "user").text if spoken else "(no words)"
+    first = (
+        min(spoken, key=lambda turn: turn.speaker != "user").text
+        if spoken
+        else "(no words)"
+    )
     return shorten(name or one_line(first[: _TITLE_LENGTH * 3]), _TITLE_LENGTH)
 
 
 def _touched(turns: list[Turn], folder: str) -> str:
-    paths = dict.fromkeys([call.path for turn in turns for call in turn.tools if call.path])
+    paths = dict.fromkeys(
+        [call.path for turn in turns for call in turn.tools if call.path]
+    )
     prefix = folder and folder + "/"
-    return "".join([f"\n{path}" if os.path.isabs(path) else f"\n{prefix}{path}" for path in paths]) + "\n"
+    return (
+        "".join(
+            [
+                f"\n{path}" if os.path.isabs(path) else f"\n{prefix}{path}"
+                for path in paths
+            ]
+        )
+        + "\n"
+    )

@@ -31,7 +31,9 @@ def get(archive: Archive, item: int) -> Item:
 
 
 def with_prefix(archive: Archive, areas: Collection[int], prefix: str) -> list[Item]:
-    rows = archive.execute("SELECT * FROM items WHERE key BETWEEN ? AND ?", [prefix, prefix + _LAST])
+    rows = archive.execute(
+        "SELECT * FROM items WHERE key BETWEEN ? AND ?", [prefix, prefix + _LAST]
+    )
     return [item for row in rows if (item := Item(*row)).area in areas]
 
 
@@ -40,7 +42,9 @@ def by_id(archive: Archive, areas: Collection[int], name: str) -> Item | None:
     found = with_prefix(archive, areas, name) if name else []
     exact = [item for item in found if item.key == name]
     found = exact[:1] or [
-        item for item in found if item.kind in ("session", "entry") and len(name) >= _SHORTEST_PREFIX
+        item
+        for item in found
+        if item.kind in ("session", "entry") and len(name) >= _SHORTEST_PREFIX
     ]
     if len(found) > 1:
         ids = ", ".join(item.key for item in found[:5])
@@ -61,14 +65,24 @@ def short_id(archive: Archive, item: Item) -> str:
 
 def _is_random(key: str) -> bool:
     """A UUID or the like, as opposed to a name whose beginning says nothing."""
-    return len(key) > 20 and set(key.removeprefix("T-")[:_SHORT_ID]) <= set("0123456789abcdef")
+    return len(key) > 20 and set(key.removeprefix("T-")[:_SHORT_ID]) <= set(
+        "0123456789abcdef"
+    )
 
 
 def project_named(projects: Mapping[int, str], name: str) -> str:
     """The folder of the one project whose path ends in `name`; empty if there is none."""
-    found = sorted({path for path in projects.values() if path.endswith(os.sep + name.strip(os.sep))})
+    found = sorted(
+        {
+            path
+            for path in projects.values()
+            if path.endswith(os.sep + name.strip(os.sep))
+        }
+    )
     if len(found) > 1:
-        raise MemratoError(f"Several projects are named {name!r}: {', '.join(found)}. Give the folder.")
+        raise MemratoError(
+            f"Several projects are named {name!r}: {', '.join(found)}. Give the folder."
+        )
     return found[0] if found else ""
 
 

@@ -15,10 +15,14 @@ def _to_version_2(archive: sqlite3.Connection) -> None:
     archive.execute("CREATE TABLE due (task TEXT PRIMARY KEY) WITHOUT ROWID")
     archive.execute("DROP INDEX sessions_by_opening")
     archive.execute("CREATE INDEX sessions_by_parent ON sessions (parent)")
-    archive.execute("ALTER TABLE sessions ADD COLUMN compactions INTEGER NOT NULL DEFAULT 0")
+    archive.execute(
+        "ALTER TABLE sessions ADD COLUMN compactions INTEGER NOT NULL DEFAULT 0"
+    )
     for item, totals in archive.execute("SELECT item, totals FROM sessions").fetchall():
         compactions = json.loads(totals)["compactions"]
-        archive.execute("UPDATE sessions SET compactions = ? WHERE item = ?", [compactions, item])
+        archive.execute(
+            "UPDATE sessions SET compactions = ? WHERE item = ?", [compactions, item]
+        )
     _read_transcripts_again(archive)
 
 
@@ -27,7 +31,9 @@ def _read_transcripts_again(archive: sqlite3.Connection) -> None:
     archive.execute("UPDATE sessions SET consumed = 0, resume = 0")
     archive.execute("DELETE FROM files WHERE shelf = 'folders'")
     # Transcripts are on the shelf that has no name. A row without a size or a time is read again.
-    for (path,) in archive.execute("SELECT path FROM files WHERE shelf = ''").fetchall():
+    for (path,) in archive.execute(
+        "SELECT path FROM files WHERE shelf = ''"
+    ).fetchall():
         archive.execute("DELETE FROM files WHERE shelf = '' AND path = ?", [path])
         if os.path.exists(path):
             archive.execute("INSERT INTO files VALUES ('', ?, 0, 0, '')", [path])

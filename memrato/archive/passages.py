@@ -32,7 +32,9 @@ def with_calls(text: str, arguments: list[str]) -> str:
     return "\n".join([text, *arguments])
 
 
-def read(archive: Archive, item: int, first: int = 1, last: int = LAST_NUMBER) -> list[Passage]:
+def read(
+    archive: Archive, item: int, first: int = 1, last: int = LAST_NUMBER
+) -> list[Passage]:
     rows = archive.execute(
         f"SELECT id & {LAST_NUMBER}, speaker, line, text, details FROM passages WHERE id BETWEEN ? AND ?",
         _ids(item, first, last),
@@ -42,31 +44,50 @@ def read(archive: Archive, item: int, first: int = 1, last: int = LAST_NUMBER) -
 
 def last_calling(archive: Archive, item: int, argument: str) -> int:
     """The number of the last turn with `argument` in one of its calls; 0 if there is none."""
-    query = "SELECT max(id) FROM passages WHERE id BETWEEN ? AND ? AND instr(details, ?)"
-    (found,) = archive.execute(query, [*_ids(item, 1, LAST_NUMBER), argument]).fetchone()
+    query = (
+        "SELECT max(id) FROM passages WHERE id BETWEEN ? AND ? AND instr(details, ?)"
+    )
+    (found,) = archive.execute(
+        query, [*_ids(item, 1, LAST_NUMBER), argument]
+    ).fetchone()
     return int(found or 0) & LAST_NUMBER
 
 
-def add(archive: Archive, item: int, passages: list[Passage], words: Iterable[str] | None = None) -> None:
+def add(
+    archive: Archive,
+    item: int,
+    passages: list[Passage],
+    words: Iterable[str] | None = None,
+) -> None:
     """`words` spares computing each passage's `words()`, for a caller that has them."""
     base = item << NUMBER_BITS
     ids = [base + passage.number for passage in passages]
     rows = [
-        (base + number, speaker, line, text, details) for number, speaker, line, text, details in passages
+        (base + number, speaker, line, text, details)
+        for number, speaker, line, text, details in passages
     ]
     archive.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", rows)
     texts = map(searchable, words or map(Passage.words, passages))
-    archive.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", zip(ids, texts, strict=True))
+    archive.executemany(
+        "INSERT INTO words (rowid, text) VALUES (?, ?)", zip(ids, texts, strict=True)
+    )
 
 
-def remove(archive: Archive, item: int, first: int = HEADING, last: int = LAST_NUMBER) -> None:
+def remove(
+    archive: Archive, item: int, first: int = HEADING, last: int = LAST_NUMBER
+) -> None:
     if old := read(archive, item, first, last):
         # The index keeps no copy of the text, so it must be told which words to take out.
         archive.executemany(
             "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
-            [((item << NUMBER_BITS) + passage.number, searchable(passage.words())) for passage in old],
+            [
+                ((item << NUMBER_BITS) + passage.number, searchable(passage.words()))
+                for passage in old
+            ],
         )
-        archive.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", _ids(item, first, last))
+        archive.execute(
+            "DELETE FROM passages WHERE id BETWEEN ? AND ?", _ids(item, first, last)
+        )
 
 
 def remove_item(archive: Archive, item: int) -> None:

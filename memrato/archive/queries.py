@@ -47,7 +47,9 @@ def sessions(archive: Archive, reach: Reach, since: float = 0) -> list[Archived]
 
 
 def session(archive: Archive, item: int) -> Archived:
-    return _archived(archive.execute(f"{_SELECT} WHERE items.id = ?", [item]).fetchone())
+    return _archived(
+        archive.execute(f"{_SELECT} WHERE items.id = ?", [item]).fetchone()
+    )
 
 
 def turns(archive: Archive, item: int) -> list[Turn]:
@@ -56,8 +58,18 @@ def turns(archive: Archive, item: int) -> list[Turn]:
     for passage in passages.read(archive, item):
         key, time, model, tokens, calls, *replies = json.loads(passage.details)
         tools = [ToolCall(*call) for call in calls]
-        turn = Turn(key, cast(Speaker, passage.speaker), passage.text, time, tools, Tokens(*tokens), model)
-        turn.replies = tuple([Reply(name, count, Tokens(*spent)) for name, count, spent in replies])
+        turn = Turn(
+            key,
+            cast(Speaker, passage.speaker),
+            passage.text,
+            time,
+            tools,
+            Tokens(*tokens),
+            model,
+        )
+        turn.replies = tuple(
+            [Reply(name, count, Tokens(*spent)) for name, count, spent in replies]
+        )
         found.append(turn)
     return found
 

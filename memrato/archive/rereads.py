@@ -46,11 +46,17 @@ def _cut_short(archived: list[Turn], read: list[Turn], session: Session) -> set[
         if number is None or len(turn.tools) <= len(read[number].tools):
             continue
         if turn.replies:
-            replies = [reply for reply in turn.replies if reply.id not in session.passed_over]
-            have_moved = all(calls_by_reply.get(reply.id, 0) >= reply.calls for reply in replies)
+            replies = [
+                reply for reply in turn.replies if reply.id not in session.passed_over
+            ]
+            have_moved = all(
+                calls_by_reply.get(reply.id, 0) >= reply.calls for reply in replies
+            )
         else:
             first_missing = turn.tools[len(read[number].tools)]
-            following = next((later.tools[0] for later in read[number + 1 :] if later.tools), None)
+            following = next(
+                (later.tools[0] for later in read[number + 1 :] if later.tools), None
+            )
             have_moved = following is not None and following.name == first_missing.name
         if not have_moved:
             found.add(turn.id)
@@ -61,15 +67,22 @@ def goes_on(archived: list[Turn], turns: list[Turn]) -> bool:
     """Whether a shorter file was cut and continued. An older copy may hold turns that were rewound since."""
     known = {turn.id for turn in archived}
     last = epoch_seconds(archived[-1].time)
-    return any(turn.id not in known and epoch_seconds(turn.time) >= last for turn in turns)
+    return any(
+        turn.id not in known and epoch_seconds(turn.time) >= last for turn in turns
+    )
 
 
 def is_same_conversation(archived: list[Turn], session: Session) -> bool:
     held = {(turn.id, turn.time) for turn in session.turns + session.rewound}
-    return any((turn.id, turn.time) in held or turn.id in session.passed_over for turn in archived)
+    return any(
+        (turn.id, turn.time) in held or turn.id in session.passed_over
+        for turn in archived
+    )
 
 
-def digested_length(digested: int, archived: list[Turn], ended: float, turns: list[Turn]) -> int:
+def digested_length(
+    digested: int, archived: list[Turn], ended: float, turns: list[Turn]
+) -> int:
     """How many of `turns` a digest covers, so that turns found by a newer reader do not make it due again."""
     if not 0 < digested <= len(archived):
         return digested

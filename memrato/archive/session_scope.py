@@ -5,7 +5,15 @@ from pathlib import Path
 
 from memrato.config import Config
 from memrato.errors import MemratoError
-from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, bound_scope, has_wall, locate, scope_of, seen_folders
+from memrato.project import (
+    IN_DOUBT,
+    UNKNOWN_FOLDER,
+    bound_scope,
+    has_wall,
+    locate,
+    scope_of,
+    seen_folders,
+)
 from memrato.system import folders
 
 
@@ -65,8 +73,14 @@ def _by_project(folder: str, project: str, settings: Config) -> str | None:
         scope = scope_of(Path(folder), settings)
     else:
         scope = scope_of(Path(project), settings) or bound_scope(Path(folder), settings)
-    if scope is None and not os.path.exists(project) and seen_folders.get(project).in_doubt:
-        return IN_DOUBT  # The marks that told so can no longer be held against the clone.
+    if (
+        scope is None
+        and not os.path.exists(project)
+        and seen_folders.get(project).in_doubt
+    ):
+        return (
+            IN_DOUBT  # The marks that told so can no longer be held against the clone.
+        )
     return scope
 
 

@@ -42,9 +42,12 @@ def count(turns: list[Turn], compactions: int) -> Totals:
     )
     if turns:
         tokens = map(sum, zip(*[turn.tokens for turn in turns], strict=True))
-        totals.input_tokens, totals.output_tokens, totals.cache_read_tokens, totals.cache_write_tokens = (
-            tokens
-        )
+        (
+            totals.input_tokens,
+            totals.output_tokens,
+            totals.cache_read_tokens,
+            totals.cache_write_tokens,
+        ) = tokens
     for turn in turns:
         for call in turn.tools:
             if call.name != TYPED_COMMAND:

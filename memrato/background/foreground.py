@@ -31,6 +31,8 @@ def finish_recent(place: Place) -> None:
     if project.opted_in_since(place) is None:
         return
     with contextlib.suppress(Busy), in_the_workers_place(place):
-        recent = [job for job in jobs.waiting(place) if not job.failures][:_MOST_BEFORE_REVIEW]
+        recent = [job for job in jobs.waiting(place) if not job.failures][
+            :_MOST_BEFORE_REVIEW
+        ]
         tasks.archive(place, [job.transcript for job in recent])
         backlog.drain(place, recent)

@@ -13,7 +13,9 @@ from memrato.system import clock, files, git
 from memrato.text.markdown.blocks import Block
 from memrato.text.strings import comparable, one_line
 
-_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+)(?: \d+)?\n(?:author (.*)\n.*\nauthor-time (-?\d+)$)?")
+_LINE = re.compile(
+    r"(?m)^([0-9a-f]{40,64}) \d+ (\d+)(?: \d+)?\n(?:author (.*)\n.*\nauthor-time (-?\d+)$)?"
+)
 
 
 @dataclass(frozen=True)
@@ -41,25 +43,34 @@ class _Commit:
 def ages(place: Place) -> list[Age]:
     layer = layers.require(place, "project")
     if not place.repository:
-        raise MemratoError("Authors and dates come from git, and this project is not in a git repository.")
+        raise MemratoError(
+            "Authors and dates come from git, and this project is not in a git repository."
+        )
     commits = _commits_by_line(place)
     cut_off = files.read_text(place.repository.common / "shallow").split()
     found = []
     for entry in layer.read().entries:
         own = [commits.get(index + 1) for index in range(entry.start, entry.end)]
-        latest = max(filter(None, own), key=lambda commit: commit.time) if all(own) else None
+        latest = (
+            max(filter(None, own), key=lambda commit: commit.time) if all(own) else None
+        )
         found.append(_age(entry, latest, cut_off, place.config["stale_days"]))
     return found
 
 
 def stale(place: Place, found: list[Age]) -> list[Age]:
     """Oldest first, without those that the person's pull request deals with."""
-    waiting = {comparable(item.change.target) for item in outbox.load(place).at("merged", "sent", "unsent")}
+    waiting = {
+        comparable(item.change.target)
+        for item in outbox.load(place).at("merged", "sent", "unsent")
+    }
     due = [age for age in found if age.stale and comparable(age.text) not in waiting]
     return sorted(due, key=lambda age: age.date or "")
 
 
-def _age(entry: Block, commit: _Commit | None, cut_off: list[str], stale_days: int) -> Age:
+def _age(
+    entry: Block, commit: _Commit | None, cut_off: list[str], stale_days: int
+) -> Age:
     if not commit:
         return Age(entry.start + 1, entry.section, entry.text)
     when = datetime.fromtimestamp(commit.time).astimezone()
@@ -90,7 +101,9 @@ def _commits_by_line(place: Place) -> dict[int, _Commit]:
     # Git stops if `blame.ignoreRevsFile`, which is often set globally, names a file that is not here.
     report = result.out
     if not result.ok:
-        report = git.output(top, *blame, "--no-ignore-revs-file", "--", path, stdin=text)
+        report = git.output(
+            top, *blame, "--no-ignore-revs-file", "--", path, stdin=text
+        )
     commits: dict[str, _Commit] = {}
     lines = {}
     for name, line, author, time in _LINE.findall(report):

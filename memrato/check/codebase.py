@@ -3,7 +3,15 @@
 import os
 from dataclasses import dataclass
 
-from memrato.check import commands, dependencies, git_history, objects, paths, tree, versions
+from memrato.check import (
+    commands,
+    dependencies,
+    git_history,
+    objects,
+    paths,
+    tree,
+    versions,
+)
 from memrato.check.findings import Finding
 from memrato.check.git_history import History
 from memrato.check.passages import passages
@@ -27,7 +35,11 @@ class Codebase:
 
     def dead_citations(self, documents: dict[Layer, Document]) -> list[Finding]:
         texts = list(passages(documents))
-        words = {word for passage in texts for word in git_history.WORD.findall(passage.text.lower())}
+        words = {
+            word
+            for passage in texts
+            for word in git_history.WORD.findall(passage.text.lower())
+        }
         former = self.history.former_names(words)
         found = [
             *paths.dead_citations(texts, self.tree, self.history),
@@ -36,8 +48,16 @@ class Codebase:
             *versions.dead_citations(texts, self.tree),
         ]
         # A finding is printed and injected, so it must not repeat what is private.
-        public = {block: redact(block.raw) for block in {each.block for each in found} if block}
-        return [finding for finding in found if finding.block and finding.subject in public[finding.block]]
+        public = {
+            block: redact(block.raw)
+            for block in {each.block for each in found}
+            if block
+        }
+        return [
+            finding
+            for finding in found
+            if finding.block and finding.subject in public[finding.block]
+        ]
 
 
 def read(place: Place, base: str = "") -> Codebase:
@@ -47,7 +67,9 @@ def read(place: Place, base: str = "") -> Codebase:
         gap = f"This is not a git repository, {_UNCHECKED}"
         return Codebase(tree.on_disk(root, os.listdir(root)), History(root), [gap])
     root, gaps = repository.root, []
-    listed = set(objects.names(root, "ls-files", "--cached", "--others", "--exclude-standard"))
+    listed = set(
+        objects.names(root, "ls-files", "--cached", "--others", "--exclude-standard")
+    )
     if head := revisions.resolve(root, "HEAD"):
         past = git_history.read(repository, head, base)
     else:
@@ -58,10 +80,15 @@ def read(place: Place, base: str = "") -> Codebase:
             "Run `git fetch --unshallow`, or in a workflow set `fetch-depth: 0`."
         )
     # Git still lists a file whose deletion is not staged.
-    missing = {change.path for change in past.uncommitted if not os.path.lexists(root / change.path)}
+    missing = {
+        change.path
+        for change in past.uncommitted
+        if not os.path.lexists(root / change.path)
+    }
     present = tree.on_disk(root, listed - missing)
     gaps += [
-        f"{path} cannot be read, so what it declares was not checked." for path in present.unreadable[:5]
+        f"{path} cannot be read, so what it declares was not checked."
+        for path in present.unreadable[:5]
     ]
     return Codebase(present, past, gaps)
 
@@ -69,10 +96,17 @@ def read(place: Place, base: str = "") -> Codebase:
 def fork_point(place: Place, name: str) -> str:
     """Where this branch left the named one; in a clone too shallow to tell, the named commit itself."""
     if not place.repository:
-        raise MemratoError(f"--base needs git, and {place.folder} is not in a repository. Leave it out.")
+        raise MemratoError(
+            f"--base needs git, and {place.folder} is not in a repository. Leave it out."
+        )
     root = place.repository.root
     if name == "HEAD" and not revisions.resolve(root, name):
         return ""  # The first commit is about to be made, so everything is new.
-    if not (commit := revisions.resolve(root, name) or revisions.resolve(root, f"origin/{name}")):
-        raise MemratoError(f"Git has no commit {name!r} here. Fetch it; in a workflow, set `fetch-depth: 0`.")
+    if not (
+        commit := revisions.resolve(root, name)
+        or revisions.resolve(root, f"origin/{name}")
+    ):
+        raise MemratoError(
+            f"Git has no commit {name!r} here. Fetch it; in a workflow, set `fetch-depth: 0`."
+        )
     return git.run(root, "merge-base", commit, "HEAD").out.strip() or commit

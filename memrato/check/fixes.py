@@ -19,7 +19,14 @@ def queue_fixes(place: Place, findings: list[Finding]) -> list[Proposal]:
     with queue.locked(place):
         current = {proposal.target: proposal.id for proposal in fixes}
         earlier = (each for each in queue.pending(place) if each.source == "check")
-        queue.remove(place, {each.id for each in earlier if current.get(each.target, each.id) != each.id})
+        queue.remove(
+            place,
+            {
+                each.id
+                for each in earlier
+                if current.get(each.target, each.id) != each.id
+            },
+        )
         return intake.submit(place, fixes)
 
 
@@ -30,21 +37,40 @@ def _proposals(findings: list[Finding]) -> Iterator[Proposal]:
         if finding.block and can_be_proposed(finding):
             by_entry.setdefault((finding.source, finding.block), []).append(finding)
     for (source, entry), found in by_entry.items():
-        evidence = Evidence("; ".join(dict.fromkeys(finding.message for finding in found)))
+        evidence = Evidence(
+            "; ".join(dict.fromkeys(finding.message for finding in found))
+        )
         retiring = Proposal(
-            "retire", entry.section, entry.text, entry.text, source.name, evidence=evidence, source="check"
+            "retire",
+            entry.section,
+            entry.text,
+            entry.text,
+            source.name,
+            evidence=evidence,
+            source="check",
         )
         text = _corrected(entry, found)
-        yield retiring if text == entry.text else replace(retiring, action="replace", text=text)
+        yield (
+            retiring
+            if text == entry.text
+            else replace(retiring, action="replace", text=text)
+        )
 
 
 def can_be_proposed(finding: Finding) -> bool:
     """A proposal is one clean line, so it would flatten sub-items and drop what is private."""
     entry = finding.block
-    if not (finding.proof and entry and entry.kind == "entry" and finding.source.name in layers.NAMES):
+    if not (
+        finding.proof
+        and entry
+        and entry.kind == "entry"
+        and finding.source.name in layers.NAMES
+    ):
         return False
     below = [line.strip() for line in entry.raw.split("\n")[1:]]
-    is_nested = any(BULLET.match(line) or line.startswith(("```", "~~~", "|")) for line in below)
+    is_nested = any(
+        BULLET.match(line) or line.startswith(("```", "~~~", "|")) for line in below
+    )
     return not is_nested and redact(entry.text) == entry.text
 
 
@@ -52,5 +78,9 @@ def _corrected(entry: Block, findings: list[Finding]) -> str:
     raw = entry.raw
     for finding in sorted(findings, key=lambda finding: -finding.offset):
         if finding.replacement:
-            raw = raw[: finding.offset] + finding.replacement + raw[finding.offset + len(finding.subject) :]
+            raw = (
+                raw[: finding.offset]
+                + finding.replacement
+                + raw[finding.offset + len(finding.subject) :]
+            )
     return replace(entry, raw=raw).text

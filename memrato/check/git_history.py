@@ -48,10 +48,17 @@ class History:
         found: dict[Name, Former] = {}
         for path, old, new, _ in edits:
             before, after = _declared(path, texts[old]), _declared(path, texts[new])
-            heirs = {(kind, does): name for (kind, name), does in after.items() if (kind, name) not in before}
+            heirs = {
+                (kind, does): name
+                for (kind, name), does in after.items()
+                if (kind, name) not in before
+            }
             for (kind, name), does in before.items():
                 if (kind, name) not in after:
-                    found.setdefault((kind, name), Former(path, heirs.get((kind, does), "") if does else ""))
+                    found.setdefault(
+                        (kind, name),
+                        Former(path, heirs.get((kind, does), "") if does else ""),
+                    )
         return found
 
 
@@ -60,9 +67,14 @@ def read(repository: git.Repository, head: str, base: str = "") -> History:
     root = repository.root
     history = _committed(repository, head)
     history.uncommitted = [
-        c for commit in (head, base) if commit for c in objects.changes_since(root, commit)
+        c
+        for commit in (head, base)
+        if commit
+        for c in objects.changes_since(root, commit)
     ]
-    history.deleted |= {change.path: "" for change in history.uncommitted if change.status != "M"}
+    history.deleted |= {
+        change.path: "" for change in history.uncommitted if change.status != "M"
+    }
     # A file that is not staged has no blob, so it counts as emptied. What it still declares is seen on disk.
     history.edits[:0] = _edits(root, history.uncommitted)
     return history
@@ -72,13 +84,28 @@ def _committed(repository: git.Repository, head: str) -> History:
     root = repository.root
     # Deepening a shallow clone adds commits below those that were read.
     edition = (__version__, files.read_text(repository.common / "shallow"))
-    known_edition, known, deleted, edits = cache.load("history", str(root)) or (None, "", {}, [])
-    if known_edition != edition or (known != head and not revisions.is_ancestor(root, known, head)):
+    known_edition, known, deleted, edits = cache.load("history", str(root)) or (
+        None,
+        "",
+        {},
+        [],
+    )
+    if known_edition != edition or (
+        known != head and not revisions.is_ancestor(root, known, head)
+    ):
         known, deleted, edits = "", {}, []
     if known != head:
         steps = _steps(root, head, known)
-        changes = list(objects.changes(root, list(steps.values()), "--no-renames", "--diff-filter=DM"))
-        deleted |= {change.path: steps[change.commit] for change in reversed(changes) if change.status == "D"}
+        changes = list(
+            objects.changes(
+                root, list(steps.values()), "--no-renames", "--diff-filter=DM"
+            )
+        )
+        deleted |= {
+            change.path: steps[change.commit]
+            for change in reversed(changes)
+            if change.status == "D"
+        }
         edits = [*_edits(root, changes), *edits]
         cache.save("history", str(root), (edition, head, deleted, edits))
     return History(root, deleted, edits)
@@ -86,7 +113,9 @@ def _committed(repository: git.Repository, head: str) -> History:
 
 def _steps(root: Path, head: str, known: str) -> dict[str, str]:
     """Newest first, but merges last: the commit that a merge brings in tells a rename more exactly."""
-    lines = objects.ask(root, "rev-list", "--parents", head, *([f"^{known}"] if known else []), "--")
+    lines = objects.ask(
+        root, "rev-list", "--parents", head, *([f"^{known}"] if known else []), "--"
+    )
     families = sorted(map(str.split, lines.splitlines()), key=len)
     return {family[0]: " ".join(family[:2]) for family in families if len(family) > 1}
 
@@ -95,7 +124,10 @@ def _edits(root: Path, changes: list[Change]) -> Iterator[Edit]:
     changes = [change for change in changes if manifests.is_manifest(change.path)]
     for at in range(0, len(changes), _EDITS_AT_ONCE):
         batch = changes[at : at + _EDITS_AT_ONCE]
-        texts = objects.texts(root, (blob for change in batch for blob in (change.old_blob, change.new_blob)))
+        texts = objects.texts(
+            root,
+            (blob for change in batch for blob in (change.old_blob, change.new_blob)),
+        )
         for change in batch:
             if lost := _lost_words(texts[change.old_blob], texts[change.new_blob]):
                 yield change.path, change.old_blob, change.new_blob, lost
@@ -111,8 +143,13 @@ def _lost_words(old: str, new: str) -> set[str]:
 
 
 def _tokens(lines: set[str]) -> Counter[str]:
-    return Counter(token for line in lines for token in _TOKEN.findall(line.partition("#")[0]))
+    return Counter(
+        token for line in lines for token in _TOKEN.findall(line.partition("#")[0])
+    )
 
 
 def _declared(path: str, text: str) -> dict[Name, str]:
-    return {(kind, name): meaning for kind, name, meaning in manifests.declarations(path, text) or ()}
+    return {
+        (kind, name): meaning
+        for kind, name, meaning in manifests.declarations(path, text) or ()
+    }

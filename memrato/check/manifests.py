@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
-from memrato.system.files import BOM
+from memrato.text.strings import BOM
 
 Kind = Literal["script", "make", "just", "dependency", "runtime"]
 Name = tuple[Kind, str]
@@ -18,24 +18,45 @@ FOREIGN = re.compile(
 )
 """Folders whose files say nothing about the project itself."""
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?=[=<>~!(;@#\\]|$)\(?([^;#)\\]*)")
+_REQUIREMENT = re.compile(
+    r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?=[=<>~!(;@#\\]|$)\(?([^;#)\\]*)"
+)
 _RULE = r"(?m)^({})[ \t]*::?(?!:?=)(.*(?:\n[ \t].*)*)"
-_ALIASES = {"nodejs": "node", "golang": "go", "postgresql": "postgres", "mongodb": "mongo"}
+_ALIASES = {
+    "nodejs": "node",
+    "golang": "go",
+    "postgresql": "postgres",
+    "mongodb": "mongo",
+}
 
 
 def is_manifest(path: str) -> bool:
-    return bool(path.endswith(_ENDINGS) and _ANY.search(path)) and not FOREIGN.search(path)
+    return bool(path.endswith(_ENDINGS) and _ANY.search(path)) and not FOREIGN.search(
+        path
+    )
 
 
 def declarations(path: str, text: str) -> list[tuple[Kind, str, str]] | None:
     """None if the file cannot be understood."""
-    read = next(read for pattern, read in _READERS.items() if re.search(rf"(?:^|/)(?:{pattern})$", path))
+    read = next(
+        read
+        for pattern, read in _READERS.items()
+        if re.search(rf"(?:^|/)(?:{pattern})$", path)
+    )
     try:
-        found = list(read(text.removeprefix(BOM).replace("\r\n", "\n"))) if text.strip() else []
+        found = (
+            list(read(text.removeprefix(BOM).replace("\r\n", "\n")))
+            if text.strip()
+            else []
+        )
     except (ValueError, AttributeError, TypeError, RecursionError):
         return None
     return [
-        (kind, package_key(name) if kind in ("dependency", "runtime") else name, str(meaning).strip())
+        (
+            kind,
+            package_key(name) if kind in ("dependency", "runtime") else name,
+            str(meaning).strip(),
+        )
         for kind, name, meaning in found
     ]
 
@@ -48,12 +69,21 @@ def package_key(name: str) -> str:
 
 def _package_json(text: str) -> Declared:
     package = json.loads(text)
-    yield from (("script", name, command) for name, command in package.get("scripts", {}).items())
+    yield from (
+        ("script", name, command)
+        for name, command in package.get("scripts", {}).items()
+    )
     for group, members in package.items():
-        if group.lower().endswith("dependencies") or group in ("require", "require-dev"):
+        if group.lower().endswith("dependencies") or group in (
+            "require",
+            "require-dev",
+        ):
             yield from _table(members) if isinstance(members, dict) else ()
     for group in ("engines", "volta"):
-        yield from (("runtime", name, versions) for name, versions in dict(package.get(group, {})).items())
+        yield from (
+            ("runtime", name, versions)
+            for name, versions in dict(package.get(group, {})).items()
+        )
     manager, _, version = package.get("packageManager", "").partition("@")
     if manager:
         yield "runtime", manager, version
@@ -63,18 +93,29 @@ def _pyproject(text: str) -> Declared:
     settings = _toml(text)
     project = settings.get("project", {})
     yield "runtime", "python", project.get("requires-python", "")
-    yield from _requirements("\n".join(settings.get("build-system", {}).get("requires", [])))
+    yield from _requirements(
+        "\n".join(settings.get("build-system", {}).get("requires", []))
+    )
     yield from _dependency_groups(settings, "")
     tools = settings.get("tool", {})
-    for tasks in (tools.get("poe", {}).get("tasks", {}), tools.get("pdm", {}).get("scripts", {})):
+    for tasks in (
+        tools.get("poe", {}).get("tasks", {}),
+        tools.get("pdm", {}).get("scripts", {}),
+    ):
         yield from (("script", name, command) for name, command in tasks.items())
-    for scripts in (project.get("scripts", {}), tools.get("poetry", {}).get("scripts", {})):
+    for scripts in (
+        project.get("scripts", {}),
+        tools.get("poetry", {}).get("scripts", {}),
+    ):
         yield from (("script", name, command) for name, command in scripts.items())
 
 
 def _cargo(text: str) -> Declared:
     settings = _toml(text)
-    for package in (settings.get("package", {}), settings.get("workspace", {}).get("package", {})):
+    for package in (
+        settings.get("package", {}),
+        settings.get("workspace", {}).get("package", {}),
+    ):
         if isinstance(version := package.get("rust-version"), str):
             yield "runtime", "rust", f">={version}"
     yield from _dependency_groups(settings, "^")
@@ -86,13 +127,17 @@ def _pipfile(text: str) -> Declared:
     yield from _table(settings.get("packages", {}) | settings.get("dev-packages", {}))
 
 
-def _dependency_groups(table: dict[str, Any], operator: str, inside: bool = False) -> Declared:
+def _dependency_groups(
+    table: dict[str, Any], operator: str, inside: bool = False
+) -> Declared:
     """From every table or list that is named for dependencies, at any depth."""
     for key, value in table.items():
         grouping = key in ("optional-dependencies", "dependency-groups")
         listing = inside or key.endswith("dependencies")
         if isinstance(value, list) and listing:
-            yield from _requirements("\n".join(item for item in value if isinstance(item, str)))
+            yield from _requirements(
+                "\n".join(item for item in value if isinstance(item, str))
+            )
         elif isinstance(value, dict) and listing and not grouping:
             yield from _table(value, operator)
         elif isinstance(value, dict):
@@ -112,8 +157,13 @@ def _requirements(text: str) -> Declared:
 
 
 def _go_mod(text: str) -> Declared:
-    yield from (("runtime", "go", f">={version}") for version in re.findall(r"(?m)^go (\S+)", text))
-    for module, version in re.findall(r"(?m)^(?:require)?[ \t]+(\S+\.\S+) (v\S+)[ \t]*$", text):
+    yield from (
+        ("runtime", "go", f">={version}")
+        for version in re.findall(r"(?m)^go (\S+)", text)
+    )
+    for module, version in re.findall(
+        r"(?m)^(?:require)?[ \t]+(\S+\.\S+) (v\S+)[ \t]*$", text
+    ):
         yield "dependency", module, version
         yield "dependency", re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2], version
 
@@ -121,30 +171,43 @@ def _go_mod(text: str) -> Declared:
 def _gemfile(text: str) -> Declared:
     line = r"""(?m)^[ \t]*(?:ruby|gem\W+([\w.-]+)['"],?)((?: *['"][^'"]*['"],?)*)"""
     for name, versions in re.findall(line, text):
-        yield "dependency" if name else "runtime", name or "ruby", re.sub("['\"]", "", versions)
+        yield (
+            "dependency" if name else "runtime",
+            name or "ruby",
+            re.sub("['\"]", "", versions),
+        )
 
 
 def _makefile(text: str) -> Declared:
     text = text.replace("\\\n", " ")
     variables = dict(re.findall(r"(?m)^(\w+)[ \t]*[:?+]*=(.*)", text))
     for targets, recipe in re.findall(_RULE.format(r"[^\s:=#][^:=#\n]*"), text):
-        expanded = re.sub(r"\$[({](\w+)[)}]", lambda variable: variables.get(variable[1], ""), targets)
+        expanded = re.sub(
+            r"\$[({](\w+)[)}]", lambda variable: variables.get(variable[1], ""), targets
+        )
         yield from (("make", target, recipe) for target in expanded.split())
 
 
 def _justfile(text: str) -> Declared:
     for head, recipe in re.findall(_RULE.format(r"@?[A-Za-z_][^:\n]*"), text):
         yield "just", head.lstrip("@").split()[0], recipe
-    yield from (("just", alias, "") for alias in re.findall(r"(?m)^alias +([\w-]+)", text))
+    yield from (
+        ("just", alias, "") for alias in re.findall(r"(?m)^alias +([\w-]+)", text)
+    )
 
 
 def _images(text: str) -> Declared:
-    for name, tag in re.findall(r"(?im)^[ \t]*(?:FROM|image:) +[\"']?(?:\S+/)?([\w.-]+):(\d[\d.]*)", text):
+    for name, tag in re.findall(
+        r"(?im)^[ \t]*(?:FROM|image:) +[\"']?(?:\S+/)?([\w.-]+):(\d[\d.]*)", text
+    ):
         yield "runtime", name, tag
 
 
 def _tool_versions(text: str) -> Declared:
-    yield from (("runtime", name, version) for name, version in re.findall(r"(?m)^([\w-]+) +(\S+)", text))
+    yield from (
+        ("runtime", name, version)
+        for name, version in re.findall(r"(?m)^([\w-]+) +(\S+)", text)
+    )
 
 
 def _version_of(runtime: str) -> Callable[[str], Declared]:
@@ -177,4 +240,17 @@ _READERS: dict[str, Callable[[str], Declared]] = {
 }
 _ANY = re.compile(rf"(?:^|/)(?:{'|'.join(_READERS)})$")
 # Asked first, because the pattern is too slow for every path of a large repository.
-_ENDINGS = ("json", "toml", "file", ".txt", ".in", ".mod", ".mk", ".just", "ml", "version", "versions", "rc")
+_ENDINGS = (
+    "json",
+    "toml",
+    "file",
+    ".txt",
+    ".in",
+    ".mod",
+    ".mk",
+    ".just",
+    "ml",
+    "version",
+    "versions",
+    "rc",
+)

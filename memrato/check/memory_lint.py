@@ -44,8 +44,16 @@ def _conflict_markers(source: Layer, document: Document) -> Iterator[Finding]:
 def _secrets(source: Layer, document: Document) -> Iterator[Finding]:
     for secret in find_secrets(document.text):
         line = document.text.count("\n", 0, secret.start) + 1
-        digest = hashlib.sha256(document.text[secret.start : secret.end].encode()).hexdigest()
-        yield Finding(source, line, "secret", f"a secret ({secret.kind}); remove it and revoke it", digest)
+        digest = hashlib.sha256(
+            document.text[secret.start : secret.end].encode()
+        ).hexdigest()
+        yield Finding(
+            source,
+            line,
+            "secret",
+            f"a secret ({secret.kind}); remove it and revoke it",
+            digest,
+        )
 
 
 def _over_budget(source: Layer, document: Document, allowed: int) -> Iterator[Finding]:
@@ -54,20 +62,23 @@ def _over_budget(source: Layer, document: Document, allowed: int) -> Iterator[Fi
         return
     count = tokens.Counter(str(source.path))
     used = math.ceil(
-        sum(count(p.markdown) for p in budget.with_context(pieces.from_document(source, document)))
+        sum(
+            count(p.markdown)
+            for p in budget.with_context(pieces.from_document(source, document))
+        )
     )
     count.save()
     if used > allowed:
-        message = (
-            f"about {used:,} tokens, over the budget of {allowed:,}; retire entries or raise budget_tokens"
-        )
+        message = f"about {used:,} tokens, over the budget of {allowed:,}; retire entries or raise budget_tokens"
         yield Finding(source, 1, "budget", message)
 
 
 def _overlaps(place: Place, documents: dict[Layer, Document]) -> Iterator[Finding]:
     """Each pair once, at its later entry. Layers that are not being checked are compared too."""
     others = [
-        layer for name in layers.NAMES if (layer := layers.find(place, name)) and layer not in documents
+        layer
+        for name in layers.NAMES
+        if (layer := layers.find(place, name)) and layer not in documents
     ]
     entries = [
         Known(source, block)
@@ -80,11 +91,22 @@ def _overlaps(place: Place, documents: dict[Layer, Document]) -> Iterator[Findin
     for index, known in enumerate(entries):
         found = overlaps.find(texts[index]) if known.layer in documents else []
         earlier = (each for each in found if each.index < index)
-        if overlap := next((o for o in earlier if _is_telling(o, texts[o.index], texts[index])), None):
+        if overlap := next(
+            (o for o in earlier if _is_telling(o, texts[o.index], texts[index])), None
+        ):
             other = texts[overlap.index]
-            message = _describe(overlap, entries[overlap.index], known, other, texts[index])
+            message = _describe(
+                overlap, entries[overlap.index], known, other, texts[index]
+            )
             kind: Kind = "duplicate" if overlap.kind == "duplicate" else "contradiction"
-            yield Finding(known.layer, known.entry.start + 1, kind, message, other, block=known.entry)
+            yield Finding(
+                known.layer,
+                known.entry.start + 1,
+                kind,
+                message,
+                other,
+                block=known.entry,
+            )
 
 
 def _is_telling(overlap: Overlap, earlier: str, later: str) -> bool:
@@ -92,12 +114,16 @@ def _is_telling(overlap: Overlap, earlier: str, later: str) -> bool:
     subjects = [_SUBJECT.match(text) for text in (earlier, later)]
     if len({comparable(subject[1].strip("*:")) for subject in subjects if subject}) > 1:
         return False
-    if overlap.reason == "negated" or re.fullmatch(r"[\d.]+\w* → [\d.]+\w*", overlap.reason):
+    if overlap.reason == "negated" or re.fullmatch(
+        r"[\d.]+\w* → [\d.]+\w*", overlap.reason
+    ):
         return overlap.score >= FLAGGED
     return overlap.score >= (_NAMED_DIFFERENCE if overlap.reason else _VAGUE_LIKENESS)
 
 
-def _describe(overlap: Overlap, other: Known, known: Known, earlier: str, later: str) -> str:
+def _describe(
+    overlap: Overlap, other: Known, known: Known, earlier: str, later: str
+) -> str:
     verb = "may repeat" if overlap.kind == "duplicate" else "may contradict"
     verb = "repeats" if comparable(earlier) == comparable(later) else verb
     where = "line " if other.layer == known.layer else f"{other.layer.label}:"

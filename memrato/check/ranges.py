@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 Version = tuple[int, ...]
 
-_BOUND = re.compile(r"(?:(\^|~[=>]?|[<>!]=?|={1,3})\s*)?v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*")
+_BOUND = re.compile(
+    r"(?:(\^|~[=>]?|[<>!]=?|={1,3})\s*)?v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*"
+)
 _ENDLESS = (10**9,)
 
 
@@ -27,8 +29,14 @@ def parse(text: str) -> list[Range]:
     text = re.sub(r"(\S+) - (\S+)", r">=\1 <=\2", text[:200])
     if _BOUND.sub("", text).strip(" \t\n,|"):
         return []
-    alternatives = [[_bounded(*bound) for bound in _BOUND.findall(part)] for part in text.split("|")]
-    return [Range(max(r.low for r in each), min(r.high for r in each)) for each in alternatives if each]
+    alternatives = [
+        [_bounded(*bound) for bound in _BOUND.findall(part)] for part in text.split("|")
+    ]
+    return [
+        Range(max(r.low for r in each), min(r.high for r in each))
+        for each in alternatives
+        if each
+    ]
 
 
 def _bounded(operator: str, number: str) -> Range:
@@ -41,10 +49,14 @@ def _bounded(operator: str, number: str) -> Range:
     if operator.startswith("!"):
         return Range((), _ENDLESS)
     if operator == "^":
-        fixed = next((place for place, part in enumerate(version, 1) if part), len(version))
+        fixed = next(
+            (place for place, part in enumerate(version, 1) if part), len(version)
+        )
     else:
         all_but_last = max(len(version) - 1, 1)
-        fixed = {"~": 2, "~=": all_but_last, "~>": all_but_last}.get(operator, len(version))
+        fixed = {"~": 2, "~=": all_but_last, "~>": all_but_last}.get(
+            operator, len(version)
+        )
     return Range(low, _next(version[:fixed]))
 
 

@@ -26,20 +26,28 @@ class Report:
     """What could not be checked, and why."""
 
 
-def check(place: Place, paths: Sequence[Path] = (), instructions: bool = False, base: str = "") -> Report:
+def check(
+    place: Place, paths: Sequence[Path] = (), instructions: bool = False, base: str = ""
+) -> Report:
     """Of the named files, or else the project's layers. With `base`, only what is new since then."""
-    documents = {source: source.read() for source in _sources(place, paths, instructions)}
+    documents = {
+        source: source.read() for source in _sources(place, paths, instructions)
+    }
     fork = codebase.fork_point(place, base) if base else ""
     code = codebase.read(place, fork)
     dead = code.dead_citations(documents)
     if not paths:
-        with contextlib.suppress(MemratoError):  # A read-only checkout can still be checked.
+        with contextlib.suppress(
+            MemratoError
+        ):  # A read-only checkout can still be checked.
             update_marks.record(place, documents, dead)
     findings = [*dead, *memory_lint.faults(place, documents)]
     if fork and findings:
         findings = _without(findings, _findings_at(fork, place, documents, code))
     order = list(documents)
-    findings.sort(key=lambda finding: (order.index(finding.source), finding.line, finding.offset))
+    findings.sort(
+        key=lambda finding: (order.index(finding.source), finding.line, finding.offset)
+    )
     return Report(documents, findings, code.gaps)
 
 
@@ -48,7 +56,10 @@ def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[La
     if not paths and not instructions:
         place.require_project()
     wanted = [_named(place, path) for path in paths] or own
-    wanted = [*wanted, *(known_entries.instruction_files(place) if instructions else ())]
+    wanted = [
+        *wanted,
+        *(known_entries.instruction_files(place) if instructions else ()),
+    ]
     # CLAUDE.md is often a link to AGENTS.md.
     found = {source.path.resolve(): source for source in wanted if source.exists()}
     if not found:
@@ -60,7 +71,9 @@ def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[La
 
 def _named(place: Place, path: Path) -> Layer:
     if not path.is_file():
-        raise MemratoError(f"{path} is not a file. Name a markdown file, such as CLAUDE.md.")
+        raise MemratoError(
+            f"{path} is not a file. Name a markdown file, such as CLAUDE.md."
+        )
     absolute = Path(os.path.realpath(path.parent), path.name)
     root = place.repository.root if place.repository else None
     inside = root if root and Path(os.path.abspath(path)).is_relative_to(root) else None
@@ -80,8 +93,13 @@ def _findings_at(
         if not source.ignored and source.path.resolve().is_relative_to(root)
     }
     texts = then.read(list(kept.values()))
-    earlier = documents | {source: Document(texts.get(path, "")) for source, path in kept.items()}
-    return [*replace(code, tree=then).dead_citations(earlier), *memory_lint.faults(place, earlier)]
+    earlier = documents | {
+        source: Document(texts.get(path, "")) for source, path in kept.items()
+    }
+    return [
+        *replace(code, tree=then).dead_citations(earlier),
+        *memory_lint.faults(place, earlier),
+    ]
 
 
 def _without(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:

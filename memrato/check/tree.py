@@ -47,7 +47,9 @@ class Paths:
 
 
 class Tree:
-    def __init__(self, root: Path, paths: set[str], read: Callable[[list[str]], dict[str, str]]) -> None:
+    def __init__(
+        self, root: Path, paths: set[str], read: Callable[[list[str]], dict[str, str]]
+    ) -> None:
         self.root, self.paths, self.read = root, Paths(paths), read
         self.declared: dict[Name, dict[str, list[str]]] = {}
         """For each name, what each manifest that has it says it stands for."""
@@ -59,7 +61,9 @@ class Tree:
             if found is None:
                 self.unreadable.append(path)
             for kind, name, meaning in found or ():
-                self.declared.setdefault((kind, name), {}).setdefault(path, []).append(meaning)
+                self.declared.setdefault((kind, name), {}).setdefault(path, []).append(
+                    meaning
+                )
 
     def may_have(self, path: str) -> bool:
         """Git lists nothing below a symlink or a submodule, so there the disk is asked."""
@@ -95,4 +99,6 @@ def at_commit(root: Path, commit: str) -> Tree:
         texts = objects.texts(root, blobs.values())
         return {path: texts[blob] for path, blob in blobs.items()}
 
-    return Tree(root, set(objects.names(root, "ls-tree", "-r", "--name-only", commit)), read)
+    return Tree(
+        root, set(objects.names(root, "ls-tree", "-r", "--name-only", commit)), read
+    )

@@ -23,8 +23,13 @@ def refresh(place: Place) -> None:
     if not (place.project and place.repository):
         return
     documents = known_entries.documents(marked_layers(place))
-    checked, known = cache.load("checked", str(place.project.root)), stale_marks.load(place)
-    if checked != _subject(place, documents) or not all(stale_marks.holds(place, mark) for mark in known):
+    checked, known = (
+        cache.load("checked", str(place.project.root)),
+        stale_marks.load(place),
+    )
+    if checked != _subject(place, documents) or not all(
+        stale_marks.holds(place, mark) for mark in known
+    ):
         record(place, documents, codebase.read(place).dead_citations(documents))
 
 
@@ -51,6 +56,10 @@ def record(place: Place, documents: dict[Layer, Document], dead: list[Finding]) 
 
 def _subject(place: Place, documents: dict[Layer, Document]) -> str:
     """The same for as long as HEAD and the memory are."""
-    texts = [document.text for source, document in documents.items() if source.name in stale_marks.LAYERS]
+    texts = [
+        document.text
+        for source, document in documents.items()
+        if source.name in stale_marks.LAYERS
+    ]
     head = revisions.resolve(place.require_project().root, "HEAD")
     return hashlib.sha256(repr([head, *filter(None, texts)]).encode()).hexdigest()

@@ -32,31 +32,53 @@ _HEDGED = (
     r"|deprecat|remov|compatib|wait|block|fail|crash|chang|tri|try|evaluat|consider)(?:e?[ds]?|ing|le))\b"
     r"|升级|迁移|不|移行|予定|ない"
 )
-_UNREAL = r"n't\b|\b(?:no|not|never|will|would|when|if|once|plan\w*|cannot|legacy|old)\b"
+_UNREAL = (
+    r"n't\b|\b(?:no|not|never|will|would|when|if|once|plan\w*|cannot|legacy|old)\b"
+)
 # The subject of "the lambda runs on Python 3.9". Only the project's own parts answer to its manifests.
 _SUBJECT = r"\b(?:the|our|their|its) (?:[\w-]+ ){0,2}?([\w-]+) (?:still )?(?:runs?|uses?|(?:is|are) on|has)\b"
 _OWN_PARTS = frozenset(
-    {"app", "api", "backend", "code", "codebase", "database", "frontend", "library", "package", "project"}
+    {
+        "app",
+        "api",
+        "backend",
+        "code",
+        "codebase",
+        "database",
+        "frontend",
+        "library",
+        "package",
+        "project",
+    }
     | {"repo", "repository", "site", "team"}
 )
-_ALIASES = {"tailwind": "tailwindcss", "angular": "@angular/core", "nestjs": "@nestjs/core", "nextjs": "next"}
+_ALIASES = {
+    "tailwind": "tailwindcss",
+    "angular": "@angular/core",
+    "nestjs": "@nestjs/core",
+    "nextjs": "next",
+}
 
 
 def dead_citations(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
     for passage in passages:
         for claim in _CLAIM.finditer(passage.text):
             declared = _declared(package_key(claim["name"]), tree)
-            if not declared or any(_agrees(claim, each) for _, _, allowed in declared for each in allowed):
+            if not declared or any(
+                _agrees(claim, each) for _, _, allowed in declared for each in allowed
+            ):
                 continue
             mention = Mention(passage, *claim.span())
-            if _is_stated(claim, mention) and _is_about_the_project(mention, [each[0] for each in declared]):
+            if _is_stated(claim, mention) and _is_about_the_project(
+                mention, [each[0] for each in declared]
+            ):
                 manifest, written, allowed = declared[0]
-                message = (
-                    f"{claim['name']} {claim['version']} is contradicted by {manifest}, which has {written}"
-                )
+                message = f"{claim['name']} {claim['version']} is contradicted by {manifest}, which has {written}"
                 proof = [path for path, _, _ in declared]
                 version = Mention(passage, *claim.span("version"))
-                yield version.finding("version", message, proof, _as_precise(allowed[0], version.text))
+                yield version.finding(
+                    "version", message, proof, _as_precise(allowed[0], version.text)
+                )
 
 
 def _declared(name: str, tree: Tree) -> list[tuple[str, str, list[Range]]]:
@@ -78,7 +100,9 @@ def _agrees(claim: re.Match[str], allowed: Range) -> bool:
     if not claim["onward"] and not re.search(">=|≥", claim["link"]):
         return claimed.meets(allowed)
     # "3.9 or later" is true of a project pinned to 3.12, and false of one whose minimum is 3.12.
-    is_minimum = allowed.is_a_minimum or (package_key(claim["name"]) == "python" and allowed.high == (4,))
+    is_minimum = allowed.is_a_minimum or (
+        package_key(claim["name"]) == "python" and allowed.high == (4,)
+    )
     return allowed.low < claimed.high if is_minimum else claimed.low < allowed.high
 
 

@@ -11,7 +11,9 @@ _FILLER = rf"(?: (?:the|a|an|any|our|old|legacy|unused|both|top-level|root|{_NOU
 # A cue reaches over the other items of a list: "we removed `a`, `b` and `c`".
 _EARLIER_ITEMS = rf"(?:(?: {CODE},)* \S+(?: v?\d[\d.]*)?(?: (?:and|n?or|/))| {CODE},)*"
 _LATER_ITEMS = rf"(?:, {CODE})*(?:,? ?(?:and|n?or) \S+)?"
-_NEVER = r"(?:don't|do not|never|must not|should not|shouldn't|doesn't|does not|no need to)"
+_NEVER = (
+    r"(?:don't|do not|never|must not|should not|shouldn't|doesn't|does not|no need to)"
+)
 
 _GONE_BEFORE = "|".join(
     [
@@ -37,12 +39,8 @@ _GONE_IN_CJK = (
     "已删除|已移除|删除了|移除了|已被|不再|废弃|弃用|不要用|不要使用|禁止使用"
     "|削除済|削除し[たま]|削除され|廃止|使わない"
 )
-_EXAMPLE_BEFORE = (
-    r"(?:\be\.g\b|\beg\b|for (?:example|instance)|\bexamples?:|such as|例如|比如|例えば|例[:：])[^)）]*$"
-)
-_EXAMPLE_AFTER = (
-    r"^,? ?\(?(?:for (?:example|instance)\W*$|is (?:just |only )?an example name|など|のよう)|^.{0,12}する例"
-)
+_EXAMPLE_BEFORE = r"(?:\be\.g\b|\beg\b|for (?:example|instance)|\bexamples?:|such as|例如|比如|例えば|例[:：])[^)）]*$"
+_EXAMPLE_AFTER = r"^,? ?\(?(?:for (?:example|instance)\W*$|is (?:just |only )?an example name|など|のよう)|^.{0,12}する例"
 
 
 def relies_on(mention: Mention) -> bool:
@@ -52,7 +50,9 @@ def relies_on(mention: Mention) -> bool:
 def follows(mention: Mention, cue: str) -> bool:
     """Whether the cue comes right before it, articles and the earlier items of a list aside."""
     pattern = compiled(rf"(?<![\w-])(?:{cue})$")
-    return any(pattern.search(mention.before, 0, end) for end in _cue_ends(mention.before))
+    return any(
+        pattern.search(mention.before, 0, end) for end in _cue_ends(mention.before)
+    )
 
 
 @functools.lru_cache(maxsize=64)

@@ -12,10 +12,15 @@ _QUICK_BYTES = 20_000_000
 _QUICK_FILES = 100
 
 all_option = click.option(
-    "--all", "everywhere", is_flag=True, help="Cover the other projects of this scope too."
+    "--all",
+    "everywhere",
+    is_flag=True,
+    help="Cover the other projects of this scope too.",
 )
 scope_option = click.option(
-    "--scope", metavar="NAME", help="Look in another scope instead; `none` is the projects without one."
+    "--scope",
+    metavar="NAME",
+    help="Look in another scope instead; `none` is the projects without one.",
 )
 
 

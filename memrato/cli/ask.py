@@ -17,8 +17,16 @@ from memrato.system import clock
 @all_option
 @scope_option
 @one_project.option
-@click.option("--since", metavar="AGE|DATE", help="Only what is newer, such as 2w. All time by default.")
-@click.option("--dry-run", is_flag=True, help="Only say how much would be read, and give the numbers.")
+@click.option(
+    "--since",
+    metavar="AGE|DATE",
+    help="Only what is newer, such as 2w. All time by default.",
+)
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Only say how much would be read, and give the numbers.",
+)
 @terminal.yes_option
 @terminal.json_option
 def ask(
@@ -43,7 +51,9 @@ def ask(
     """
     question = survey.question(" ".join(words))
     covered = one_project.reach_of(project, everywhere, scope)
-    surveyed = survey.take(covered, Window(clock.since(since).timestamp()) if since else ALL_TIME, OBSERVER)
+    surveyed = survey.take(
+        covered, Window(clock.since(since).timestamp()) if since else ALL_TIME, OBSERVER
+    )
     planned = study_request.plan(question, surveyed)
     _check_material(planned, surveyed)
     study_view.announce(planned, surveyed, to_stderr=as_json)
@@ -62,8 +72,12 @@ def ask(
 
 def _check_material(planned: Reading, surveyed: Survey) -> None:
     if not surveyed.sessions:
-        raise MemratoError("There is no session to read here. Try --all, or a longer --since.")
+        raise MemratoError(
+            "There is no session to read here. Try --all, or a longer --since."
+        )
     if not planned.excerpts:
         reasons = routes.why_left_out(planned.selection.left_out)
         headless = "Headless ones are sent only with `distill.headless`."
-        raise MemratoError(f"No model may read these sessions. {' '.join(reasons) or headless}")
+        raise MemratoError(
+            f"No model may read these sessions. {' '.join(reasons) or headless}"
+        )

@@ -15,7 +15,9 @@ _WIDEST_NAME = 20
 
 def show(ages: list[Age], due: int, stale_days: int) -> None:
     width = max((len(author(age)) for age in ages), default=0)
-    room = max(terminal.width() - width - 23, 30) if sys.stdout.isatty() else sys.maxsize
+    room = (
+        max(terminal.width() - width - 23, 30) if sys.stdout.isatty() else sys.maxsize
+    )
     lines = []
     for section, entries in groupby(ages, lambda age: age.section):
         lines.append(styled(section or "(no section)", "strong"))
@@ -27,12 +29,15 @@ def show(ages: list[Age], due: int, stale_days: int) -> None:
     if due:
         found = counted(due, "entry has", "entries have")
         terminal.say(
-            f"{found} gone unconfirmed for over {stale_days} days. Run `memrato review --stale`.", "accent"
+            f"{found} gone unconfirmed for over {stale_days} days. Run `memrato review --stale`.",
+            "accent",
         )
 
 
 def author(age: Age) -> str:
-    return shorten(age.author or ("unknown" if age.date else "uncommitted"), _WIDEST_NAME)
+    return shorten(
+        age.author or ("unknown" if age.date else "uncommitted"), _WIDEST_NAME
+    )
 
 
 def warn_if_shallow(ages: list[Age]) -> None:

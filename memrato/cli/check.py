@@ -18,15 +18,29 @@ _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--all", "instructions", is_flag=True, help="Check CLAUDE.md and AGENTS.md too.")
 @click.option(
-    "--base", metavar="REF", default="", help="Report only what has broken since this branch left REF."
+    "--all", "instructions", is_flag=True, help="Check CLAUDE.md and AGENTS.md too."
 )
-@click.option("--propose", is_flag=True, help="Queue a fix for each entry that cites something dead.")
+@click.option(
+    "--base",
+    metavar="REF",
+    default="",
+    help="Report only what has broken since this branch left REF.",
+)
+@click.option(
+    "--propose",
+    is_flag=True,
+    help="Queue a fix for each entry that cites something dead.",
+)
 @click.option("--github", is_flag=True, help="Print annotations for GitHub Actions.")
 @terminal.json_option
 def check(
-    files: tuple[Path, ...], instructions: bool, base: str, propose: bool, github: bool, as_json: bool
+    files: tuple[Path, ...],
+    instructions: bool,
+    base: str,
+    propose: bool,
+    github: bool,
+    as_json: bool,
 ) -> None:
     """Find entries that cite a path, script, target, dependency or version that the code has outgrown.
 
@@ -83,16 +97,22 @@ def _as_json(finding: Finding) -> dict[str, object]:
 def _show(report: Report) -> None:
     for finding in report.findings:
         line = f"{_name(finding.source.path)}:{finding.line}: {'' if finding.fails else 'warning: '}"
-        terminal.say(line + one_line(finding.message), "plain" if finding.fails else "warning")
+        terminal.say(
+            line + one_line(finding.message), "plain" if finding.fails else "warning"
+        )
     for gap in report.gaps:
         terminal.warn(gap)
 
 
 def _annotate(place: Place, report: Report) -> None:
     for finding in report.findings:
-        file = _name(finding.source.path, place.repository.root if place.repository else None)
+        file = _name(
+            finding.source.path, place.repository.root if place.repository else None
+        )
         where = f"file={file.translate(_PROPERTY_ESCAPES)},line={finding.line},title=memrato {finding.kind}"
-        terminal.say(f"::{'error' if finding.fails else 'warning'} {where}::{_escaped(finding.message)}")
+        terminal.say(
+            f"::{'error' if finding.fails else 'warning'} {where}::{_escaped(finding.message)}"
+        )
     for gap in report.gaps:
         terminal.say(f"::warning title=memrato::{_escaped(gap)}")
 
@@ -105,10 +125,14 @@ def _summarise(report: Report, base: str, queued: int | None) -> None:
     errors = sum(finding.fails for finding in report.findings)
     warnings = len(report.findings) - errors
     entries = counted(
-        sum(len(document.entries) for document in report.documents.values()), "entry", "entries"
+        sum(len(document.entries) for document in report.documents.values()),
+        "entry",
+        "entries",
     )
     summary = counted(errors, "problem") if errors else "No problems"
-    summary += f", {counted(warnings, 'warning')}" * bool(warnings) + f" since {base}" * bool(base)
+    summary += f", {counted(warnings, 'warning')}" * bool(
+        warnings
+    ) + f" since {base}" * bool(base)
     terminal.say(f"{summary} in {entries}.", "bad" if errors else "good")
     fixable = sum(map(fixes.can_be_proposed, report.findings))
     if queued is None:
@@ -116,8 +140,13 @@ def _summarise(report: Report, base: str, queued: int | None) -> None:
             terminal.say("`memrato check --propose` queues fixes for review.", "faint")
         return
     if queued:
-        terminal.say(f"Proposed {counted(queued, 'fix', 'fixes')}. Run `memrato review`.", "accent")
+        terminal.say(
+            f"Proposed {counted(queued, 'fix', 'fixes')}. Run `memrato review`.",
+            "accent",
+        )
     elif fixable:
         terminal.say("The fixes are already pending, or were rejected.")
     if errors > fixable:
-        terminal.say(f"{counted(errors - fixable, 'problem')} must be fixed in the file itself.")
+        terminal.say(
+            f"{counted(errors - fixable, 'problem')} must be fixed in the file itself."
+        )

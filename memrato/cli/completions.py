@@ -17,5 +17,11 @@ def completions(context: click.Context, shell: str) -> None:
     completion = get_completion_class(shell)
     assert completion
     if shell == "zsh":
-        click.echo("(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }")
-    click.echo(completion(context.find_root().command, {}, "memrato", "_MEMRATO_COMPLETE").source())
+        click.echo(
+            "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }"
+        )
+    click.echo(
+        completion(
+            context.find_root().command, {}, "memrato", "_MEMRATO_COMPLETE"
+        ).source()
+    )

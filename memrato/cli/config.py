@@ -15,13 +15,19 @@ from memrato.system.agent_session import in_agent_session
 _NAMING_SCOPES = ("scopes", "stores", "inject.files", "model.projects", "model.scopes")
 
 
-def _complete_key(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+def _complete_key(
+    _context: click.Context, _parameter: click.Parameter, start: str
+) -> list[str]:
     return [key for key in settings.definitions() if key.startswith(start)]
 
 
-def _complete_value(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+def _complete_value(
+    context: click.Context, _parameter: click.Parameter, start: str
+) -> list[str]:
     schema = settings.definitions().get(context.params["key"], {})
-    values = ["true", "false"] if schema.get("type") == "boolean" else schema.get("enum", [])
+    values = (
+        ["true", "false"] if schema.get("type") == "boolean" else schema.get("enum", [])
+    )
     return [value for value in values if value.startswith(start)]
 
 
@@ -33,9 +39,14 @@ _shared = click.option(
     help="In the project's or the personal store's .memory/config.json, not this machine's file.",
 )
 _project = click.option(
-    "--project", "for_project", is_flag=True, help="model.backend for this project alone."
+    "--project",
+    "for_project",
+    is_flag=True,
+    help="model.backend for this project alone.",
 )
-_scope = click.option("--scope", metavar="NAME", help="model.backend for that scope's projects.")
+_scope = click.option(
+    "--scope", metavar="NAME", help="model.backend for that scope's projects."
+)
 
 
 @click.group()
@@ -85,7 +96,9 @@ def get(key: str) -> None:
     value = _shown_config()[_setting(key)]
     if key not in settings.definitions():
         value = value.get(key.partition(".")[2], "")
-    terminal.say(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    terminal.say(
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    )
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
@@ -94,7 +107,9 @@ def get(key: str) -> None:
 @_shared
 @_project
 @_scope
-def set_(key: str, value: str, shared: str | None, for_project: bool, scope: str | None) -> None:
+def set_(
+    key: str, value: str, shared: str | None, for_project: bool, scope: str | None
+) -> None:
     """Change one setting. Give a list as JSON, or separated by commas.
 
     \b
@@ -130,7 +145,9 @@ def _shown_config() -> Config:
     """An agent is not shown the settings that name other scopes and their folders."""
     found = _in_effect(project.locate())
     if in_agent_session():
-        found.values |= {key: settings.definitions()[key]["default"] for key in _NAMING_SCOPES}
+        found.values |= {
+            key: settings.definitions()[key]["default"] for key in _NAMING_SCOPES
+        }
     return found
 
 
@@ -138,7 +155,10 @@ def _in_effect(place: Place) -> Config:
     """With the backend that holds here, which may be the project's or the scope's."""
     backend, whose = backends.chosen(place), backends.whose(place)
     if whose != "machine":
-        place.config.values["model.backend"], place.config.origins["model.backend"] = backend, whose
+        place.config.values["model.backend"], place.config.origins["model.backend"] = (
+            backend,
+            whose,
+        )
     return place.config
 
 
@@ -147,8 +167,14 @@ def _setting(key: str) -> str:
     for name in (key, key.partition(".")[0]):
         if name in settings.definitions():
             return name
-    near = "".join(f" Did you mean {name}?" for name in settings.definitions() if key.lower() in name)
-    raise MemratoError(f"There is no setting {key!r}.{near} `memrato config list` shows them all.")
+    near = "".join(
+        f" Did you mean {name}?"
+        for name in settings.definitions()
+        if key.lower() in name
+    )
+    raise MemratoError(
+        f"There is no setting {key!r}.{near} `memrato config list` shows them all."
+    )
 
 
 def _parse(text: str, schema: dict[str, Any]) -> object:
@@ -165,7 +191,9 @@ def _parse(text: str, schema: dict[str, Any]) -> object:
 
 
 def _store(key: str, value: object, shared: str | None) -> None:
-    place = project.locate(despite_problems=True)  # This may be the change that mends them.
+    place = project.locate(
+        despite_problems=True
+    )  # This may be the change that mends them.
     path = settings.machine_file()
     if shared == "repo":
         root = place.require_project().root
@@ -183,20 +211,30 @@ def _store(key: str, value: object, shared: str | None) -> None:
 
 
 def _store_backend(
-    key: str, backend: str | None, shared: str | None, for_project: bool, scope: str | None
+    key: str,
+    backend: str | None,
+    shared: str | None,
+    for_project: bool,
+    scope: str | None,
 ) -> None:
     if key != "model.backend" or shared or (for_project and scope is not None):
-        raise click.UsageError("Give --project or --scope, only with model.backend, and without --shared.")
+        raise click.UsageError(
+            "Give --project or --scope, only with model.backend, and without --shared."
+        )
     choices = settings.definitions()[key]["enum"]
     if backend is not None and backend not in choices:
-        raise MemratoError(f"There is no backend {backend!r}. Choose one of {', '.join(choices)}.")
+        raise MemratoError(
+            f"There is no backend {backend!r}. Choose one of {', '.join(choices)}."
+        )
     place = project.locate()
     if scope is None:
         backends.set_for_project(place, backend)
     else:
         backends.set_for_scope(place, scope, backend)
     whose = place.identity if scope is None else f"the scope {scope}"
-    terminal.say(f"{'Unset' if backend is None else 'Set'} {key} for {whose} in {settings.machine_file()}.")
+    terminal.say(
+        f"{'Unset' if backend is None else 'Set'} {key} for {whose} in {settings.machine_file()}."
+    )
     if scope in (None, place.scope):
         _warn_if_overridden(project.locate(), key, backend)
 
@@ -204,4 +242,6 @@ def _store_backend(
 def _warn_if_overridden(place: Place, key: str, value: object) -> None:
     found = _in_effect(place)
     if value is not None and found.values.get(key, value) != value:
-        terminal.warn(f"Here, the value from the {found.origins.get(key)} config overrides it.")
+        terminal.warn(
+            f"Here, the value from the {found.origins.get(key)} config overrides it."
+        )

@@ -25,15 +25,29 @@ from memrato.text.strings import counted
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="[FILE]...")
-@click.option("--since", metavar="AGE", help="Also this project's earlier sessions, as in 30d or 2026-12-01.")
-@click.option("--dry-run", is_flag=True, help="Print exactly what a model would be sent, and send nothing.")
+@click.option(
+    "--since",
+    metavar="AGE",
+    help="Also this project's earlier sessions, as in 30d or 2026-12-01.",
+)
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Print exactly what a model would be sent, and send nothing.",
+)
 @click.option(
     "--this-account",
     is_flag=True,
     help="Allow this shell's account for this project's sessions that ran under another. It asks first.",
 )
 @terminal.yes_option
-def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, this_account: bool, yes: bool) -> None:
+def distill(
+    files: tuple[Path, ...],
+    since: str | None,
+    dry_run: bool,
+    this_account: bool,
+    yes: bool,
+) -> None:
     """Turn sessions into proposals. This happens by itself when a session ends.
 
     With no FILE it works through the sessions that are waiting, including those that failed. Each goes
@@ -48,12 +62,20 @@ def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, this_acco
         raise click.UsageError("Give files or --since, not both.")
     if this_account and dry_run:
         raise click.UsageError("Give --this-account or --dry-run, not both.")
-    if not (files or since or dry_run or this_account) and (payload := entry.read_payload().strip()):
-        entry.run(["end"], payload)  # The Go memrato wired this command as the end hook.
+    if not (files or since or dry_run or this_account) and (
+        payload := entry.read_payload().strip()
+    ):
+        entry.run(
+            ["end"], payload
+        )  # The Go memrato wired this command as the end hook.
     place = project.locate()
     if project.opted_in_since(place) is None and not dry_run:
         place.require_project()
-    earlier = backlog.undistilled_since(place, clock.since(since).timestamp()) if since else []
+    earlier = (
+        backlog.undistilled_since(place, clock.since(since).timestamp())
+        if since
+        else []
+    )
     if this_account:
         _allow_this_account(place, [path.absolute() for path in files], yes)
     if dry_run:
@@ -62,7 +84,9 @@ def distill(files: tuple[Path, ...], since: str | None, dry_run: bool, this_acco
         _distill_files(place, [path.absolute() for path in files])
     else:
         if earlier:
-            terminal.say(f"{counted(len(earlier), 'session')} to distill, {_how(place)}.")
+            terminal.say(
+                f"{counted(len(earlier), 'session')} to distill, {_how(place)}."
+            )
             terminal.confirm("Go ahead?", yes, unattended=True)
         _distill_waiting(place, earlier)
 
@@ -73,10 +97,14 @@ def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
     if not (held := router.held(_origins(place, named))):
         terminal.say("No session here is held for its account.")
         return
-    for destination, count in Counter(account.describe() for _, account in held).items():
+    for destination, count in Counter(
+        account.describe() for _, account in held
+    ).items():
         terminal.say(f"{counted(count, 'session')} would go to {destination}.")
     terminal.say("That is not known to be the account that they ran under.", "warning")
-    terminal.confirm("Allow it, also for this project's later sessions of their accounts?", yes)
+    terminal.confirm(
+        "Allow it, also for this project's later sessions of their accounts?", yes
+    )
     for origin, account in held:
         router.checks.overrule(origin, account)
 
@@ -88,7 +116,9 @@ def _origins(place: Place, named: list[Path]) -> list[Origin]:
     def archived(archive: Archive) -> list[Origin]:
         indexer.catch_up(archive, Reach(place))
         return [
-            Origin.of(session) for session in queries.sessions(archive, Reach(place)) if not session.parent
+            Origin.of(session)
+            for session in queries.sessions(archive, Reach(place))
+            if not session.parent
         ]
 
     transcripts = [*named, *(job.transcript for job in jobs.waiting(place))]
@@ -106,7 +136,9 @@ def _how(place: Place) -> str:
 def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
     by_hand = dict.fromkeys(discovery.missed(place), False) if with_waiting else {}
     by_hand |= {
-        job.transcript: job.by_hand for job in jobs.waiting(place) if with_waiting and job.transcript.exists()
+        job.transcript: job.by_hand
+        for job in jobs.waiting(place)
+        if with_waiting and job.transcript.exists()
     }
     count = 0
     for path, is_named in (by_hand | dict.fromkeys(named, True)).items():

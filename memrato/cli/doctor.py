@@ -48,7 +48,9 @@ def doctor(as_json: bool) -> None:
         terminal.print_json({"ok": healthy, "findings": list(map(asdict, findings))})
     else:
         for finding in findings:
-            click.echo(f"{terminal.styled(*_MARKS[finding.status])} {terminal.styled(finding.detail)}")
+            click.echo(
+                f"{terminal.styled(*_MARKS[finding.status])} {terminal.styled(finding.detail)}"
+            )
             if finding.remedy:
                 terminal.say(f"  {finding.remedy}", "accent")
     sys.exit(0 if healthy else 1)
@@ -56,7 +58,9 @@ def doctor(as_json: bool) -> None:
 
 def _findings(place: Place) -> Iterator[Finding]:
     for problem in place.config.problems:
-        yield Finding("config", "problem", problem, "Nothing is distilled until this is fixed.")
+        yield Finding(
+            "config", "problem", problem, "Nothing is distilled until this is fixed."
+        )
     yield _vocabulary()  # First, since it changes what fits the budget.
     yield from wiring_checks.findings(place, limits.of)
     if project.opted_in_since(place):
@@ -67,9 +71,19 @@ def _findings(place: Place) -> Iterator[Finding]:
     for problem in standing["problems"]:
         yield Finding("memory", "problem", problem, f"The log is {log.path()}")
     if place.project and place.repository and not merge_driver.is_installed(place):
-        yield Finding("git", "warning", "git merges the memory line by line here.", "Run `memrato init`.")
+        yield Finding(
+            "git",
+            "warning",
+            "git merges the memory line by line here.",
+            "Run `memrato init`.",
+        )
     if git.version() < _OLDEST_GIT:
-        yield Finding("git", "warning", "git is missing, or older than 2.30.", "Install a newer one.")
+        yield Finding(
+            "git",
+            "warning",
+            "git is missing, or older than 2.30.",
+            "Install a newer one.",
+        )
     for problem, remedy in data_checks.findings(place):
         yield Finding("personal", "problem", problem, remedy)
 
@@ -88,10 +102,16 @@ def _backend(place: Place) -> Finding:
     otherwise = "or run `memrato config set model.backend auto`."
     if model.backend == "claude" and not shutil.which("claude"):
         return Finding(
-            "backend", "problem", "The backend `claude` is not on PATH.", f"Install it, {otherwise}"
+            "backend",
+            "problem",
+            "The backend `claude` is not on PATH.",
+            f"Install it, {otherwise}",
         )
     if model.backend == "api" and not model.account.suits_the_api:
         return Finding(
-            "backend", "problem", "The backend `api` has no key.", f"Set ANTHROPIC_API_KEY, {otherwise}"
+            "backend",
+            "problem",
+            "The backend `api` has no key.",
+            f"Set ANTHROPIC_API_KEY, {otherwise}",
         )
     return Finding("backend", "ok", wiring_view.what_leaves(model))

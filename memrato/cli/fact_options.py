@@ -7,12 +7,21 @@ from memrato.memory import layers
 from memrato.proposals.proposal import DEFAULT_SECTION
 
 
-def _complete_section(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    return [name for name in project.locate().config["sections"] if name.lower().startswith(start.lower())]
+def _complete_section(
+    _context: click.Context, _parameter: click.Parameter, start: str
+) -> list[str]:
+    return [
+        name
+        for name in project.locate().config["sections"]
+        if name.lower().startswith(start.lower())
+    ]
 
 
 text = click.argument(
-    "text", nargs=-1, required=True, callback=lambda _context, _name, words: " ".join(words)
+    "text",
+    nargs=-1,
+    required=True,
+    callback=lambda _context, _name, words: " ".join(words),
 )
 section = click.option(
     "-s",

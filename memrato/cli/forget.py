@@ -9,7 +9,12 @@ from memrato.text.strings import comparable
 
 @click.command()
 @fact_options.text
-@click.option("-l", "--layer", type=click.Choice(layers.NAMES), help="Look in this layer alone, not in all.")
+@click.option(
+    "-l",
+    "--layer",
+    type=click.Choice(layers.NAMES),
+    help="Look in this layer alone, not in all.",
+)
 @terminal.yes_option
 def forget(text: str, layer: str | None, yes: bool) -> None:
     """Remove the one entry that has the words TEXT. If several do, it lists them and removes none.
@@ -22,7 +27,9 @@ def forget(text: str, layer: str | None, yes: bool) -> None:
     known = direct.matching(place, text, layer)
     is_exact = comparable(known.entry.text) == comparable(text)
     terminal.confirm(
-        f'Remove "{known.entry.text}" from {known.layer.label}?', yes or is_exact, unattended=True
+        f'Remove "{known.entry.text}" from {known.layer.label}?',
+        yes or is_exact,
+        unattended=True,
     )
     edit = direct.forget(place, known)
     terminal.say(f"Removed from {edit.layer.label}:")

@@ -14,9 +14,13 @@ _SHOWN = 10
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @fact_options.layer
-@click.option("--dry-run", is_flag=True, help="Show what would be proposed, and queue nothing.")
+@click.option(
+    "--dry-run", is_flag=True, help="Show what would be proposed, and queue nothing."
+)
 @terminal.json_option
-def import_(paths: tuple[Path, ...], layer: str | None, dry_run: bool, as_json: bool) -> None:
+def import_(
+    paths: tuple[Path, ...], layer: str | None, dry_run: bool, as_json: bool
+) -> None:
     """Turn Claude Code's auto memory for this repository, or the markdown in PATHS, into proposals.
 
     A YAML file among PATHS is read as garde-manger's glossary.
@@ -35,7 +39,10 @@ def import_(paths: tuple[Path, ...], layer: str | None, dry_run: bool, as_json: 
     terminal.print_json(
         {
             "files": result.files,
-            "proposals": [{name: getattr(each, name) for name in fields} for each in result.proposals],
+            "proposals": [
+                {name: getattr(each, name) for name in fields}
+                for each in result.proposals
+            ],
             "known": result.known,
             "skipped": result.skipped,
         }
@@ -51,9 +58,18 @@ def _show(result: Imported, dry_run: bool) -> None:
     if len(shown) < len(result.proposals):
         terminal.say(f"  … and {len(result.proposals) - len(shown):,} more", "faint")
     if result.skipped:
-        places = ", ".join(result.skipped[:_SHOWN]) + ", …" * (len(result.skipped) > _SHOWN)
-        terminal.say(f"Left out, as code, a secret, too long or otherwise unfit: {places}", "warning")
-    known = f"; {result.known:,} already known, pending or decided" if result.known else ""
+        places = ", ".join(result.skipped[:_SHOWN]) + ", …" * (
+            len(result.skipped) > _SHOWN
+        )
+        terminal.say(
+            f"Left out, as code, a secret, too long or otherwise unfit: {places}",
+            "warning",
+        )
+    known = (
+        f"; {result.known:,} already known, pending or decided" if result.known else ""
+    )
     amount = f"{counted(len(result.proposals), 'fact')} from {counted(len(result.files), 'file')}"
     advice = " Run `memrato review`." if result.proposals and not dry_run else ""
-    terminal.say(f"{'Would propose' if dry_run else 'Proposed'} {amount}{known}.{advice}")
+    terminal.say(
+        f"{'Would propose' if dry_run else 'Proposed'} {amount}{known}.{advice}"
+    )

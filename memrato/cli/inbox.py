@@ -43,7 +43,9 @@ def inbox(words: tuple[str, ...], scope: str | None) -> None:
         saved = [jotted.add(place, _standard_input())]
     elif all(os.path.isfile(word) or _names_a_file(word) for word in words):
         for word in itertools.filterfalse(os.path.isfile, words):
-            raise MemratoError(f"There is no file {word}. Check the path, or pipe it in if it is the note.")
+            raise MemratoError(
+                f"There is no file {word}. Check the path, or pipe it in if it is the note."
+            )
         saved = jotted.add_files(place, list(map(Path, words)))
     else:
         saved = [jotted.add(place, " ".join(words))]
@@ -56,7 +58,9 @@ def inbox(words: tuple[str, ...], scope: str | None) -> None:
 
 
 def _names_a_file(word: str) -> bool:
-    return word.endswith((".md", ".txt")) and len(word.split()) == 1 and "://" not in word
+    return (
+        word.endswith((".md", ".txt")) and len(word.split()) == 1 and "://" not in word
+    )
 
 
 def _standard_input() -> str:
@@ -67,4 +71,6 @@ def _standard_input() -> str:
     try:
         return data.decode()
     except UnicodeDecodeError as error:
-        raise MemratoError("The input is not UTF-8 text. Convert it, and try again.") from error
+        raise MemratoError(
+            "The input is not UTF-8 text. Convert it, and try again."
+        ) from error

@@ -16,14 +16,20 @@ _PLURALS = {"entry": "entries"}
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option(
-    "--rebuild", is_flag=True, help="Read everything again. Sessions whose transcripts are gone stay."
+    "--rebuild",
+    is_flag=True,
+    help="Read everything again. Sessions whose transcripts are gone stay.",
 )
 @click.option(
-    "--forget", metavar="ID|FOLDER", help="Remove a session or a project from the archive for good."
+    "--forget",
+    metavar="ID|FOLDER",
+    help="Remove a session or a project from the archive for good.",
 )
 @terminal.yes_option
 @terminal.json_option
-def index(paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool, as_json: bool) -> int:
+def index(
+    paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool, as_json: bool
+) -> int:
     """Bring the archive of sessions up to date. It calls no model, and reads only what changed.
 
     PATHS are transcripts, claude.ai exports or folders of them. Without any, every source is indexed.
@@ -36,22 +42,31 @@ def index(paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool,
     """
     if forget is not None:
         if paths or rebuild or as_json:
-            raise click.UsageError("--forget cannot be combined with PATHS, --rebuild or --json.")
+            raise click.UsageError(
+                "--forget cannot be combined with PATHS, --rebuild or --json."
+            )
         _forget(locate(), forget, yes)
         return 0
     try:
         report = indexer.index(locate(), paths, rebuild=rebuild, observer=OBSERVER)
     except KeyboardInterrupt:
-        terminal.warn("Stopped. What was indexed is kept, and the next run goes on from there.")
+        terminal.warn(
+            "Stopped. What was indexed is kept, and the next run goes on from there."
+        )
         raise
     for problem in report.problems:
         terminal.warn(problem)
     if as_json:
         terminal.print_json(report._asdict())
     else:
-        counts = [counted(number, kind, _PLURALS.get(kind, "")) for kind, number in report.updated.items()]
+        counts = [
+            counted(number, kind, _PLURALS.get(kind, ""))
+            for kind, number in report.updated.items()
+        ]
         done = f"Indexed {', '.join(counts)}" if counts else "Nothing new"
-        terminal.say(f"{done}. The archive holds {counted(report.sessions, 'session')}.")
+        terminal.say(
+            f"{done}. The archive holds {counted(report.sessions, 'session')}."
+        )
     return 1 if paths and report.problems and not report.updated else 0
 
 
@@ -67,6 +82,10 @@ def _forget(place: Place, name: str, yes: bool) -> None:
     with terminal.spinner("Erasing"):
         final_report.drop_findings(set(target.items.values()))
         forget_history.forget(reach, target.name)
-    terminal.say(f"Forgot {what}. It will not be indexed again. The client's own transcripts are untouched.")
+    terminal.say(
+        f"Forgot {what}. It will not be indexed again. The client's own transcripts are untouched."
+    )
     for damaged in sorted(database.path().parent.glob("damaged-*")):
-        terminal.warn(f"{damaged} was set aside earlier and may still hold it. Delete it to be sure.")
+        terminal.warn(
+            f"{damaged} was set aside earlier and may still hold it. Delete it to be sure."
+        )

@@ -16,8 +16,17 @@ from memrato.system import folders, git
 
 
 @click.command()
-@click.option("--global", "for_all", is_flag=True, help="Set up your personal memory, for every folder.")
-@click.option("--remote", metavar="URL", help="With --global: the git remote of your personal store.")
+@click.option(
+    "--global",
+    "for_all",
+    is_flag=True,
+    help="Set up your personal memory, for every folder.",
+)
+@click.option(
+    "--remote",
+    metavar="URL",
+    help="With --global: the git remote of your personal store.",
+)
 @click.option(
     "--client",
     "clients",
@@ -27,7 +36,9 @@ from memrato.system import folders, git
     help="The agent to wire, Claude Code by default. May be repeated.",
 )
 @click.option("--mcp", is_flag=True, help="Register the MCP server too.")
-def init(for_all: bool, remote: str | None, clients: tuple[str, ...], mcp: bool) -> None:
+def init(
+    for_all: bool, remote: str | None, clients: tuple[str, ...], mcp: bool
+) -> None:
     """Set up memory for this project, and wire it into your agent.
 
     It only adds to your settings, and running it again is safe. `memrato uninstall` undoes it.
@@ -39,34 +50,60 @@ def init(for_all: bool, remote: str | None, clients: tuple[str, ...], mcp: bool)
       memrato init --global --remote git@example.com:me/memory.git
     """
     if remote and not for_all:
-        raise click.UsageError("--remote is for the personal store, so it needs --global.")
+        raise click.UsageError(
+            "--remote is for the personal store, so it needs --global."
+        )
     place = project.locate()
     site = everywhere(place) if for_all else here(place)
     if for_all:
         from memrato.cli import personal_setup
 
-        setup.plan(site, clients, mcp)  # Unfit settings stop us before the store is made.
+        setup.plan(
+            site, clients, mcp
+        )  # Unfit settings stop us before the store is made.
         personal_setup.set_up(place, remote)
     edits = setup.install(site, clients, mcp)
     if site.project:
         access.remember_location(site.place)
-    where = f"in {folders.abbreviate(site.root)}" if site.project else "for every folder"
+    where = (
+        f"in {folders.abbreviate(site.root)}" if site.project else "for every folder"
+    )
     terminal.say(f"Memory is {'' if edits else 'already '}set up {where}.", "strong")
     wiring_view.show_edits(site, edits)
     if site.project and (gained := before_init.move_in(site.place)):
-        terminal.say(f"What this repository had learned so far is now in {' and '.join(gained)}.")
+        terminal.say(
+            f"What this repository had learned so far is now in {' and '.join(gained)}."
+        )
     if site.project and merge_driver.install(site.place):
-        terminal.say("git now merges the memory entry by entry, in this clone.", "faint")
+        terminal.say(
+            "git now merges the memory entry by entry, in this clone.", "faint"
+        )
     _explain(site, clients)
     _warn(site, clients)
     if edits:
-        shared = "Commit the new files for your team. " if _has_news_for_the_team(site) else ""
-        terminal.say(f"\n{shared}After your next session, run `memrato review`.", "accent")
+        shared = (
+            "Commit the new files for your team. "
+            if _has_news_for_the_team(site)
+            else ""
+        )
+        terminal.say(
+            f"\n{shared}After your next session, run `memrato review`.", "accent"
+        )
 
 
 def _has_news_for_the_team(site: Site) -> bool:
-    shared = (".memory", ".claude", ".codex", ".gemini", ".cursor", ".mcp.json", ".aider.conf.yml")
-    return bool(site.project and git.run(site.root, "status", "--porcelain", "--", *shared).out)
+    shared = (
+        ".memory",
+        ".claude",
+        ".codex",
+        ".gemini",
+        ".cursor",
+        ".mcp.json",
+        ".aider.conf.yml",
+    )
+    return bool(
+        site.project and git.run(site.root, "status", "--porcelain", "--", *shared).out
+    )
 
 
 def _explain(site: Site, clients: tuple[str, ...]) -> None:
@@ -75,8 +112,12 @@ def _explain(site: Site, clients: tuple[str, ...]) -> None:
     terminal.say(wiring_view.what_leaves(model))
     if model.backend != "rules":
         if backends.chosen(site.place) == "auto" and {"codex", "gemini"} & set(clients):
-            terminal.say("Another vendor's sessions stay here, with `rules`, until you set model.backend.")
-        terminal.say("To send nothing: `memrato config set model.backend rules`.", "faint")
+            terminal.say(
+                "Another vendor's sessions stay here, with `rules`, until you set model.backend."
+            )
+        terminal.say(
+            "To send nothing: `memrato config set model.backend rules`.", "faint"
+        )
     for name in clients:
         if CLIENTS[name].advice:
             terminal.say(CLIENTS[name].advice)

@@ -28,13 +28,18 @@ def inject() -> None:
     for problem in memory.problems:
         terminal.warn(problem)
     if memory.left_out:
-        terminal.warn(f"{counted(len(memory.left_out), 'entry', 'entries')} left out. See `memrato status`.")
+        terminal.warn(
+            f"{counted(len(memory.left_out), 'entry', 'entries')} left out. See `memrato status`."
+        )
 
 
 def _is_a_start_hook() -> bool:
     # The client sets this variable for hooks, and not for the agent's shell.
     payload = entry.read_payload() if "CLAUDE_PROJECT_DIR" in os.environ else b""
-    return bool(payload) and payloads.parse(payload).get("hook_event_name") == "SessionStart"
+    return (
+        bool(payload)
+        and payloads.parse(payload).get("hook_event_name") == "SessionStart"
+    )
 
 
 def _answer_as_hook() -> None:

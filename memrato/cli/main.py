@@ -53,7 +53,9 @@ GROUPS = {
         "uninstall": "Remove the wiring, and keep the memory.",
     },
 }
-_SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+_SUMMARIES = {
+    name: summary for group in GROUPS.values() for name, summary in group.items()
+}
 _FOR_PROGRAMS = ("merge-driver",)
 
 
@@ -65,24 +67,37 @@ class _Commands(click.Group):
         if cmd_name not in _SUMMARIES and cmd_name not in _FOR_PROGRAMS:
             return None
         name = cmd_name.replace("-", "_") + "_" * keyword.iskeyword(cmd_name)
-        command: click.Command = getattr(importlib.import_module(f"memrato.cli.{name}"), name)
+        command: click.Command = getattr(
+            importlib.import_module(f"memrato.cli.{name}"), name
+        )
         command.short_help = _SUMMARIES.get(cmd_name)
         return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _SUMMARIES and args[0] not in _FOR_PROGRAMS and not ctx.resilient_parsing:
+        if (
+            args[0] not in _SUMMARIES
+            and args[0] not in _FOR_PROGRAMS
+            and not ctx.resilient_parsing
+        ):
             import difflib
 
             close = difflib.get_close_matches(args[0], _SUMMARIES, n=1)
-            ctx.fail(f"No such command {args[0]!r}." + "".join(f" Did you mean {name!r}?" for name in close))
+            ctx.fail(
+                f"No such command {args[0]!r}."
+                + "".join(f" Did you mean {name!r}?" for name in close)
+            )
         return super().resolve_command(ctx, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def format_commands(
+        self, ctx: click.Context, formatter: click.HelpFormatter
+    ) -> None:
         for title, commands in GROUPS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(11), summary) for name, summary in commands.items()])
+                formatter.write_dl(
+                    [(name.ljust(11), summary) for name, summary in commands.items()]
+                )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -109,7 +124,11 @@ def run(arguments: list[str]) -> None:
     if arguments[:1] in (["help"], ["version"]):
         arguments = [*arguments[1:], f"--{arguments[0]}"]
     try:
-        sys.exit(memrato.main(arguments, "memrato", standalone_mode=False, windows_expand_args=False))
+        sys.exit(
+            memrato.main(
+                arguments, "memrato", standalone_mode=False, windows_expand_args=False
+            )
+        )
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
@@ -130,6 +149,8 @@ def _report(error: Exception) -> None:
     if isinstance(error, click.ClickException):
         terminal.error(error.format_message())
     else:
-        terminal.error(str(error) if isinstance(error, MemratoError) else log.failure(error))
+        terminal.error(
+            str(error) if isinstance(error, MemratoError) else log.failure(error)
+        )
     if isinstance(error, click.UsageError) and error.ctx:
         terminal.hint(f"`{error.ctx.command_path} --help` shows how it is used.")

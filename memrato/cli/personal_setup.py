@@ -26,8 +26,13 @@ def set_up(place: Place, remote: str | None) -> None:
             f"`GRANDMA_HOME={home} memrato init --global`."
         )
     repository.create(place.home, remote)
-    terminal.say(f"Your personal store is {home}, a git repository{' with your remote' * bool(remote)}.")
-    if other_tools.is_paramem(place.home) and "inject.files" not in locate(place.folder).config.origins:
+    terminal.say(
+        f"Your personal store is {home}, a git repository{' with your remote' * bool(remote)}."
+    )
+    if (
+        other_tools.is_paramem(place.home)
+        and "inject.files" not in locate(place.folder).config.origins
+    ):
         terminal.say(f"It is paramem's folder. {other_tools.adopt_paramem(place.home)}")
     with contextlib.suppress(questions.Quit):
         if not in_agent_session():
@@ -41,18 +46,28 @@ def set_up(place: Place, remote: str | None) -> None:
     if remote:
         _push(locate(place.folder))
     if remote and not locate(place.folder).config["scopes"]:
-        terminal.say("Scopes are not synced: if you have any, repeat `memrato scope add` here.", "faint")
+        terminal.say(
+            "Scopes are not synced: if you have any, repeat `memrato scope add` here.",
+            "faint",
+        )
 
 
 def _push(place: Place) -> None:
     (store,) = run_sync.chosen(place, PERSONAL)
-    unattended.mark_seen(store, outcome := run_sync.sync_store(store, terminal=sys.stdin.isatty()))
+    unattended.mark_seen(
+        store, outcome := run_sync.sync_store(store, terminal=sys.stdin.isatty())
+    )
     if outcome.status != "synced":
-        terminal.warn(f"It is not synced yet. {outcome.message} `memrato sync` tries again.")
+        terminal.warn(
+            f"It is not synced yet. {outcome.message} `memrato sync` tries again."
+        )
     elif outcome.pushed:
         terminal.say(f"Pushed {counted(outcome.pushed, 'file')}.")
     if staying := len(outcome.held) + len(outcome.conflicts):
-        terminal.say(f"{counted(staying, 'file')} held back or in conflict: see `memrato sync`.", "warning")
+        terminal.say(
+            f"{counted(staying, 'file')} held back or in conflict: see `memrato sync`.",
+            "warning",
+        )
 
 
 def _can_ask() -> bool:
@@ -90,7 +105,10 @@ def _offer_interview(place: Place) -> None:
     offer = f"Answer {len(starter.INTERVIEW)} questions, so that every session knows how you work?"
     if not (starter.is_unanswered(place) and _agrees(offer, "yes")):
         return
-    terminal.say("Enter skips a question. The answers go to global.md, which every scope gets.", "faint")
+    terminal.say(
+        "Enter skips a question. The answers go to global.md, which every scope gets.",
+        "faint",
+    )
     for question, section, opening in starter.INTERVIEW:
         if answer := questions.line(f"  {question} "):
             try:
@@ -103,4 +121,6 @@ def _offer_para(place: Place) -> None:
     offer = "Start notes for projects, areas, resources and an archive, with daily notes and an inbox?"
     if not starter.has_para(place) and _agrees(offer, "no"):
         starter.write_para(place)
-        terminal.say("Sessions now get projects.md, areas.md and the latest note in daily/.")
+        terminal.say(
+            "Sessions now get projects.md, areas.md and the latest note in daily/."
+        )

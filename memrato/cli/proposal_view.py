@@ -32,7 +32,11 @@ def as_json(examined: Examined) -> dict[str, object]:
 
 def show(examined: Examined, label: str) -> None:
     proposal = examined.proposal
-    confidence = "" if proposal.confidence is None else f" (confidence {proposal.confidence:.2f})"
+    confidence = (
+        ""
+        if proposal.confidence is None
+        else f" (confidence {proposal.confidence:.2f})"
+    )
     terminal.say(f"[{label}] {proposal.section}{confidence}", "strong")
     terminal.say(f"  {_VERBS[proposal.action]} {examined.file}", "accent")
     if proposal.target:
@@ -53,9 +57,15 @@ def _background(proposal: Proposal) -> list[str]:
     if proposal.action == "retire" and proposal.text != proposal.target:
         lines.append(f"because: {proposal.text}")
     if evidence := proposal.evidence:
-        when = ", ".join(filter(None, (evidence.date, evidence.session and f"session {evidence.session}")))
+        when = ", ".join(
+            filter(
+                None,
+                (evidence.date, evidence.session and f"session {evidence.session}"),
+            )
+        )
         lines.append(
-            f'{_SPEAKERS.get(evidence.speaker, "evidence")}: "{evidence.quote}"' + (when and f" ({when})")
+            f'{_SPEAKERS.get(evidence.speaker, "evidence")}: "{evidence.quote}"'
+            + (when and f" ({when})")
         )
     if proposal.source:
         lines.append(f"from {proposal.source}")
@@ -69,7 +79,13 @@ def _show_clash(clash: Clash, text: str) -> None:
     terminal.say(f"  ! may conflict with {what}:", "warning")
     where = [clash.known.layer.label, clash.known.entry.section] if clash.known else []
     note = ", ".join(
-        filter(None, (*where, clash.reason or ("much the same" if clash.kind == "duplicate" else "")))
+        filter(
+            None,
+            (
+                *where,
+                clash.reason or ("much the same" if clash.kind == "duplicate" else ""),
+            ),
+        )
     )
     click.echo(f"    {styled(clash.text)}" + styled(note and f" ({note})", "faint"))
     click.echo(f"    {_word_diff(clash.text, text)}")
@@ -88,5 +104,8 @@ def _word_diff(old: str, new: str) -> str:
         if kind == "equal":
             shown.append(styled(gone))
         else:
-            shown += [styled(gone and f"[-{gone}-]", "bad"), styled(added and f"{{+{added}+}}", "good")]
+            shown += [
+                styled(gone and f"[-{gone}-]", "bad"),
+                styled(added and f"{{+{added}+}}", "good"),
+            ]
     return "".join(shown)

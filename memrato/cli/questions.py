@@ -24,7 +24,9 @@ def choose(question: str, choices: list[str], default: str = "") -> str:
         for choice in choices:
             if answer and choice.startswith(answer):
                 return choice
-        fault = f"{answer!r} is none of these." if answer else "This one has no default."
+        fault = (
+            f"{answer!r} is none of these." if answer else "This one has no default."
+        )
         terminal.say(f"  {fault} Type a letter in brackets, then Enter.", "warning")
 
 

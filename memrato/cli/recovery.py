@@ -9,7 +9,9 @@ from memrato.memory import layers
 
 
 def recover_files() -> None:
-    with contextlib.suppress(MemratoError, OSError):  # The command reports it, if it needs the project.
+    with contextlib.suppress(
+        MemratoError, OSError
+    ):  # The command reports it, if it needs the project.
         place = project.locate(despite_problems=True)
         layers.download_team_files(place)
         for news in layers.refresh_spares(place):

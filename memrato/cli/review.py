@@ -18,13 +18,19 @@ from memrato.text.strings import counted
 _SHORTEST_ID = 4
 
 
-def _complete_id(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    return [each.id for each in queue.pending(project.locate()) if each.id.startswith(start)]
+def _complete_id(
+    _context: click.Context, _parameter: click.Parameter, start: str
+) -> list[str]:
+    return [
+        each.id for each in queue.pending(project.locate()) if each.id.startswith(start)
+    ]
 
 
 @click.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=_complete_id)
-@click.option("--list", "listing", is_flag=True, help="Print the proposals, and decide nothing.")
+@click.option(
+    "--list", "listing", is_flag=True, help="Print the proposals, and decide nothing."
+)
 @click.option(
     "--accept",
     multiple=True,
@@ -39,10 +45,20 @@ def _complete_id(_context: click.Context, _parameter: click.Parameter, start: st
     shell_complete=_complete_id,
     help="Reject these, without asking.",
 )
-@click.option("--pr", is_flag=True, help="Send accepted team entries as a pull request.")
-@click.option("--with-evidence", is_flag=True, help="Quote your sessions in the pull request.")
-@click.option("--commit", is_flag=True, help="Commit accepted team entries, and nothing else.")
-@click.option("--stale", is_flag=True, help="Go through old entries instead: confirm, edit or retire.")
+@click.option(
+    "--pr", is_flag=True, help="Send accepted team entries as a pull request."
+)
+@click.option(
+    "--with-evidence", is_flag=True, help="Quote your sessions in the pull request."
+)
+@click.option(
+    "--commit", is_flag=True, help="Commit accepted team entries, and nothing else."
+)
+@click.option(
+    "--stale",
+    is_flag=True,
+    help="Go through old entries instead: confirm, edit or retire.",
+)
 @terminal.json_option
 def review(
     ids: tuple[str, ...],
@@ -69,11 +85,17 @@ def review(
       memrato review --accept 3fa4c1d2 9b07e55a
     """
     if ids and bool(accept) == bool(reject):
-        raise click.UsageError("Put --accept or --reject before the ids; with both, before each id.")
+        raise click.UsageError(
+            "Put --accept or --reject before the ids; with both, before each id."
+        )
     if (listing or as_json) and stale:
-        raise click.UsageError("`memrato status --blame` lists the stale entries, and takes --json.")
+        raise click.UsageError(
+            "`memrato status --blame` lists the stale entries, and takes --json."
+        )
     if (listing or as_json) and (accept or reject or pr or commit):
-        raise click.UsageError("--list and --json only print. Give the other options without them.")
+        raise click.UsageError(
+            "--list and --json only print. Give the other options without them."
+        )
     if stale and (accept or reject):
         raise click.UsageError(
             "--stale asks about entries, which have no ids. Leave out --accept and --reject."
@@ -86,13 +108,20 @@ def review(
     if listing or as_json:
         _list(place, as_json)
         return
-    with _delivery(place, "pr" if pr else "commit" if commit else "file", with_evidence) as route:
+    with _delivery(
+        place, "pr" if pr else "commit" if commit else "file", with_evidence
+    ) as route:
         if stale:
             from memrato.cli import review_stale
 
             review_stale.walk(place, route)
         elif accept or reject:
-            _summarise(place, _decide_by_id(place, accept and accept + ids, reject and reject + ids, route))
+            _summarise(
+                place,
+                _decide_by_id(
+                    place, accept and accept + ids, reject and reject + ids, route
+                ),
+            )
         elif pending := _pending(place):
             _summarise(place, Dialogue(place, pending, route).run())
         else:
@@ -102,7 +131,9 @@ def review(
 def _say_nothing_waits(place: Place) -> None:
     terminal.say("Nothing to review.")
     if not (place.project or place.is_before_init):
-        terminal.hint("This folder is in no project. A project's proposals are reviewed inside it.")
+        terminal.hint(
+            "This folder is in no project. A project's proposals are reviewed inside it."
+        )
     elif waiting := len(queue.pending(place.outside)):
         where = folders.abbreviate(place.personal_folder)
         terminal.hint(
@@ -114,7 +145,9 @@ def _list(place: Place, as_json: bool) -> None:
     pending = _pending(place)
     examiner = Examiner(place, pending)
     if as_json:
-        terminal.print_json([proposal_view.as_json(examiner.examine(each)) for each in pending])
+        terminal.print_json(
+            [proposal_view.as_json(examiner.examine(each)) for each in pending]
+        )
         return
     for proposal in pending:
         proposal_view.show(examiner.examine(proposal), proposal.id)
@@ -122,7 +155,9 @@ def _list(place: Place, as_json: bool) -> None:
         _say_nothing_waits(place)
 
 
-def _delivery(place: Place, route: Route, with_evidence: bool) -> AbstractContextManager[Route]:
+def _delivery(
+    place: Place, route: Route, with_evidence: bool
+) -> AbstractContextManager[Route]:
     if route == "file":
         return nullcontext(route)
     from memrato.cli import review_delivery
@@ -143,7 +178,9 @@ def _follow_pull_request(place: Place) -> None:
             return
         from memrato.pull_requests import pr_status
 
-        with terminal.spinner("Looking at your memory pull request (Ctrl-C to review without it)"):
+        with terminal.spinner(
+            "Looking at your memory pull request (Ctrl-C to review without it)"
+        ):
             news = pr_status.catch_up(place)
     except KeyboardInterrupt:
         return
@@ -159,7 +196,9 @@ def _wait_for_distilling(place: Place) -> None:
     from memrato.learning import jobs
 
     try:
-        with terminal.spinner("Distilling the last session (Ctrl-C to review without it)"):
+        with terminal.spinner(
+            "Distilling the last session (Ctrl-C to review without it)"
+        ):
             foreground.finish_recent(place)
     except KeyboardInterrupt:
         terminal.warn("Stopped waiting. That session's proposals will come later.")
@@ -176,30 +215,54 @@ def _decide_by_id(
     """Every id is checked first, so that a wrong one changes nothing."""
     with queue.locked(place):
         pending = {proposal.id: proposal for proposal in queue.pending(place)}
-        accept, reject = (tuple(_full_id(start, pending) for start in ids) for ids in (accept, reject))
+        accept, reject = (
+            tuple(_full_id(start, pending) for start in ids) for ids in (accept, reject)
+        )
         for wanted in (*accept, *reject):
             if wanted in accept and wanted in reject:
-                raise click.UsageError(f"{wanted} cannot be both accepted and rejected.")
-            if wanted in accept and (obstacle := decide.obstacle(place, pending[wanted], route)):
-                raise MemratoError(f"Nothing was decided, and {wanted} stays pending: {obstacle}")
+                raise click.UsageError(
+                    f"{wanted} cannot be both accepted and rejected."
+                )
+            if wanted in accept and (
+                obstacle := decide.obstacle(place, pending[wanted], route)
+            ):
+                raise MemratoError(
+                    f"Nothing was decided, and {wanted} stays pending: {obstacle}"
+                )
         decisions = [
-            *(decide.accept(place, pending[wanted], route=route) for wanted in dict.fromkeys(accept)),
-            *(decide.reject(place, pending[wanted]) for wanted in dict.fromkeys(reject)),
+            *(
+                decide.accept(place, pending[wanted], route=route)
+                for wanted in dict.fromkeys(accept)
+            ),
+            *(
+                decide.reject(place, pending[wanted])
+                for wanted in dict.fromkeys(reject)
+            ),
         ]
     for decision in decisions:
-        fate = f"Accepted for {decision.edit.layer.label}" if decision.edit else "Rejected"
+        fate = (
+            f"Accepted for {decision.edit.layer.label}" if decision.edit else "Rejected"
+        )
         terminal.say(f"{fate}: {decision.proposal.text}", "faint")
     return decisions
 
 
 def _full_id(start: str, pending: Collection[str]) -> str:
-    found = [each for each in pending if len(start) >= _SHORTEST_ID and each.startswith(start)]
+    found = [
+        each
+        for each in pending
+        if len(start) >= _SHORTEST_ID and each.startswith(start)
+    ]
     if len(found) != 1:
-        raise MemratoError(f"No pending proposal has the id {start}. See `memrato review --list`.")
+        raise MemratoError(
+            f"No pending proposal has the id {start}. See `memrato review --list`."
+        )
     return found[0]
 
 
 def _summarise(place: Place, decisions: list[Decision]) -> None:
     applied = sum(decision.edit is not None for decision in decisions)
     left = len(queue.pending(place))
-    terminal.say(f"Applied {applied}, discarded {len(decisions) - applied}, left {left} pending.")
+    terminal.say(
+        f"Applied {applied}, discarded {len(decisions) - applied}, left {left} pending."
+    )

@@ -21,7 +21,9 @@ def by(place: Place, route: Route, with_evidence: bool) -> Iterator[Route]:
     if reason := _hindrance(place, route):
         terminal.warn(f"{reason}, so what you accept is only written to the file.")
         yield "file"
-        missed = "no pull request was opened" if route == "pr" else "nothing was committed"
+        missed = (
+            "no pull request was opened" if route == "pr" else "nothing was committed"
+        )
         raise MemratoError(f"{reason}, so {missed}. What you accepted is in the file.")
     yield route
     if route == "pr":
@@ -50,7 +52,10 @@ def _commit(place: Place) -> None:
             f"{error}\nWhat you accepted is in the file. Run `memrato review --commit` again to commit it."
         ) from error
     if done:
-        terminal.say(f"Committed {counted(done.changes, 'change')} to {done.branch} ({done.commit}).", "good")
+        terminal.say(
+            f"Committed {counted(done.changes, 'change')} to {done.branch} ({done.commit}).",
+            "good",
+        )
     else:
         terminal.say("Nothing to commit." + _about_other_edits(place, "--commit"))
     if waiting := outbox.load(place).at("uncommitted"):
@@ -86,7 +91,9 @@ def _send(place: Place, with_evidence: bool) -> None:
 def _offer_unshared(place: Place) -> None:
     if not (items := unshared.find(place)):
         return
-    terminal.say(f"You accepted {counted(len(items), 'change')} that the default branch lacks:")
+    terminal.say(
+        f"You accepted {counted(len(items), 'change')} that the default branch lacks:"
+    )
     for change in (item.change for item in items):
         text = change.target if change.action == "retire" else change.text
         terminal.say(f"  {change.action:<7} {one_line(text)}")
@@ -95,25 +102,34 @@ def _offer_unshared(place: Place) -> None:
     except MemratoError:
         return
     unshared.add_to_outbox(place, items)
-    terminal.say("Your file keeps its copy. Commit or discard that before you pull.", "faint")
+    terminal.say(
+        "Your file keeps its copy. Commit or discard that before you pull.", "faint"
+    )
 
 
 def _about_other_edits(place: Place, option: str) -> str:
     path = trees.path_of(place, "project")
-    if not git.run(trees.root(place), "status", "--porcelain", "--", f":(literal){path}").out:
+    if not git.run(
+        trees.root(place), "status", "--porcelain", "--", f":(literal){path}"
+    ).out:
         return ""
     return f" The edits in {path} were not accepted with {option}, so commit them with git."
 
 
 def _show(sent: Sent) -> None:
     if sent.url:
-        verb = "Opened" if sent.opened else "Updated" if sent.pushed else "Nothing new for"
+        verb = (
+            "Opened" if sent.opened else "Updated" if sent.pushed else "Nothing new for"
+        )
         terminal.say(f"{verb} {sent.url}", "good")
     else:
         where = f": {sent.compare_url}" if sent.compare_url else " for that branch."
         terminal.say(f"Pushed {sent.branch}. Open the pull request{where}", "accent")
     if isinstance(sent.trouble, github.Missing):
-        terminal.say("With `gh` (https://cli.github.com), memrato opens and describes it for you.", "faint")
+        terminal.say(
+            "With `gh` (https://cli.github.com), memrato opens and describes it for you.",
+            "faint",
+        )
     elif sent.trouble:
         left = "update its description" if sent.url else "open it"
         raise MemratoError(

@@ -29,15 +29,21 @@ class Dialogue:
 
     def _consider(self, original: Proposal) -> None:
         decided = {decision.proposal.id for decision in self._outcomes if decision}
-        others = [each for each in self._pending if each.id not in decided | {original.id}]
+        others = [
+            each for each in self._pending if each.id not in decided | {original.id}
+        ]
         examiner = Examiner(self._place, others, self._route)
         amended: Proposal | None = original
         while amended:
             examined = examiner.examine(amended)
-            proposal_view.show(examined, f"{len(self._outcomes) + 1}/{len(self._pending)}")
+            proposal_view.show(
+                examined, f"{len(self._outcomes) + 1}/{len(self._pending)}"
+            )
             # Yes would keep both sides of a contradiction, which is nothing to do by a slip of Enter.
             contradicts = any(clash.kind == "conflict" for clash in examined.clashes)
-            choice = questions.choose("Accept?", self._choices(examined), "" if contradicts else "yes")
+            choice = questions.choose(
+                "Accept?", self._choices(examined), "" if contradicts else "yes"
+            )
             try:
                 amended = self._carry_out(choice, original, examined)
             except MemratoError as error:
@@ -52,7 +58,8 @@ class Dialogue:
             "yes": True,
             "no": True,
             "edit": action != "retire",
-            "replace it": needs_target and any(clash.known for clash in examined.clashes),
+            "replace it": needs_target
+            and any(clash.known for clash in examined.clashes),
             "add instead": action == "replace",
             "move": action == "add",
             "skip": True,
@@ -60,14 +67,22 @@ class Dialogue:
         }
         return [choice for choice, is_offered in offered.items() if is_offered]
 
-    def _carry_out(self, choice: str, original: Proposal, examined: Examined) -> Proposal | None:
+    def _carry_out(
+        self, choice: str, original: Proposal, examined: Examined
+    ) -> Proposal | None:
         """The proposal to show again, if this did not settle it."""
         proposal = examined.proposal
         if choice == "move":
             names = [
-                name for name in layers.NAMES if name != proposal.layer and layers.find(self._place, name)
+                name
+                for name in layers.NAMES
+                if name != proposal.layer and layers.find(self._place, name)
             ]
-            return replace(proposal, layer=questions.choose("Move to?", names)) if names else proposal
+            return (
+                replace(proposal, layer=questions.choose("Move to?", names))
+                if names
+                else proposal
+            )
         if choice == "add instead":
             return replace(proposal, action="add", target="")
         if choice == "edit":
@@ -76,7 +91,9 @@ class Dialogue:
             proposal = replace(proposal, text=typed_entry(typed))
         if choice == "replace it":
             known = next(clash.known for clash in examined.clashes if clash.known)
-            proposal = replace(proposal, action="replace", target=known.text, layer=known.layer.name)
+            proposal = replace(
+                proposal, action="replace", target=known.text, layer=known.layer.name
+            )
             if known.layer.name != examined.proposal.layer:
                 return proposal  # Another file would change, which the person should see first.
         if choice == "undo":
@@ -91,7 +108,9 @@ class Dialogue:
 
     def _accept(self, original: Proposal, amended: Proposal) -> None:
         try:
-            self._outcomes.append(decide.accept(self._place, original, amended, self._route))
+            self._outcomes.append(
+                decide.accept(self._place, original, amended, self._route)
+            )
         except MemratoError as error:
             terminal.say(f"  Left pending: {error}", "warning")
             self._outcomes.append(None)

@@ -23,7 +23,9 @@ def walk(place: Place, route: Route) -> None:
     ages = blame.ages(place)
     blame_view.warn_if_shallow(ages)
     if not (due := blame.stale(place, ages)):
-        terminal.say(f"No entry has gone unconfirmed for over {place.config['stale_days']} days.")
+        terminal.say(
+            f"No entry has gone unconfirmed for over {place.config['stale_days']} days."
+        )
         return
     # What became of each entry so far; None for one that was skipped.
     outcomes: list[Edit | None] = []
@@ -36,19 +38,28 @@ def walk(place: Place, route: Route) -> None:
         f"left {len(due) - done.total()} stale."
     )
     if any(outcomes) and route == "file":
-        terminal.say("Commit .memory/project.md, so that git shows who checked them.", "faint")
+        terminal.say(
+            "Commit .memory/project.md, so that git shows who checked them.", "faint"
+        )
 
 
-def _consider(place: Place, route: Route, due: list[Age], outcomes: list[Edit | None]) -> None:
+def _consider(
+    place: Place, route: Route, due: list[Age], outcomes: list[Edit | None]
+) -> None:
     age = due[len(outcomes)]
     terminal.say(f"[{len(outcomes) + 1}/{len(due)}] {age.section}", "strong")
     terminal.say(f"  {age.text}")
     verb = "confirmed" if age.confirmed else "written"
-    terminal.say(f"    {verb} by {blame_view.author(age)}, {age.date} ({age.days} days ago)\n", "faint")
+    terminal.say(
+        f"    {verb} by {blame_view.author(age)}, {age.date} ({age.days} days ago)\n",
+        "faint",
+    )
     if note := _known_breakage(place, age):
         terminal.say(f"  ! may be stale: {note}\n", "warning")
     # No default: holding Enter down must not confirm the whole memory unread.
-    choice = questions.choose("Still true?", ["yes", "edit", "retire", "skip", *["undo"] * bool(outcomes)])
+    choice = questions.choose(
+        "Still true?", ["yes", "edit", "retire", "skip", *["undo"] * bool(outcomes)]
+    )
     try:
         if choice != "undo":
             outcomes.append(_carry_out(place, route, age, choice))
@@ -73,7 +84,9 @@ def _known_breakage(place: Place, age: Age) -> str:
 def _edited(place: Place, age: Age) -> str:
     entry = layers.require(place, "project").read().find(age.text)
     if entry and re.search(r"\n\s*([-*+] |\d+[.)] |```|~~~|\|)", entry.shown):
-        raise MemratoError("It has sub-items or code, which one line cannot hold. Edit it in the file.")
+        raise MemratoError(
+            "It has sub-items or code, which one line cannot hold. Edit it in the file."
+        )
     if not (typed := questions.edit(shown := redact(age.text).strip())):
         raise MemratoError("Nothing was changed.")
     return age.text if typed == shown else typed
@@ -83,8 +96,12 @@ def _carry_out(place: Place, route: Route, age: Age, choice: str) -> Edit | None
     if choice == "skip":
         return None
     if choice == "retire":
-        return decide.apply(place, Proposal("retire", age.section, age.text, age.text), route)
+        return decide.apply(
+            place, Proposal("retire", age.section, age.text, age.text), route
+        )
     if choice == "edit" and (typed := _edited(place, age)) != age.text:
-        return decide.apply(place, Proposal("replace", age.section, typed_entry(typed), age.text), route)
+        return decide.apply(
+            place, Proposal("replace", age.section, typed_entry(typed), age.text), route
+        )
     confirmed = Change("confirm", age.section, f"{clock.now():%Y-%m-%d}", age.text)
     return decide.make(place, layers.require(place, "project"), confirmed, route)

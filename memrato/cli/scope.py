@@ -12,12 +12,20 @@ from memrato.text.secrets import redact
 from memrato.text.strings import counted
 
 
-def complete_scope(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    return [name for name in bindings.known(locate(despite_problems=True)) if name.startswith(start)]
+def complete_scope(
+    _context: click.Context, _parameter: click.Parameter, start: str
+) -> list[str]:
+    return [
+        name
+        for name in bindings.known(locate(despite_problems=True))
+        if name.startswith(start)
+    ]
 
 
 _name = click.argument("name", type=str.lower, shell_complete=complete_scope)
-_folders = click.argument("folders", nargs=-1, metavar="[DIR]...", type=click.Path(path_type=Path))
+_folders = click.argument(
+    "folders", nargs=-1, metavar="[DIR]...", type=click.Path(path_type=Path)
+)
 
 
 @click.group()
@@ -36,7 +44,12 @@ def scope() -> None:
 @scope.command()
 @_name
 @_folders
-@click.option("--remote", default="", metavar="URL", help="A git remote for this scope's memory alone.")
+@click.option(
+    "--remote",
+    default="",
+    metavar="URL",
+    help="A git remote for this scope's memory alone.",
+)
 def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
     """Create a scope, or bind more folders to it. All that is below a folder goes with it.
 
@@ -49,7 +62,10 @@ def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
     locate()  # A broken config stops us here.
     place = bindings.add(name, folders, remote)
     bound = ", ".join(map(abbreviate, bindings.bound_folders(place.config, name)))
-    terminal.say(f"The scope {name} " + (f"covers {bound}." if bound else "covers no folder of yours."))
+    terminal.say(
+        f"The scope {name} "
+        + (f"covers {bound}." if bound else "covers no folder of yours.")
+    )
     terminal.say(
         f"Its memory is {layers.require(place, 'scope').label}. Work in it with `memrato start {name}`."
     )
@@ -78,10 +94,17 @@ def list_(as_json: bool) -> None:
     if not names:
         terminal.say("No scope here. Make one with `memrato scope add NAME DIR`.")
     for name in names:
-        bound = ", ".join(map(abbreviate, bindings.bound_folders(place.config, name))) or "(no folder)"
+        bound = (
+            ", ".join(map(abbreviate, bindings.bound_folders(place.config, name)))
+            or "(no folder)"
+        )
         remote = place.config["scopes"][name].get("remote", "")
-        label = f"{'*' if name == place.scope else ' '} {name.ljust(max(map(len, names)))}"
-        terminal.say(f"{label}  {bound}" + f"  synced with {redact(remote)}" * bool(remote))
+        label = (
+            f"{'*' if name == place.scope else ' '} {name.ljust(max(map(len, names)))}"
+        )
+        terminal.say(
+            f"{label}  {bound}" + f"  synced with {redact(remote)}" * bool(remote)
+        )
     _show_doubts(place)
 
 
@@ -91,10 +114,15 @@ def _show_doubts(place: Place) -> None:
     # An agent learns of no folder that may be another scope's.
     if in_agent_session() or not (folders := doubts.folders_in_doubt(place)):
         return
-    terminal.say("\nThe scope of these is in doubt, so no group sees their sessions:", "warning")
+    terminal.say(
+        "\nThe scope of these is in doubt, so no group sees their sessions:", "warning"
+    )
     for folder in folders:
         terminal.say(f"  {abbreviate(Path(folder))}")
-    terminal.say("Settle each with `memrato scope assign NAME DIR`, where NAME may be `none`.", "accent")
+    terminal.say(
+        "Settle each with `memrato scope assign NAME DIR`, where NAME may be `none`.",
+        "accent",
+    )
 
 
 @scope.command()
@@ -121,7 +149,11 @@ def assign(name: str, folders: tuple[str, ...]) -> None:
 @scope.command()
 @_name
 @_folders
-@click.option("--release", is_flag=True, help="Let its past sessions and its stores go with their folders.")
+@click.option(
+    "--release",
+    is_flag=True,
+    help="Let its past sessions and its stores go with their folders.",
+)
 def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
     """Remove a scope, or only unbind some of its folders. Nothing is deleted.
 
@@ -148,7 +180,9 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
         terminal.say(f"Unbound {counted(len(folders), 'folder')} from {name}.")
     else:
         problems.clear(name)
-        terminal.say(f"Removed the scope {name}. Its memory is still in {abbreviate(own)}.")
+        terminal.say(
+            f"Removed the scope {name}. Its memory is still in {abbreviate(own)}."
+        )
     if sealed:
         terminal.say(
             f"{counted(sealed, 'past session')} will be out of sight until you bind the folder again."
@@ -157,8 +191,15 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
 
 @scope.command()
 @click.argument("name", metavar="[NAME]", default="", shell_complete=complete_scope)
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
-@click.option("--depth", default=2, type=click.IntRange(0, 6), help="How many levels down; 2 by default.")
+@click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path)
+)
+@click.option(
+    "--depth",
+    default=2,
+    type=click.IntRange(0, 6),
+    help="How many levels down; 2 by default.",
+)
 @terminal.yes_option
 def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
     """Catalogue a folder of projects in a scope's memory, one line each, and bind it to the scope.
@@ -175,18 +216,26 @@ def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
 
     bindings.require_person("scope ingest")
     place = locate()
-    if folder is None and name.lower() not in place.config["scopes"] and bindings.real(name).is_dir():
+    if (
+        folder is None
+        and name.lower() not in place.config["scopes"]
+        and bindings.real(name).is_dir()
+    ):
         name, folder = "", Path(name) if name else None
     if folder and other_tools.is_grandma(bindings.real(folder)):
         terminal.say(other_tools.adopt_grandma(bindings.real(folder)))
         return
     name = name.lower() or locate(folder).scope or ""
     if name in ("", IN_DOUBT):
-        raise click.UsageError("That folder is in no scope. Name one, as in `memrato scope ingest acme DIR`.")
+        raise click.UsageError(
+            "That folder is in no scope. Name one, as in `memrato scope ingest acme DIR`."
+        )
     _catalogue(place, name, folder and bindings.spelled(folder), depth, yes)
 
 
-def _catalogue(place: Place, name: str, folder: Path | None, depth: int, yes: bool) -> None:
+def _catalogue(
+    place: Place, name: str, folder: Path | None, depth: int, yes: bool
+) -> None:
     from memrato.proposals import direct
     from memrato.scopes import projects
 
@@ -195,16 +244,26 @@ def _catalogue(place: Place, name: str, folder: Path | None, depth: int, yes: bo
         bindings.require(place.config, name)
     planned = bindings.planned(name, binds)
     roots = [folder] if folder else bindings.bound_folders(planned.config, name)
-    found = list(dict.fromkeys(project for root in roots for project in projects.below(planned, root, depth)))
+    found = list(
+        dict.fromkeys(
+            project
+            for root in roots
+            for project in projects.below(planned, root, depth)
+        )
+    )
     entries = projects.uncatalogued(planned, found)
     if not entries:
-        terminal.say(f"Found {counted(len(found), 'project')}, and nothing new to catalogue.")
+        terminal.say(
+            f"Found {counted(len(found), 'project')}, and nothing new to catalogue."
+        )
         return
     for entry in entries:
         terminal.say(f"- {entry}")
     label = layers.require(planned, "scope").label
     binding = "".join(f", and bind {abbreviate(each)} to {name}" for each in binds)
-    terminal.confirm(f"Add {'these' if entries[1:] else 'this'} to {label}{binding}?", yes)
+    terminal.confirm(
+        f"Add {'these' if entries[1:] else 'this'} to {label}{binding}?", yes
+    )
     inside = bindings.add(name, binds)
     for entry in entries:
         direct.add(inside, entry, projects.SECTION, "scope")

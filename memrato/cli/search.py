@@ -30,14 +30,29 @@ from memrato.text.strings import shorten
     type=click.Choice([*KINDS, "claude", *SOURCES]),
     help="Only entry, note, session or document, or one format such as claude or codex. May be repeated.",
 )
-@click.option("--store", default="", metavar="NAME", help="Only the notes of this store.")
+@click.option(
+    "--store", default="", metavar="NAME", help="Only the notes of this store."
+)
 @click.option("--tag", default="", metavar="TAG", help="Only notes with this tag.")
 @click.option("--project", default="", metavar="NAME|FOLDER", help="Only this project.")
-@click.option("--since", metavar="AGE|DATE", help="Only what is newer, such as 2w or 2026-12-01.")
-@click.option("--file", default="", metavar="PATH", help="Only sessions that touched this file or folder.")
-@click.option("--literal", is_flag=True, help="Grep memory and notes, and print file:line:text.")
 @click.option(
-    "-n", "--limit", type=click.IntRange(1, 100_000), metavar="N", help="Most hits to show; 10 by default."
+    "--since", metavar="AGE|DATE", help="Only what is newer, such as 2w or 2026-12-01."
+)
+@click.option(
+    "--file",
+    default="",
+    metavar="PATH",
+    help="Only sessions that touched this file or folder.",
+)
+@click.option(
+    "--literal", is_flag=True, help="Grep memory and notes, and print file:line:text."
+)
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    help="Most hits to show; 10 by default.",
 )
 @terminal.json_option
 def search(
@@ -69,7 +84,9 @@ def search(
     gc.freeze()
     text = " ".join(query)
     if literal and (not text or tag or project or since or file):
-        raise click.UsageError("--literal needs text to find, and takes only the filters --kind and --store.")
+        raise click.UsageError(
+            "--literal needs text to find, and takes only the filters --kind and --store."
+        )
     kinds = tuple("claude_code" if kind == "claude" else kind for kind in kinds)
     try:
         place = locate()
@@ -89,8 +106,14 @@ def search(
     else:
         wider = not covered.everywhere and may_widen(place, in_agent_session())
         is_bare = not text and filters == NO_FILTERS
-        verdict = f"Nothing is indexed yet{' for this folder' * wider}." if is_bare else "No match."
-        click.echo(verdict + " Add --all to search other projects too." * wider, err=True)
+        verdict = (
+            f"Nothing is indexed yet{' for this folder' * wider}."
+            if is_bare
+            else "No match."
+        )
+        click.echo(
+            verdict + " Add --all to search other projects too." * wider, err=True
+        )
     return 0 if hits else 1
 
 
@@ -102,7 +125,9 @@ def _moment(since: str | None) -> float:
     return clock.since(since).timestamp()
 
 
-def _grep(covered: Reach, text: str, filters: Filters, limit: int | None, as_json: bool) -> int:
+def _grep(
+    covered: Reach, text: str, filters: Filters, limit: int | None, as_json: bool
+) -> int:
     from memrato.search import literal
 
     lines = literal.grep(covered, text, filters, OBSERVER)[:limit]
@@ -110,7 +135,12 @@ def _grep(covered: Reach, text: str, filters: Filters, limit: int | None, as_jso
         terminal.print_json([line._asdict() for line in lines])
     elif lines:
         here = os.path.join(covered.place.folder, "")
-        terminal.say("\n".join(f"{line.path.removeprefix(here)}:{line.line}:{line.text}" for line in lines))
+        terminal.say(
+            "\n".join(
+                f"{line.path.removeprefix(here)}:{line.line}:{line.text}"
+                for line in lines
+            )
+        )
     return 0 if lines else 1
 
 
@@ -118,11 +148,15 @@ def _print_hits(hits: list[Hit], covered: Reach, scope: str | None) -> None:
     width = terminal.width() if sys.stdout.isatty() else 200
     for hit in hits:
         title = shorten(hit.title, max(width - len(hit.short_id) - 2, 20))
-        click.echo(f"{terminal.styled(hit.short_id, 'accent')}  {terminal.styled(title, 'strong')}")
+        click.echo(
+            f"{terminal.styled(hit.short_id, 'accent')}  {terminal.styled(title, 'strong')}"
+        )
         terminal.say(f"  {' · '.join(_origin(hit, covered))}", "faint")
         click.echo(f"  {_highlighted(hit)}\n")
     first = hits[0]
-    options = f" --turn {first.turn}" * bool(first.turn) + f" --scope {scope}" * bool(scope)
+    options = f" --turn {first.turn}" * bool(first.turn) + f" --scope {scope}" * bool(
+        scope
+    )
     name = first.short_id if " " not in first.short_id else f"'{first.short_id}'"
     terminal.say(f"Open one with: memrato show {name}{options}", "faint")
 
@@ -130,7 +164,11 @@ def _print_hits(hits: list[Hit], covered: Reach, scope: str | None) -> None:
 def _origin(hit: Hit, covered: Reach) -> list[str]:
     if hit.kind == "session":
         kind = "session" if hit.session == hit.id else "subagent"
-        project = folders.abbreviate(Path(hit.project)) if hit.project and covered.everywhere else ""
+        project = (
+            folders.abbreviate(Path(hit.project))
+            if hit.project and covered.everywhere
+            else ""
+        )
         where = [project, f"turn {hit.turn}" if hit.turn else ""]
     else:
         path = Path(hit.path)
@@ -138,7 +176,9 @@ def _origin(hit: Hit, covered: Reach) -> list[str]:
         is_near = bool(hit.project) and path.is_relative_to(here)
         kind, where = (
             hit.kind,
-            [f"{path.relative_to(here) if is_near else folders.abbreviate(path)}:{hit.line}"],
+            [
+                f"{path.relative_to(here) if is_near else folders.abbreviate(path)}:{hit.line}"
+            ],
         )
     return [part for part in (f"{hit.source} {kind}", hit.date, *where) if part]
 
@@ -148,6 +188,9 @@ def _highlighted(hit: Hit) -> str:
     pieces, at = [], 0
     for start, end in hit.highlights:
         match = hit.snippet[start:end]
-        pieces += [hit.snippet[at:start], terminal.styled(match, "warning") if coloured else f"**{match}**"]
+        pieces += [
+            hit.snippet[at:start],
+            terminal.styled(match, "warning") if coloured else f"**{match}**",
+        ]
         at = end
     return "".join([*pieces, hit.snippet[at:]])

@@ -50,7 +50,11 @@ def uninstall() -> None:
     Example:
       memrato service uninstall
     """
-    terminal.say("Removed the service." if installation.uninstall() else "The service is not installed.")
+    terminal.say(
+        "Removed the service."
+        if installation.uninstall()
+        else "The service is not installed."
+    )
     if pid := presence.running_pid():
         terminal.warn(f"`memrato service run` is still running, as process {pid}.")
 
@@ -64,24 +68,43 @@ def status(as_json: bool) -> None:
     Example:
       memrato service status --json
     """
-    place, pid, installed = targets.here(), presence.running_pid(), installation.is_installed()
+    place, pid, installed = (
+        targets.here(),
+        presence.running_pid(),
+        installation.is_installed(),
+    )
     seen = [
         store
         for store in targets.with_remote(place.config)
-        if store.name == PERSONAL or store.scope == place.scope or not in_agent_session()
+        if store.name == PERSONAL
+        or store.scope == place.scope
+        or not in_agent_session()
     ]
     synced = {store.name: _last_sync(store) for store in seen}
     others = [] if in_agent_session() else problems.of_machine()
     failures = sorted(set(others).union(*map(problems.of, seen)))
     if as_json:
-        state = {"installed": installed, "running": bool(pid), "pid": pid, "log": log.path()}
-        stores = [{"name": name, "last_sync": moment} for name, moment in synced.items()]
+        state = {
+            "installed": installed,
+            "running": bool(pid),
+            "pid": pid,
+            "log": log.path(),
+        }
+        stores = [
+            {"name": name, "last_sync": moment} for name, moment in synced.items()
+        ]
         seconds = place.config["sync.pull_seconds"]
-        terminal.print_json({**state, "pull_seconds": seconds, "stores": stores, "problems": failures})
+        terminal.print_json(
+            {**state, "pull_seconds": seconds, "stores": stores, "problems": failures}
+        )
     else:
         terminal.say(_state(pid, installed), "good" if pid else "plain")
         for name, moment in synced.items():
-            when = f"last synced {moment[:16].replace('T', ' ')}" if moment else "not synced yet"
+            when = (
+                f"last synced {moment[:16].replace('T', ' ')}"
+                if moment
+                else "not synced yet"
+            )
             terminal.say(f"  {name}: {when}")
         for failure in failures:
             _complain(failure)
@@ -113,7 +136,9 @@ def _say_plan(stores: list[Store], seconds: int) -> None:
         names = ", ".join(store.name for store in stores)
         terminal.say(f"Syncing {names}: after each write, and every {seconds} s.")
     else:
-        terminal.say("No store has a remote yet. `memrato init --global --remote URL` sets one.")
+        terminal.say(
+            "No store has a remote yet. `memrato init --global --remote URL` sets one."
+        )
 
 
 def _state(pid: int | None, installed: bool) -> str:
@@ -126,4 +151,8 @@ def _state(pid: int | None, installed: bool) -> str:
 
 def _last_sync(store: Store) -> str | None:
     moment = targets.record(store).get("synced")
-    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds") if moment else None
+    return (
+        datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
+        if moment
+        else None
+    )

@@ -31,11 +31,25 @@ def share() -> None:
 
 
 @share.command()
-@click.option("--to", multiple=True, metavar="WHO", help="A contact or a GitHub handle. May be repeated.")
-@click.option("--file", "path", type=_FILE, help="Write a file to hand over yourself; `-` prints it.")
-@click.option("--as", "signature", metavar="NAME", help="Your name in a file. It is remembered.")
+@click.option(
+    "--to",
+    multiple=True,
+    metavar="WHO",
+    help="A contact or a GitHub handle. May be repeated.",
+)
+@click.option(
+    "--file",
+    "path",
+    type=_FILE,
+    help="Write a file to hand over yourself; `-` prints it.",
+)
+@click.option(
+    "--as", "signature", metavar="NAME", help="Your name in a file. It is remembered."
+)
 @terminal.yes_option
-def send(to: tuple[str, ...], path: Path | None, signature: str | None, yes: bool) -> None:
+def send(
+    to: tuple[str, ...], path: Path | None, signature: str | None, yes: bool
+) -> None:
     """Send this project's memory, without what is personal. You see it first.
 
     That is the entries of project.md and of your own local.md, and the share does not tell them apart.
@@ -64,7 +78,13 @@ def send(to: tuple[str, ...], path: Path | None, signature: str | None, yes: boo
 @share.command()
 @click.argument("file", required=False, type=_FILE)
 @click.option("--file", "path", type=_FILE, help="The same as FILE.")
-@click.option("--project", "alias", default="", metavar="NAME", help="What the sender calls this project.")
+@click.option(
+    "--project",
+    "alias",
+    default="",
+    metavar="NAME",
+    help="What the sender calls this project.",
+)
 @click.option(
     "--layer",
     type=click.Choice(shared_layers.LAYERS),
@@ -73,7 +93,9 @@ def send(to: tuple[str, ...], path: Path | None, signature: str | None, yes: boo
     help="Where new entries are proposed for.",
 )
 @terminal.json_option
-def pull(file: Path | None, path: Path | None, alias: str, layer: str, as_json: bool) -> None:
+def pull(
+    file: Path | None, path: Path | None, alias: str, layer: str, as_json: bool
+) -> None:
     """Turn what teammates have shared into proposals.
 
     FILE is a share from memrato or grandma. Without it, GitHub is asked.
@@ -88,10 +110,17 @@ def pull(file: Path | None, path: Path | None, alias: str, layer: str, as_json: 
     path = path or file
     puller = Puller(_project(), layer, alias)
     with terminal.spinner("Pulling"):
-        arrivals = [puller.from_file(path.expanduser())] if path else list(puller.from_github())
+        arrivals = (
+            [puller.from_file(path.expanduser())]
+            if path
+            else list(puller.from_github())
+        )
     if as_json:
         terminal.print_json(
-            [{**vars(each), "proposals": [p.id for p in each.proposals]} for each in arrivals]
+            [
+                {**vars(each), "proposals": [p.id for p in each.proposals]}
+                for each in arrivals
+            ]
         )
     else:
         for arrival in arrivals:
@@ -120,7 +149,15 @@ def list_(as_json: bool) -> None:
         size = counted(trade.entries, "entry", "entries")
         if trade.direction == "received":
             size += f", {counted(trade.proposals, 'proposal')}"
-        rows.append((trade.at[:16].replace("T", " "), trade.direction, trade.who, size, trade.via))
+        rows.append(
+            (
+                trade.at[:16].replace("T", " "),
+                trade.direction,
+                trade.who,
+                size,
+                trade.via,
+            )
+        )
     _table(rows, "Nothing has been shared here. Start with `memrato share send`.")
 
 
@@ -151,8 +188,13 @@ def list_contacts(as_json: bool) -> None:
     if as_json:
         terminal.print_json(list(map(asdict, address_book.every())))
     else:
-        rows = [(each.name, f"@{each.handle}", each.email) for each in address_book.every()]
-        _table(rows, "No contacts. Add one with `memrato share contacts add NAME HANDLE [EMAIL]`.")
+        rows = [
+            (each.name, f"@{each.handle}", each.email) for each in address_book.every()
+        ]
+        _table(
+            rows,
+            "No contacts. Add one with `memrato share contacts add NAME HANDLE [EMAIL]`.",
+        )
 
 
 @contacts.command()
@@ -191,7 +233,9 @@ def _project() -> Place:
 def _send_file(place: Place, path: Path, signature: str | None, yes: bool) -> None:
     outgoing.check_destination(path)
     outgoing.write(place, _agreed(place, str(path), signature, yes), path, signature)
-    terminal.say(f"Wrote {path}. Your teammate reads it with `memrato share pull FILE`.", "good")
+    terminal.say(
+        f"Wrote {path}. Your teammate reads it with `memrato share pull FILE`.", "good"
+    )
 
 
 def _agreed(place: Place, destination: str, signature: str | None, yes: bool) -> Draft:
@@ -199,7 +243,10 @@ def _agreed(place: Place, destination: str, signature: str | None, yes: bool) ->
     draft = outgoing.prepare(place, sender)
     _show(draft)
     if not sender.handle:
-        terminal.say(f"It is signed {draft.bundle.sender}. To sign with a name, add --as NAME.", "faint")
+        terminal.say(
+            f"It is signed {draft.bundle.sender}. To sign with a name, add --as NAME.",
+            "faint",
+        )
     terminal.confirm(f"Write this to {destination}?", yes)
     return draft
 
@@ -211,7 +258,9 @@ def _send_to(place: Place, to: tuple[str, ...], yes: bool) -> None:
     _show(draft)
     for each in recipients:
         name = each.account.name and f" ({one_line(each.account.name)})"
-        terminal.say(f"To @{each.account.handle}{name}, through the private repository {each.mailbox}")
+        terminal.say(
+            f"To @{each.account.handle}{name}, through the private repository {each.mailbox}"
+        )
     terminal.confirm("Send this?", yes)
     for each in recipients:
         with terminal.spinner("Sending"):
@@ -230,12 +279,22 @@ def _show(draft: Draft) -> None:
         terminal.say(draft.payload)
     if draft.withheld:
         terminal.say("Stays here:", "strong")
-        terminal.table([(f"  {each.file}:{each.line}", each.reason) for each in draft.withheld])
+        terminal.table(
+            [(f"  {each.file}:{each.line}", each.reason) for each in draft.withheld]
+        )
         terminal.say()
     if is_empty:
-        raise MemratoError("There is nothing to share. Add an entry with `memrato add`.")
-    retires = f", and retires {draft.deleted:,} that you have deleted" if draft.deleted else ""
-    terminal.say(f"The share above holds {counted(len(draft.bundle.entries), 'entry', 'entries')}{retires}.")
+        raise MemratoError(
+            "There is nothing to share. Add an entry with `memrato add`."
+        )
+    retires = (
+        f", and retires {draft.deleted:,} that you have deleted"
+        if draft.deleted
+        else ""
+    )
+    terminal.say(
+        f"The share above holds {counted(len(draft.bundle.entries), 'entry', 'entries')}{retires}."
+    )
     if draft.local:
         terminal.say(
             f"{draft.local:,} of them {'comes' if draft.local == 1 else 'come'} from your own local.md. "
@@ -254,12 +313,17 @@ def _report(arrival: Arrival) -> None:
         )
     else:
         actions = Counter(proposal.action for proposal in arrival.proposals)
-        news = ", ".join(f"{number:,} to {action}" for action, number in actions.items())
+        news = ", ".join(
+            f"{number:,} to {action}" for action, number in actions.items()
+        )
         terminal.say(
-            f"From {arrival.sender}: " + (f"{news}. Run `memrato review`." if news else "nothing new.")
+            f"From {arrival.sender}: "
+            + (f"{news}. Run `memrato review`." if news else "nothing new.")
         )
         if arrival.withdrawn:
-            terminal.say(f"  Withdrew {counted(arrival.withdrawn, 'proposal')} that they have since changed.")
+            terminal.say(
+                f"  Withdrew {counted(arrival.withdrawn, 'proposal')} that they have since changed."
+            )
 
 
 def _table(rows: Sequence[tuple[str, ...]], otherwise: str) -> None:

@@ -13,12 +13,21 @@ from memrato.transcripts.session import Turn
 
 @click.command()
 @click.argument("name", metavar="[ID]", default="")
-@click.option("--outline", is_flag=True, help="One line for each turn, or a note's headings.")
+@click.option(
+    "--outline", is_flag=True, help="One line for each turn, or a note's headings."
+)
 @click.option("--turn", metavar="N|N-M", help="One turn in full, or several.")
 @click.option("--full", is_flag=True, help="Every turn in full.")
 @scope_option
 @terminal.json_option
-def show(name: str, outline: bool, turn: str | None, full: bool, scope: str | None, as_json: bool) -> None:
+def show(
+    name: str,
+    outline: bool,
+    turn: str | None,
+    full: bool,
+    scope: str | None,
+    as_json: bool,
+) -> None:
     """Open a search hit by its id, or browse the stores. A session shows its summary first.
 
     \b
@@ -35,7 +44,12 @@ def show(name: str, outline: bool, turn: str | None, full: bool, scope: str | No
     if as_json:
         terminal.print_json(_as_json(found, numbers))
         return
-    click.echo("".join(terminal.styled(*span) for span in item_text.spans(found, numbers, outline)), nl=False)
+    click.echo(
+        "".join(
+            terminal.styled(*span) for span in item_text.spans(found, numbers, outline)
+        ),
+        nl=False,
+    )
     if isinstance(found, Conversation) and not numbers:
         terminal.say("\nRead on with --outline, --turn N or --full.", "faint")
 
@@ -46,10 +60,24 @@ def _as_json(found: Listing | Page | Conversation, numbers: range) -> dict[str, 
         value[key] = [row._asdict() for row in value[key]]
     if isinstance(found, Conversation):
         turns = [_turn_json(number, found.turns[number - 1]) for number in numbers]
-        return {"kind": "session", **value, "turn_count": len(found.turns), "turns": turns}
+        return {
+            "kind": "session",
+            **value,
+            "turn_count": len(found.turns),
+            "turns": turns,
+        }
     return {"kind": "listing", **value}
 
 
 def _turn_json(number: int, turn: Turn) -> dict[str, Any]:
-    tools = [{"name": c.name, "command": c.command, "path": c.path, "failed": c.failed} for c in turn.tools]
-    return {"number": number, "speaker": turn.speaker, "time": turn.time, "text": turn.text, "tools": tools}
+    tools = [
+        {"name": c.name, "command": c.command, "path": c.path, "failed": c.failed}
+        for c in turn.tools
+    ]
+    return {
+        "number": number,
+        "speaker": turn.speaker,
+        "time": turn.time,
+        "text": turn.text,
+        "tools": tools,
+    }

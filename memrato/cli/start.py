@@ -14,7 +14,12 @@ from memrato.scopes.destinations import Destination
 from memrato.system.folders import abbreviate
 from memrato.text.strings import counted
 
-_PROGRAMS = {"claude": "claude", "codex": "codex", "gemini": "gemini", "cursor": "cursor-agent"}
+_PROGRAMS = {
+    "claude": "claude",
+    "codex": "codex",
+    "gemini": "gemini",
+    "cursor": "cursor-agent",
+}
 _PASSED_ON = "memrato.start.arguments"
 
 
@@ -30,7 +35,9 @@ class _PassingOn(click.Command):
         return [*super().collect_usage_pieces(ctx), "[-- ARGS]"]
 
 
-def _complete_project(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+def _complete_project(
+    context: click.Context, _parameter: click.Parameter, start: str
+) -> list[str]:
     place = locate(despite_problems=True)
     try:
         found = destinations.every(place, (context.params["scope"] or "").lower())
@@ -43,7 +50,12 @@ def _complete_project(context: click.Context, _parameter: click.Parameter, start
 @click.command(cls=_PassingOn)
 @click.argument("scope", default="", shell_complete=complete_scope)
 @click.argument("project", default="", shell_complete=_complete_project)
-@click.option("--client", type=click.Choice(list(_PROGRAMS)), default="claude", help="claude by default.")
+@click.option(
+    "--client",
+    type=click.Choice(list(_PROGRAMS)),
+    default="claude",
+    help="claude by default.",
+)
 @click.pass_context
 def start(context: click.Context, scope: str, project: str, client: str) -> int:
     """Launch the agent in a scope or project, and review what it learned when it exits.
@@ -65,7 +77,9 @@ def start(context: click.Context, scope: str, project: str, client: str) -> int:
     program, here = os.path.abspath(program), locate()
     choices = destinations.find(here, scope, project) if scope else _everywhere(here)
     try:
-        folder = destinations.make_ready(choices[0] if len(choices) == 1 else _pick(choices))
+        folder = destinations.make_ready(
+            choices[0] if len(choices) == 1 else _pick(choices)
+        )
     except questions.Quit:
         raise MemratoError(
             "Nothing was started. Name a place, as in `memrato start SCOPE PROJECT`."
@@ -89,9 +103,14 @@ def _pick(choices: list[Destination]) -> Destination:
     width = max(len(each.scope or bindings.NONE) for each in choices)
     for number, each in enumerate(choices, 1):
         where = abbreviate(each.folder) if each.is_project else "(no project)"
-        terminal.say(f"{number:>3}  {(each.scope or bindings.NONE).ljust(width)}  {where}")
+        terminal.say(
+            f"{number:>3}  {(each.scope or bindings.NONE).ljust(width)}  {where}"
+        )
     while True:
-        answer = questions.line(f"Start where? [1-{len(choices)}, Enter for 1, q to quit]: ") or "1"
+        answer = (
+            questions.line(f"Start where? [1-{len(choices)}, Enter for 1, q to quit]: ")
+            or "1"
+        )
         if answer.lower() in ("q", "quit"):
             raise questions.Quit
         if answer in map(str, range(1, len(choices) + 1)):
@@ -103,13 +122,17 @@ def _what_loads(place: Place, client: str) -> str:
     from memrato.clients import limits
     from memrato.injection import injection
 
-    where = " / ".join(filter(None, [place.scope, place.project.root.name if place.project else None]))
+    where = " / ".join(
+        filter(None, [place.scope, place.project.root.name if place.project else None])
+    )
     where = where or abbreviate(place.folder)
     if not _is_wired(place, client):
         option = f" --client {client}" * (client != "claude")
         return f"memrato: {where}: no memory is loaded until you run `memrato init --global{option}`."
     memory = injection.build(place, limits.of(client, place))
-    names = ", ".join(dict.fromkeys(layer.name for layer in memory.layers if layer.tokens))
+    names = ", ".join(
+        dict.fromkeys(layer.name for layer in memory.layers if layer.tokens)
+    )
     if not names:
         return f"memrato: {where}: nothing in memory yet."
     entries = counted(sum(piece.is_entry for piece in memory.given), "entry", "entries")
@@ -124,7 +147,10 @@ def _is_wired(place: Place, client: str) -> bool:
         return bool(claude.wired_parts(place))
     from memrato.clients import setup, site
 
-    return any(client in setup.wired_clients(site.Site(place, each)) for each in {place.project, None})
+    return any(
+        client in setup.wired_clients(site.Site(place, each))
+        for each in {place.project, None}
+    )
 
 
 def _run(command: list[str]) -> int:
@@ -138,7 +164,9 @@ def _run(command: list[str]) -> int:
     try:
         code = subprocess.call(command, env={**os.environ, "PWD": os.getcwd()})
     except OSError as error:
-        raise MemratoError(f"Cannot run {command[0]}: {error.strerror}. Reinstall it.") from error
+        raise MemratoError(
+            f"Cannot run {command[0]}: {error.strerror}. Reinstall it."
+        ) from error
     finally:
         for key, handler in earlier.items():
             signal.signal(key, handler)
@@ -151,12 +179,19 @@ def _offer_review(context: click.Context) -> None:
     from memrato.proposals import queue
 
     place = locate()
-    with terminal.spinner("Distilling the session (Ctrl-C to leave that to the background)"):
+    with terminal.spinner(
+        "Distilling the session (Ctrl-C to leave that to the background)"
+    ):
         foreground.finish_recent(place)
     if not (waiting := len(queue.pending(place))):
         click.echo(terminal.styled("memrato: nothing to review.", "faint"), err=True)
-    elif sys.stdin.isatty() and not sys.stdout.isatty():  # The questions would not be seen.
-        click.echo(f"memrato: {counted(waiting, 'proposal')} waiting. Run `memrato review`.", err=True)
+    elif (
+        sys.stdin.isatty() and not sys.stdout.isatty()
+    ):  # The questions would not be seen.
+        click.echo(
+            f"memrato: {counted(waiting, 'proposal')} waiting. Run `memrato review`.",
+            err=True,
+        )
     else:
         _discard_typed_keys()
         context.invoke(review)

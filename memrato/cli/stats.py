@@ -23,7 +23,11 @@ _STDOUT = Path("-")
 @all_option
 @scope_option
 @one_project.option
-@click.option("--since", metavar="AGE|DATE", help="Only what is newer, such as 2w. All time by default.")
+@click.option(
+    "--since",
+    metavar="AGE|DATE",
+    help="Only what is newer, such as 2w. All time by default.",
+)
 @click.option(
     "--html",
     "page",
@@ -33,7 +37,12 @@ _STDOUT = Path("-")
 )
 @terminal.json_option
 def stats(
-    everywhere: bool, scope: str | None, project: str, since: str | None, page: Path | None, as_json: bool
+    everywhere: bool,
+    scope: str | None,
+    project: str,
+    since: str | None,
+    page: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure your sessions by week and project, and see how memory is doing. No model is called.
 
@@ -43,7 +52,9 @@ def stats(
       memrato stats --all --html report.html
     """
     if page == _STDOUT and as_json:
-        raise click.UsageError("--html - and --json would both write to standard output. Give one.")
+        raise click.UsageError(
+            "--html - and --json would both write to standard output. Give one."
+        )
     if page and page != _STDOUT:
         _check_destination(page)
     # Nothing here makes cycles, and looking for them among a long history's objects takes time.
@@ -57,9 +68,14 @@ def stats(
         memory = {
             "accepted": found.accepted,
             "rejected": found.rejected,
-            "spend": [{"purpose": purpose, **asdict(spend)} for purpose, spend in found.spend.items()],
+            "spend": [
+                {"purpose": purpose, **asdict(spend)}
+                for purpose, spend in found.spend.items()
+            ],
         }
-        terminal.print_json({**stats_view.as_json(found.usage, found.corrections), "memory": memory})
+        terminal.print_json(
+            {**stats_view.as_json(found.usage, found.corrections), "memory": memory}
+        )
     elif not page:
         _print(found, covered, window)
 
@@ -68,15 +84,23 @@ def _check_destination(page: Path) -> None:
     from memrato.insights.page import document
 
     if not page.parent.is_dir():
-        raise MemratoError(f"There is no folder {page.parent}. Make it, or name another file.")
+        raise MemratoError(
+            f"There is no folder {page.parent}. Make it, or name another file."
+        )
     if page.exists() and not document.is_report(page):
-        raise MemratoError(f"{page} exists and is not a report, so it is left alone. Name another file.")
+        raise MemratoError(
+            f"{page} exists and is not a report, so it is left alone. Name another file."
+        )
 
 
-def _write_page(page: Path, found: Stats, covered: Reach, window: Window, as_json: bool) -> None:
+def _write_page(
+    page: Path, found: Stats, covered: Reach, window: Window, as_json: bool
+) -> None:
     from memrato.insights.page import document
 
-    html = document.render(found, stats_view.subject(covered), stats_view.period(window))
+    html = document.render(
+        found, stats_view.subject(covered), stats_view.period(window)
+    )
     if page == _STDOUT:
         click.echo(html.encode(), nl=False)
     else:
@@ -86,7 +110,9 @@ def _write_page(page: Path, found: Stats, covered: Reach, window: Window, as_jso
 
 def _print(found: Stats, covered: Reach, window: Window) -> None:
     usage = found.usage
-    terminal.say(f"{stats_view.subject(covered)} · {stats_view.period(window)}", "strong")
+    terminal.say(
+        f"{stats_view.subject(covered)} · {stats_view.period(window)}", "strong"
+    )
     if usage.projects:
         stats_view.print_totals(usage)
         terminal.say(f"  Other tokens: {measures.tokens(usage.total)}", "faint")
@@ -96,9 +122,13 @@ def _print(found: Stats, covered: Reach, window: Window) -> None:
         stats_view.print_tools(usage)
     else:
         wider = not covered.everywhere and may_widen(covered.place, in_agent_session())
-        terminal.say("  No sessions to count." + " Add --all for your other projects." * wider)
+        terminal.say(
+            "  No sessions to count." + " Add --all for your other projects." * wider
+        )
     terminal.say("\nMemory", "strong")
-    terminal.say(f"  {'Proposals':<15}{found.accepted:,} accepted, {found.rejected:,} rejected")
+    terminal.say(
+        f"  {'Proposals':<15}{found.accepted:,} accepted, {found.rejected:,} rejected"
+    )
     for purpose, spend in found.spend.items():
         terminal.say(f"  {measures.purpose(purpose):<15}{measures.cost(spend)}")
     stats_view.print_corrections(found.corrections[:_MOST_CORRECTIONS])

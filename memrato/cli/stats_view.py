@@ -43,7 +43,8 @@ def print_totals(usage: Usage) -> None:
     totals = [measure.shown(usage.total) for measure in measures.ALL]
     width = max(map(len, totals))
     terminal.say(
-        f"{'':<20}{'':>{width}}  by week, {measures.day(weeks[0])} to {measures.dated(weeks[-1])}", "faint"
+        f"{'':<20}{'':>{width}}  by week, {measures.day(weeks[0])} to {measures.dated(weeks[-1])}",
+        "faint",
     )
     for measure, total in zip(measures.ALL, totals, strict=True):
         trend = _sparkline([measure.value(usage.weeks.get(week)) for week in weeks])
@@ -52,22 +53,39 @@ def print_totals(usage: Usage) -> None:
 
 def print_weeks(usage: Usage) -> None:
     listed = list(usage.weeks.items())[-_LISTED_WEEKS:]
-    rows = [[week.isoformat(), *(each.shown(figures) for each in measures.ALL)] for week, figures in listed]
-    _table(["Week of", *(each.heading for each in measures.ALL)], rows, len(usage.weeks))
+    rows = [
+        [week.isoformat(), *(each.shown(figures) for each in measures.ALL)]
+        for week, figures in listed
+    ]
+    _table(
+        ["Week of", *(each.heading for each in measures.ALL)], rows, len(usage.weeks)
+    )
 
 
 def print_projects(usage: Usage) -> None:
-    labels, weeks = project_labels(usage.projects), usage.recent_weeks(_PROJECT_WEEKS, _PROJECT_WEEKS)
+    labels, weeks = (
+        project_labels(usage.projects),
+        usage.recent_weeks(_PROJECT_WEEKS, _PROJECT_WEEKS),
+    )
     columns = [each for each in measures.ALL if each is not measures.COMPACTIONS]
     rows = [
         [
             _name(labels[project]),
             *(each.shown(figures) for each in columns),
-            _sparkline([measures.SESSIONS.value(usage.project_weeks.get((project, week))) for week in weeks]),
+            _sparkline(
+                [
+                    measures.SESSIONS.value(usage.project_weeks.get((project, week)))
+                    for week in weeks
+                ]
+            ),
         ]
         for project, figures in list(usage.projects.items())[:_MOST_PROJECTS]
     ]
-    _table(["Project", *(each.heading for each in columns), f"{len(weeks)} weeks"], rows, len(labels))
+    _table(
+        ["Project", *(each.heading for each in columns), f"{len(weeks)} weeks"],
+        rows,
+        len(labels),
+    )
 
 
 def print_tools(usage: Usage) -> None:
@@ -84,17 +102,28 @@ def print_corrections(corrections: list[Correction]) -> None:
     for each in corrections:
         ids = " ".join(session.short_id for session in each.sessions[:_MOST_CITED])
         terminal.say(f'  "{shorten(each.text, 150)}"')
-        terminal.say(f"    in {counted(len(each.sessions), 'session')}, lately {ids}", "faint")
+        terminal.say(
+            f"    in {counted(len(each.sessions), 'session')}, lately {ids}", "faint"
+        )
 
 
 def as_json(usage: Usage, corrections: list[Correction]) -> dict[str, Any]:
     return {
         **usage.total._asdict(),
-        "weeks": [{"week": week, **figures._asdict()} for week, figures in usage.weeks.items()],
-        "projects": [{"project": name, **figures._asdict()} for name, figures in usage.projects.items()],
+        "weeks": [
+            {"week": week, **figures._asdict()} for week, figures in usage.weeks.items()
+        ],
+        "projects": [
+            {"project": name, **figures._asdict()}
+            for name, figures in usage.projects.items()
+        ],
         "tools": [tool._asdict() for tool in usage.tools],
         "corrections": [
-            {"text": each.text, "times": each.times, "sessions": [session.id for session in each.sessions]}
+            {
+                "text": each.text,
+                "times": each.times,
+                "sessions": [session.id for session in each.sessions],
+            }
             for each in corrections
         ],
     }
@@ -102,7 +131,9 @@ def as_json(usage: Usage, corrections: list[Correction]) -> dict[str, Any]:
 
 def _sparkline(values: Sequence[int]) -> str:
     most = max(values) or 1
-    return terminal.styled("".join(_BLOCKS[math.ceil(8 * value / most)] for value in values), "accent")
+    return terminal.styled(
+        "".join(_BLOCKS[math.ceil(8 * value / most)] for value in values), "accent"
+    )
 
 
 def _name(text: str) -> str:
@@ -116,9 +147,13 @@ def _table(headings: list[str], rows: list[list[str]], of: int) -> None:
     if not rows:
         return
     lines = [headings, *([f"  {row[0]}", *row[1:]] for row in rows)]
-    widths = [max(len(click.unstyle(cell)) for cell in column) for column in zip(*lines, strict=True)]
+    widths = [
+        max(len(click.unstyle(cell)) for cell in column)
+        for column in zip(*lines, strict=True)
+    ]
     first, *others = (
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]) for line in lines
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
+        for line in lines
     )
     terminal.say(f"\n{first}", "strong")
     click.echo("\n".join(others))

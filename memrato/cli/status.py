@@ -19,7 +19,11 @@ _STAGES = {
 
 
 @click.command()
-@click.option("--blame", is_flag=True, help="Show each team entry's author and date, and which are stale.")
+@click.option(
+    "--blame",
+    is_flag=True,
+    help="Show each team entry's author and date, and which are stale.",
+)
 @terminal.json_option
 def status(blame: bool, as_json: bool) -> None:
     """Show each layer against the budget, what is waiting, and how the last distill went.
@@ -63,11 +67,13 @@ def _show_memory(found: Overview) -> None:
     terminal.say(f"Total: ~{found['tokens']} of {found['budget']} tokens", "strong")
     if not found["exact"]:
         terminal.say(
-            "Tokens are estimated as bytes / 4, until `memrato doctor` fetches the vocabulary.", "faint"
+            "Tokens are estimated as bytes / 4, until `memrato doctor` fetches the vocabulary.",
+            "faint",
         )
     if found["left_out"]:
         terminal.say(
-            f"{len(found['left_out']):,} left out, and given when a prompt bears on them:", "warning"
+            f"{len(found['left_out']):,} left out, and given when a prompt bears on them:",
+            "warning",
         )
         for text in found["left_out"][:_LEFT_OUT_SHOWN]:
             terminal.say(f"  {shorten(text, 100)}", "faint")
@@ -78,7 +84,11 @@ def _show_memory(found: Overview) -> None:
 def _show_outgoing(found: Overview) -> None:
     request = found["pull_request"]
     for stage, meaning in _STAGES.items():
-        if not (changes := [change for change in found["outgoing"] if change["stage"] == stage]):
+        if not (
+            changes := [
+                change for change in found["outgoing"] if change["stage"] == stage
+            ]
+        ):
             continue
         if stage == "sent" and request:
             meaning = (
@@ -88,31 +98,48 @@ def _show_outgoing(found: Overview) -> None:
             )
         terminal.say(f"{counted(len(changes), 'change')} {meaning}:", "accent")
         for change in changes:
-            text = change["target"] if change["action"] in ("retire", "confirm") else change["text"]
+            text = (
+                change["target"]
+                if change["action"] in ("retire", "confirm")
+                else change["text"]
+            )
             terminal.say(f"  {change['action']:<7} {shorten(text, 100)}", "faint")
 
 
 def _show_learning(found: Overview) -> None:
     if found["pending"]:
-        terminal.say(f"{counted(found['pending'], 'proposal')} pending. Run `memrato review`.", "accent")
+        terminal.say(
+            f"{counted(found['pending'], 'proposal')} pending. Run `memrato review`.",
+            "accent",
+        )
     else:
         terminal.say("No proposals pending.")
     if not found["initialised"]:
-        terminal.say("Sessions here are not distilled until you run `memrato init`.", "warning")
+        terminal.say(
+            "Sessions here are not distilled until you run `memrato init`.", "warning"
+        )
         return
     if found["jobs"]:
-        advice = "; one is being distilled now." if found["distilling"] else ". `memrato distill` tries now."
+        advice = (
+            "; one is being distilled now."
+            if found["distilling"]
+            else ". `memrato distill` tries now."
+        )
         terminal.say(f"{counted(found['jobs'], 'session')} waiting{advice}", "accent")
     if last := found["last_distill"]:
         result = f"{counted(last['proposals'], 'proposal')} by {last['backend']}, ${last['cost']:.3f}"
         when = last["at"][:16].replace("T", " ")
         terminal.say(
-            f"Last distill: {when}, " + (f"skipped: {last['skipped']}" if last["skipped"] else result)
+            f"Last distill: {when}, "
+            + (f"skipped: {last['skipped']}" if last["skipped"] else result)
         )
     spend = f", {found['calls_today']} of {found['daily_calls']} calls today, ${found['cost_today']:.3f}"
-    whose = "" if found["backend_of"] == "machine" else f" for this {found['backend_of']}"
+    whose = (
+        "" if found["backend_of"] == "machine" else f" for this {found['backend_of']}"
+    )
     terminal.say(
-        f"Backend: {found['backend']}{whose}" + (" (no model)" if found["backend"] == "rules" else spend)
+        f"Backend: {found['backend']}{whose}"
+        + (" (no model)" if found["backend"] == "rules" else spend)
     )
 
 
@@ -128,4 +155,7 @@ def _show_blame(place: Place) -> None:
 def _blame_as_json(place: Place) -> dict[str, object]:
     from memrato.check import blame
 
-    return {"blame": list(map(asdict, blame.ages(place))), "stale_days": place.config["stale_days"]}
+    return {
+        "blame": list(map(asdict, blame.ages(place))),
+        "stale_days": place.config["stale_days"],
+    }

@@ -29,14 +29,26 @@ def store() -> None:
 @click.argument("name")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
-    "--git", "remote", default="", metavar="URL", help="Its git remote; cloned if DIR is new or empty."
+    "--git",
+    "remote",
+    default="",
+    metavar="URL",
+    help="Its git remote; cloned if DIR is new or empty.",
 )
 @click.option("--read-only", is_flag=True, help="memrato never writes a note there.")
 @click.option("--flat", is_flag=True, help="Its subfolders are not categories.")
-@click.option("--primary", is_flag=True, help="New notes go there unless another store is named.")
+@click.option(
+    "--primary", is_flag=True, help="New notes go there unless another store is named."
+)
 @scope_option
 def add(
-    name: str, folder: Path, remote: str, read_only: bool, flat: bool, primary: bool, scope: str | None
+    name: str,
+    folder: Path,
+    remote: str,
+    read_only: bool,
+    flat: bool,
+    primary: bool,
+    scope: str | None,
 ) -> None:
     """Add a folder of notes. It belongs to the scope that you are in.
 
@@ -54,14 +66,22 @@ def add(
     is_new = not folder.exists()
     with terminal.spinner("Adding"):
         added = stores.add(
-            _place(scope), name, folder, writable=not read_only, flat=flat, primary=primary, remote=remote
+            _place(scope),
+            name,
+            folder,
+            writable=not read_only,
+            flat=flat,
+            primary=primary,
+            remote=remote,
         )
     count = counted(len(notes.paths(stores.find(_place(scope), name))), "note")
     inside = f", in the scope {added.scope}" if added.scope else ""
     if is_new:
         made = "Cloned into" if remote else "Created the folder"
         terminal.say(f"{made} {folders.abbreviate(added.folder)}.")
-    terminal.say(f"Added {name}: {count} in {folders.abbreviate(added.folder)}{inside}.")
+    terminal.say(
+        f"Added {name}: {count} in {folders.abbreviate(added.folder)}{inside}."
+    )
 
 
 @store.command("list")
@@ -74,7 +94,10 @@ def list_(scope: str | None, as_json: bool) -> None:
     Example:
       memrato store list --json
     """
-    counts = {_with_remote(each): len(notes.paths(each)) for each in stores.visible(_place(scope))}
+    counts = {
+        _with_remote(each): len(notes.paths(each))
+        for each in stores.visible(_place(scope))
+    }
     if as_json:
         terminal.print_json([_described(each, count) for each, count in counts.items()])
         return
@@ -99,7 +122,9 @@ def remove(name: str, scope: str | None) -> None:
 
     removed = stores.remove(_place(scope), name)
     problems.clear(name)
-    terminal.say(f"Removed {name}. Its files are still in {folders.abbreviate(removed.folder)}.")
+    terminal.say(
+        f"Removed {name}. Its files are still in {folders.abbreviate(removed.folder)}."
+    )
 
 
 def _place(scope: str | None) -> Place:
@@ -107,7 +132,11 @@ def _place(scope: str | None) -> Place:
 
 
 def _synced(place: Place, name: str, folder: Path) -> Store | None:
-    same = (each for each in stores.visible(place) if (each.name, each.folder) == (name, folder.resolve()))
+    same = (
+        each
+        for each in stores.visible(place)
+        if (each.name, each.folder) == (name, folder.resolve())
+    )
     return next((each for each in same if each.is_added and each.git), None)
 
 
@@ -123,7 +152,9 @@ def _follow(known: Store, remote: str) -> None:
 
 def _with_remote(each: Store) -> Store:
     """The personal store's stands in its repository, and not in the config."""
-    return each._replace(git=redact(stores.origin(each.folder) if each.name == PERSONAL else each.git))
+    return each._replace(
+        git=redact(stores.origin(each.folder) if each.name == PERSONAL else each.git)
+    )
 
 
 def _described(each: Store, count: int) -> dict[str, object]:
@@ -140,5 +171,12 @@ def _described(each: Store, count: int) -> dict[str, object]:
 
 def _traits(each: Store) -> str:
     missing = not each.folder.is_dir() and not each.writable
-    traits = {"primary": each.primary, "read-only": not each.writable, "flat": each.flat, "missing": missing}
-    return ", ".join([name for name, holds in traits.items() if holds] + [each.git] * bool(each.git))
+    traits = {
+        "primary": each.primary,
+        "read-only": not each.writable,
+        "flat": each.flat,
+        "missing": missing,
+    }
+    return ", ".join(
+        [name for name, holds in traits.items() if holds] + [each.git] * bool(each.git)
+    )

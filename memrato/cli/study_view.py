@@ -24,7 +24,10 @@ _INDENT = "   "
 
 
 def announce(reading: Reading, survey: Survey, to_stderr: bool) -> None:
-    messages, tokens = sum(each.messages for each in reading.excerpts), answers.tokens(reading)
+    messages, tokens = (
+        sum(each.messages for each in reading.excerpts),
+        answers.tokens(reading),
+    )
     text = (
         f"To read: {len(reading.excerpts):,} of {counted(len(survey.sessions), 'session')}, with "
         f"{messages:,} of your messages.\nThat is 1 model call of about {tokens:,} tokens."
@@ -36,9 +39,14 @@ def announce(reading: Reading, survey: Survey, to_stderr: bool) -> None:
     click.echo(text, err=to_stderr)
 
 
-def print_report(question: str, survey: Survey, answer: Answer | None, scope: str | None) -> None:
+def print_report(
+    question: str, survey: Survey, answer: Answer | None, scope: str | None
+) -> None:
     _wrapped(question, "strong", "", "")
-    terminal.say(f"{stats_view.subject(survey.reach)} · {stats_view.period(survey.window)}", "faint")
+    terminal.say(
+        f"{stats_view.subject(survey.reach)} · {stats_view.period(survey.window)}",
+        "faint",
+    )
     if not survey.sessions:
         terminal.say("\nNo sessions in this period.")
         return
@@ -53,7 +61,8 @@ def print_report(question: str, survey: Survey, answer: Answer | None, scope: st
     if answer and answer.findings:
         first = answer.findings[0].sessions[0].short_id
         terminal.say(
-            f"\nOpen a session with: memrato show {first}{f' --scope {scope}' * bool(scope)}", "faint"
+            f"\nOpen a session with: memrato show {first}{f' --scope {scope}' * bool(scope)}",
+            "faint",
         )
 
 
@@ -72,10 +81,13 @@ def _print_answer(answer: Answer) -> None:
     for number, finding in enumerate(answer.findings, 1):
         _print_finding(number, finding)
     if not answer.findings:
-        terminal.say(f"\nNo finding in the {counted(answer.read, 'session')} that the model read.")
+        terminal.say(
+            f"\nNo finding in the {counted(answer.read, 'session')} that the model read."
+        )
     if answer.dropped:
         terminal.say(
-            f"\nLeft out: {counted(answer.dropped, 'claim')} that the sessions do not bear out.", "faint"
+            f"\nLeft out: {counted(answer.dropped, 'claim')} that the sessions do not bear out.",
+            "faint",
         )
 
 
@@ -83,14 +95,20 @@ def _print_finding(number: int, finding: Finding) -> None:
     terminal.say()
     _wrapped(finding.claim, "plain", f"{number}. ")
     if evidence := finding.evidence:
-        _wrapped(f'{"You" if evidence.speaker == "user" else "Agent"}: "{evidence.quote}"', "faint")
+        _wrapped(
+            f'{"You" if evidence.speaker == "user" else "Agent"}: "{evidence.quote}"',
+            "faint",
+        )
     ids = " ".join(session.short_id for session in finding.sessions)
     _wrapped(f"Seen in {counted(len(finding.sessions), 'session')}: {ids}", "accent")
     if finding.change:
         _wrapped(f"Change: {finding.change}", "good")
     if finding.proposed:
         _wrapped(f"Proposed: {finding.proposed}", "warning")
-        _wrapped(f"It waits for `memrato review` in {folders.abbreviate(Path(finding.waits_in))}", "faint")
+        _wrapped(
+            f"It waits for `memrato review` in {folders.abbreviate(Path(finding.waits_in))}",
+            "faint",
+        )
 
 
 def _wrapped(text: str, tone: Tone, first: str = _INDENT, rest: str = _INDENT) -> None:

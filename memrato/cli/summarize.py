@@ -18,8 +18,16 @@ from memrato.text.strings import counted, shorten
 @click.argument("ids", nargs=-1)
 @all_option
 @scope_option
-@click.option("--since", metavar="AGE|DATE", help="Only sessions that are newer, such as 2w.")
-@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="At most this many, newest first.")
+@click.option(
+    "--since", metavar="AGE|DATE", help="Only sessions that are newer, such as 2w."
+)
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(1),
+    metavar="N",
+    help="At most this many, newest first.",
+)
 @click.option(
     "--day",
     is_flag=False,
@@ -57,9 +65,15 @@ def summarize(
 
         if ids or since or limit or as_json:
             raise click.UsageError("--day takes no ids, --since, --limit or --json.")
-        day_note.offer(reach(locate(), scope=scope).place, day, dry_run=dry_run, yes=yes)
+        day_note.offer(
+            reach(locate(), scope=scope).place, day, dry_run=dry_run, yes=yes
+        )
         return 0
-    covered = widest(locate(), scope=scope) if ids else reach(locate(), everywhere=everywhere, scope=scope)
+    covered = (
+        widest(locate(), scope=scope)
+        if ids
+        else reach(locate(), everywhere=everywhere, scope=scope)
+    )
     start = clock.since(since).timestamp() if since else 0
     waiting, left_out = digests.waiting(covered, ids, start, OBSERVER)
     for line in routes.why_left_out(left_out):
@@ -74,10 +88,18 @@ def summarize(
     aliases = [proposal.text for each in done.values() for proposal in each.aliases]
     if as_json:
         written = [{"id": name, "digest": each.digest} for name, each in done.items()]
-        terminal.print_json({"waiting": len(waiting) - len(done), "digests": written, "aliases": aliases})
+        terminal.print_json(
+            {
+                "waiting": len(waiting) - len(done),
+                "digests": written,
+                "aliases": aliases,
+            }
+        )
     elif done:
         proposed = f" Proposed {counted(len(aliases), 'alias', 'aliases')}: see `memrato review`."
-        terminal.say(f"Summarized {counted(len(done), 'session')}.{proposed * bool(aliases)}")
+        terminal.say(
+            f"Summarized {counted(len(done), 'session')}.{proposed * bool(aliases)}"
+        )
     is_complete = len(done) == len(jobs) and not (ids and left_out)
     return 0 if dry_run or is_complete else 1
 
@@ -125,5 +147,7 @@ def _run(place: Place, jobs: list[Job], quiet: bool) -> dict[str, Digested]:
                 break
         else:
             if not quiet:
-                terminal.say(f"{name[:8]}  {shorten(done[name].digest['summary'], 100)}")
+                terminal.say(
+                    f"{name[:8]}  {shorten(done[name].digest['summary'], 100)}"
+                )
     return done

@@ -18,7 +18,9 @@ T = TypeVar("T")
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "accent": "cyan"}
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON, for scripts."
+)
 yes_option = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
 
 
@@ -27,7 +29,10 @@ def styled(text: str, tone: Tone = "plain") -> str:
     if tone == "plain" or os.environ.get("NO_COLOR"):
         return text
     return click.style(
-        text, fg=_COLOURS.get(tone), bold=tone == "strong" or None, dim=tone == "faint" or None
+        text,
+        fg=_COLOURS.get(tone),
+        bold=tone == "strong" or None,
+        dim=tone == "faint" or None,
     )
 
 
@@ -80,13 +85,16 @@ def confirm(question: str, yes: bool = False, *, unattended: bool = False) -> No
             return
     if answer.strip().lower() not in ("y", "yes"):
         raise MemratoError(
-            "Nothing was done." + ("" if answer else " Pass --yes to go ahead without asking.")
+            "Nothing was done."
+            + ("" if answer else " Pass --yes to go ahead without asking.")
         )
 
 
 def progress(items: Sequence[T], label: str) -> Iterable[T]:
     hidden = len(items) < 2 or not sys.stderr.isatty()
-    with click.progressbar(items, label=label, file=sys.stderr, show_pos=True, hidden=hidden) as bar:
+    with click.progressbar(
+        items, label=label, file=sys.stderr, show_pos=True, hidden=hidden
+    ) as bar:
         yield from bar
 
 
@@ -99,7 +107,9 @@ def spinner(label: str) -> Iterator[None]:
     def spin() -> None:
         frames = itertools.cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
         while not finished.wait(0.1):
-            click.echo(f"\r{styled(next(frames), 'accent')} {label}", nl=False, err=True)
+            click.echo(
+                f"\r{styled(next(frames), 'accent')} {label}", nl=False, err=True
+            )
         click.echo("\r\x1b[K", nl=False, err=True)
 
     thread = threading.Thread(target=spin, daemon=True)

@@ -29,16 +29,29 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
     place = project.locate(despite_problems=True)
     site = everywhere(place) if for_all else here(place)
     edits = setup.uninstall(site, clients or list(CLIENTS))
-    if site.project and not project.has_opted_in(site.place) and not setup.others_opted_in(site):
+    if (
+        site.project
+        and not project.has_opted_in(site.place)
+        and not setup.others_opted_in(site)
+    ):
         merge_driver.remove(site.place)
     cache.clear()
     terminal.say(
-        "The wiring is removed, and your memory is kept." if edits else "Nothing was wired.", "strong"
+        "The wiring is removed, and your memory is kept."
+        if edits
+        else "Nothing was wired.",
+        "strong",
     )
     wiring_view.show_edits(site, edits)
     if site.project and any(git.is_tracked(edit.path) for edit in edits):
-        terminal.say("Commit this to remove memrato for the team, or `git restore` it to leave theirs.")
+        terminal.say(
+            "Commit this to remove memrato for the team, or `git restore` it to leave theirs."
+        )
     if site.project and project.has_opted_in(None):
-        terminal.warn("`init --global` still covers this folder. `memrato uninstall --global` undoes that.")
+        terminal.warn(
+            "`init --global` still covers this folder. `memrato uninstall --global` undoes that."
+        )
     if for_all and not project.has_opted_in(None):
-        terminal.say("Projects keep their own wiring. `memrato service uninstall` ends the service.")
+        terminal.say(
+            "Projects keep their own wiring. `memrato service uninstall` ends the service."
+        )

@@ -34,8 +34,15 @@ def watch() -> None:
 
 @watch.command()
 @click.argument("words", metavar="QUESTION", nargs=-1, required=True)
-@click.option("--weeks", type=click.IntRange(1, 52), metavar="N", help="How long it runs; 2 by default.")
-@click.option("--days", type=click.IntRange(1, 365), metavar="N", help="The same, in days.")
+@click.option(
+    "--weeks",
+    type=click.IntRange(1, 52),
+    metavar="N",
+    help="How long it runs; 2 by default.",
+)
+@click.option(
+    "--days", type=click.IntRange(1, 365), metavar="N", help="The same, in days."
+)
 @all_option
 @scope_option
 @terminal.json_option
@@ -65,9 +72,14 @@ def start(
         terminal.say(
             f"Started watch {begun.id}: {stats_view.subject(covered)}, {stats_view.period(begun.window)}."
         )
-        terminal.say(f"For the numbers so far: memrato watch report {_named(begun, scope)}", "faint")
+        terminal.say(
+            f"For the numbers so far: memrato watch report {_named(begun, scope)}",
+            "faint",
+        )
     if backends.usual_model(place).backend == "rules":
-        terminal.warn("With no model, the report has only numbers. See `memrato config get model.backend`.")
+        terminal.warn(
+            "With no model, the report has only numbers. See `memrato config get model.backend`."
+        )
 
 
 @watch.command("list")
@@ -146,19 +158,29 @@ def _candidates(name: str, scope: str | None) -> tuple[Place, list[Watch]]:
     found = [each for each in records.within(covered) if each.id.startswith(name)]
     if not found:
         which = f"has the id {name!r}" if name else "covers this project"
-        raise MemratoError(f"No watch here {which}. `memrato watch list --all` names them.")
+        raise MemratoError(
+            f"No watch here {which}. `memrato watch list --all` names them."
+        )
     return covered.place, found
 
 
 def _only(candidates: list[Watch]) -> Watch:
     if len(candidates) > 1:
         ids = ", ".join(each.id for each in candidates)
-        raise MemratoError(f"Several watches could be meant: {ids}. Give the id of one.")
+        raise MemratoError(
+            f"Several watches could be meant: {ids}. Give the id of one."
+        )
     return candidates[0]
 
 
 def _report(
-    found: Watch, place: Place, scope: str | None, as_json: bool, *, finish_it: bool, yes: bool
+    found: Watch,
+    place: Place,
+    scope: str | None,
+    as_json: bool,
+    *,
+    finish_it: bool,
+    yes: bool,
 ) -> None:
     surveyed = survey.take(found.reach(place), found.window, OBSERVER)
     if finish_it:
@@ -172,18 +194,27 @@ def _report(
     answer = found.answer and final_report.standing(found.answer, surveyed)
     if as_json:
         terminal.print_json(
-            {**study_view.as_json(found.question, surveyed, answer), "watch": _as_json(found)}
+            {
+                **study_view.as_json(found.question, surveyed, answer),
+                "watch": _as_json(found),
+            }
         )
         return
     study_view.print_report(found.question, surveyed, answer, scope)
     if found.state == "ended":
-        terminal.say("\nThe findings need a model. Install Claude Code or set ANTHROPIC_API_KEY.", "warning")
+        terminal.say(
+            "\nThe findings need a model. Install Claude Code or set ANTHROPIC_API_KEY.",
+            "warning",
+        )
     elif not found.finished:
         terminal.say(
-            f"\nStill running. For the findings now: memrato watch finish {_named(found, scope)}", "faint"
+            f"\nStill running. For the findings now: memrato watch finish {_named(found, scope)}",
+            "faint",
         )
     elif surveyed.sessions and not answer:
-        terminal.say("\nNo model read these sessions, so there are only the numbers.", "faint")
+        terminal.say(
+            "\nNo model read these sessions, so there are only the numbers.", "faint"
+        )
 
 
 def _named(found: Watch, scope: str | None) -> str:
@@ -192,7 +223,8 @@ def _named(found: Watch, scope: str | None) -> str:
 
 def _as_json(found: Watch) -> dict[str, Any]:
     since, until = (
-        datetime.fromtimestamp(each).astimezone().isoformat(timespec="seconds") for each in found.window
+        datetime.fromtimestamp(each).astimezone().isoformat(timespec="seconds")
+        for each in found.window
     )
     return {
         "id": found.id,

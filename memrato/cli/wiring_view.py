@@ -21,7 +21,11 @@ def show_edits(site: Site, edits: list[Edit]) -> None:
     for edit in edits:
         name = site.label(edit.path).ljust(width)
         line = f"  {terminal.styled(edit.verb, 'good')}  {terminal.styled(name)}"
-        click.echo(f"{line}  {terminal.styled(edit.purpose, 'faint')}" if edit.purpose else line.rstrip())
+        click.echo(
+            f"{line}  {terminal.styled(edit.purpose, 'faint')}"
+            if edit.purpose
+            else line.rstrip()
+        )
 
 
 def what_leaves(model: Model) -> str:
@@ -36,11 +40,20 @@ def what_leaves(model: Model) -> str:
 
 def offer_to_remove_imports(site: Site) -> None:
     """Only to a person at a terminal."""
-    if not (site.project and sys.stdin.isatty() and sys.stdout.isatty()) or in_agent_session():
+    if (
+        not (site.project and sys.stdin.isatty() and sys.stdout.isatty())
+        or in_agent_session()
+    ):
         return
     with contextlib.suppress(questions.Quit):
         for found in reversed(memory_imports.find(site.root)):
             where = f"{site.label(found.file)}:{found.line}"
-            terminal.say(f"{where} imports @{found.name}, which the hooks already give.", "warning")
-            if questions.choose("Remove this second copy?", ["yes", "no"], "yes") == "yes":
+            terminal.say(
+                f"{where} imports @{found.name}, which the hooks already give.",
+                "warning",
+            )
+            if (
+                questions.choose("Remove this second copy?", ["yes", "no"], "yes")
+                == "yes"
+            ):
                 memory_imports.remove(found)

@@ -31,7 +31,9 @@ class ReadList:
         before = self._load(text)
         if _FILE in _as_list(before.get("read")):
             return text
-        wired = _added(text) if "read" in before else textfiles.with_lines(text, _KEY_LINE)
+        wired = (
+            _added(text) if "read" in before else textfiles.with_lines(text, _KEY_LINE)
+        )
         with contextlib.suppress(MemratoError):
             after = self._load(wired)
             if _as_list(after.get("read")) == [_FILE, *_as_list(before.get("read"))]:
@@ -51,9 +53,13 @@ class ReadList:
         try:
             settings = yaml.safe_load(text) or {}
         except yaml.YAMLError as error:
-            raise MemratoError(f"{self.path} is not valid YAML. Fix it and try again: {error}") from error
+            raise MemratoError(
+                f"{self.path} is not valid YAML. Fix it and try again: {error}"
+            ) from error
         if not isinstance(settings, dict):
-            raise MemratoError(f"{self.path}: expected lines of `key: value`. Fix it and try again.")
+            raise MemratoError(
+                f"{self.path}: expected lines of `key: value`. Fix it and try again."
+            )
         return settings
 
 
@@ -75,6 +81,8 @@ def _added(text: str) -> str:
         return f"{text[:start]}['{_FILE}', {text[start:end]} ]{text[end:]}"
     if node.flow_style:
         return f'{text[: start + 1]}"{_FILE}", {text[start + 1 :]}'
-    start = text.rfind("\n", 0, node.value[0].start_mark.index if node.value else start) + 1
+    start = (
+        text.rfind("\n", 0, node.value[0].start_mark.index if node.value else start) + 1
+    )
     margin = text[start:][: len(text[start:]) - len(text[start:].lstrip(" "))]
     return f"{text[:start]}{margin}- {_FILE}{_TAG}{textfiles.newline_of(text)}{text[start:]}"

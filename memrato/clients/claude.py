@@ -15,15 +15,23 @@ PERSONAL = claude_folders.PERSONAL_SETTINGS
 
 def loaded_settings(place: Place) -> list[Path]:
     """The files that a session in this folder loads, the weakest first."""
-    return [claude_folders.user_settings(), *claude_folders.project_settings(place.folder)]
+    return [
+        claude_folders.user_settings(),
+        *claude_folders.project_settings(place.folder),
+    ]
 
 
 def start_commands(place: Place) -> set[str]:
     """Ours, of those that a session in this folder runs. The client runs equal commands once."""
     wired: set[str] = set()
     for path in loaded_settings(place):
-        with contextlib.suppress(MemratoError):  # The client passes over such a file too.
-            wired.update(command for _, command in Settings(path, "", {"SessionStart": []}).wired_now())
+        with contextlib.suppress(
+            MemratoError
+        ):  # The client passes over such a file too.
+            wired.update(
+                command
+                for _, command in Settings(path, "", {"SessionStart": []}).wired_now()
+            )
     return wired
 
 

@@ -31,9 +31,16 @@ def wiring(site: Site, mcp: bool) -> list[Settings | Skill]:
         Skill(site.file(".claude/skills/memrato/SKILL.md", client_home())),
     ]
     if site.project:
-        wired.insert(0, Settings(site.file(claude.SHARED), "hooks", _hooks(commands.COMMITTED_PARTS)))
+        wired.insert(
+            0,
+            Settings(
+                site.file(claude.SHARED), "hooks", _hooks(commands.COMMITTED_PARTS)
+            ),
+        )
     if mcp:
-        user_file = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+        user_file = Path(
+            os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"
+        )
         path = site.file(".mcp.json") if site.project else user_file
         wired.append(Settings(path, "the MCP server", members=MCP_SERVER))
     return wired
@@ -49,7 +56,11 @@ def personal_settings(site: Site, mcp: bool) -> Settings:
         rules["enabledMcpjsonServers",] = ["memrato"]
     budget = (site.place.config if site.project else config.load())["budget_tokens"]
     parts = max(commands.COMMITTED_PARTS, math.ceil(budget / _TOKENS_PER_PART))
-    path = checkout(site.place) / claude.PERSONAL if site.project else client_home() / "settings.json"
+    path = (
+        checkout(site.place) / claude.PERSONAL
+        if site.project
+        else client_home() / "settings.json"
+    )
     purpose = "your own hooks, and what the agent may run"
     return Settings(path, purpose, _hooks(parts), rules, personal=bool(site.project))
 

@@ -9,7 +9,9 @@ from memrato.clients.site import Site
 from memrato.clients.textfiles import Block
 
 _SERVER = ("[mcp_servers.memrato]", 'command = "memrato"', 'args = ["mcp"]')
-_OTHER_SERVER = r"^[ \t]*(?:mcp_servers[ \t]*=|\[?mcp_servers\.\"?memrato\b|memrato[ \t]*=)"
+_OTHER_SERVER = (
+    r"^[ \t]*(?:mcp_servers[ \t]*=|\[?mcp_servers\.\"?memrato\b|memrato[ \t]*=)"
+)
 
 
 def wiring(site: Site, mcp: bool) -> list[Settings | Block]:
@@ -19,7 +21,16 @@ def wiring(site: Site, mcp: bool) -> list[Settings | Block]:
         "UserPromptSubmit": command_hooks("prompt", "codex"),
         "SessionEnd": command_hooks("end", "codex", timeout=3),
     }
-    wired: list[Settings | Block] = [Settings(site.file(".codex/hooks.json", folder), "hooks", hooks)]
+    wired: list[Settings | Block] = [
+        Settings(site.file(".codex/hooks.json", folder), "hooks", hooks)
+    ]
     if mcp:
-        wired.append(Block(site.file(".codex/config.toml", folder), "the MCP server", _SERVER, _OTHER_SERVER))
+        wired.append(
+            Block(
+                site.file(".codex/config.toml", folder),
+                "the MCP server",
+                _SERVER,
+                _OTHER_SERVER,
+            )
+        )
     return wired

@@ -21,7 +21,9 @@ _PUBLIC_PART = (
 # What 0.1.0 wrote. It is still in people's settings, until `init` replaces it.
 _WHOLE_PART = "{t+=length($0)+1} int(t/9000)==%d"
 _CALL = re.compile(r"memrato hook ([a-z]+)(?: ([1-9][0-9]{0,2}))?(?: ([a-z]+))? 2>")
-_GO_CALL = re.compile(r"(?:npx (?:-y |--yes )?|[\w~$./@-]*/)?memrato (?:inject|distill)")
+_GO_CALL = re.compile(
+    r"(?:npx (?:-y |--yes )?|[\w~$./@-]*/)?memrato (?:inject|distill)"
+)
 
 
 def hook(event: str, part: int = 0, client: str = "") -> str:

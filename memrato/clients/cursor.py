@@ -10,7 +10,9 @@ from memrato.errors import MemratoError
 
 
 def wiring(site: Site, mcp: bool) -> list[Settings]:
-    server = Settings(site.file(".cursor/mcp.json"), "the MCP server", members=MCP_SERVER)
+    server = Settings(
+        site.file(".cursor/mcp.json"), "the MCP server", members=MCP_SERVER
+    )
     return [_hooks(site.root), server] if mcp else [_hooks(site.root)]
 
 
@@ -28,4 +30,6 @@ def _hooks(root: Path) -> Settings:
         "sessionStart": [{"command": commands.hook("start", 1, "cursor")}],
         "sessionEnd": [{"command": commands.hook("end", client="cursor")}],
     }
-    return Settings(root / ".cursor/hooks.json", "hooks", hooks, grouped=False, base={"version": 1})
+    return Settings(
+        root / ".cursor/hooks.json", "hooks", hooks, grouped=False, base={"version": 1}
+    )

@@ -21,7 +21,13 @@ class Edit:
 
     @property
     def verb(self) -> str:
-        return "created" if self.before is None else "removed" if self.after is None else "updated"
+        return (
+            "created"
+            if self.before is None
+            else "removed"
+            if self.after is None
+            else "updated"
+        )
 
 
 class Plan:
@@ -38,7 +44,11 @@ class Plan:
         if planned := self._edits.get(os.path.realpath(path)):
             return planned.after
         sparse.download(path)
-        return sparse.read_text(path) if path.exists() or sparse.is_left_out(path) else None
+        return (
+            sparse.read_text(path)
+            if path.exists() or sparse.is_left_out(path)
+            else None
+        )
 
     def put(self, path: Path, purpose: str, text: str | None) -> None:
         planned = self._edits.get(os.path.realpath(path))
@@ -65,8 +75,12 @@ class Plan:
         try:
             path.resolve().unlink()
         except OSError as error:
-            raise MemratoError(f"Cannot remove {path}: {error.strerror}. Check its folder.") from error
-        with contextlib.suppress(OSError):  # Ends at the first folder that holds anything.
+            raise MemratoError(
+                f"Cannot remove {path}: {error.strerror}. Check its folder."
+            ) from error
+        with contextlib.suppress(
+            OSError
+        ):  # Ends at the first folder that holds anything.
             for folder in path.parents:
                 if folder == self.site.root:
                     break

@@ -15,4 +15,11 @@ def wiring(site: Site, mcp: bool) -> list[Settings]:
         "SessionEnd": command_hooks("end", "gemini", timeout=10_000),
     }
     path = site.file(".gemini/settings.json", folder)
-    return [Settings(path, "hooks" + " and the MCP server" * mcp, hooks, members=MCP_SERVER if mcp else {})]
+    return [
+        Settings(
+            path,
+            "hooks" + " and the MCP server" * mcp,
+            hooks,
+            members=MCP_SERVER if mcp else {},
+        )
+    ]

@@ -11,6 +11,7 @@ from memrato.clients.site import Site
 from memrato.errors import MemratoError
 from memrato.project import MEMORY
 from memrato.system import files, git
+from memrato.text.strings import BOM
 
 _PRIVATE = (f"{MEMORY}/local.md", f"{MEMORY}/proposed.md")
 TRACKED_SETTINGS = (
@@ -26,7 +27,11 @@ def add_rules(plan: Plan) -> None:
     if repository:
         anywhere = tuple(f"**/{name}" for name in (*_PRIVATE, claude.PERSONAL))
         _add(plan, repository.common / "info/exclude", (*anywhere, files.DRAFTS))
-    _add(plan, site.file(".gitignore"), _PRIVATE if repository else (*_PRIVATE, claude.PERSONAL))
+    _add(
+        plan,
+        site.file(".gitignore"),
+        _PRIVATE if repository else (*_PRIVATE, claude.PERSONAL),
+    )
 
 
 def exposed(site: Site) -> list[str]:
@@ -50,13 +55,21 @@ def hides_team_memory(site: Site) -> bool:
 
 def _is_ignored(root: Path, name: str) -> bool | None:
     """None where git cannot say."""
-    return {0: True, 1: False}.get(git.run(root, "check-ignore", "-q", os.path.normpath(name)).code)
+    return {0: True, 1: False}.get(
+        git.run(root, "check-ignore", "-q", os.path.normpath(name)).code
+    )
 
 
 def _add(plan: Plan, path: Path, rules: tuple[str, ...]) -> None:
     text = plan.read(path) or ""
     newline = textfiles.newline_of(text)
-    present = {re.sub("^/", "", line.rstrip()) for line in text.removeprefix(files.BOM).splitlines()}
+    present = {
+        re.sub("^/", "", line.rstrip()) for line in text.removeprefix(BOM).splitlines()
+    }
     if missing := [rule for rule in rules if rule not in present]:
-        gap = "" if text.removeprefix(files.BOM)[-1:] in ("", "\n") else newline
-        plan.put(path, "keeps your own files out of git", text + gap + newline.join(missing) + newline)
+        gap = "" if text.removeprefix(BOM)[-1:] in ("", "\n") else newline
+        plan.put(
+            path,
+            "keeps your own files out of git",
+            text + gap + newline.join(missing) + newline,
+        )

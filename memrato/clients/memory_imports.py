@@ -11,6 +11,7 @@ from memrato.errors import MemratoError
 from memrato.project import MEMORY, confined
 from memrato.system import files
 from memrato.system.locks import Lock
+from memrato.text.strings import BOM
 
 _LOADED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 # The client follows no import in code or in a comment.
@@ -30,7 +31,9 @@ class Import:
 
 def find(root: Path) -> list[Import]:
     memory = {(root / MEMORY / name).resolve() for name in ("project.md", "local.md")}
-    loaded = [path.resolve() for name in _LOADED if (path := root / name).exists()] or [root / "AGENTS.md"]
+    loaded = [path.resolve() for name in _LOADED if (path := root / name).exists()] or [
+        root / "AGENTS.md"
+    ]
     found = []
     for path in loaded:  # The list grows, since an imported file may import others.
         for each in _imports(path, root):
@@ -54,9 +57,11 @@ def remove(found: Import) -> None:
     with Lock(found.file.parent):
         lines = re.findall(r".*\n?", files.read_text(found.file))
         for at, line in enumerate(lines[found.line - 1 : found.line], found.line - 1):
-            alone = line.strip(f" \t\r\n-*{files.BOM}") == f"@{found.name}"
+            alone = line.strip(f" \t\r\n-*{BOM}") == f"@{found.name}"
             lines[at] = (
-                files.BOM * line.count(files.BOM) if alone else line.replace(f"@{found.name}", found.name)
+                BOM * line.count(BOM)
+                if alone
+                else line.replace(f"@{found.name}", found.name)
             )
         files.write(found.file, "".join(lines))
 
@@ -66,4 +71,6 @@ def _imports(path: Path, root: Path) -> Iterator[Import]:
         text = files.read_text(confined(path, root))
         for match in _IMPORT.finditer(text):
             if match["name"]:
-                yield Import(path, text.count("\n", 0, match.start()) + 1, match["name"])
+                yield Import(
+                    path, text.count("\n", 0, match.start()) + 1, match["name"]
+                )

@@ -26,7 +26,11 @@ def recall(site: Site, settings: Settings) -> Marks:
 
 def key(site: Site, settings: Settings) -> str:
     """It stays the same when the clone is moved."""
-    return os.path.relpath(settings.path, checkout(site.place)) if site.project else str(settings.path)
+    return (
+        os.path.relpath(settings.path, checkout(site.place))
+        if site.project
+        else str(settings.path)
+    )
 
 
 def _notes(site: Site) -> dict[str, Marks]:
@@ -44,7 +48,10 @@ def _from_history(site: Site, settings: Settings) -> Marks:
     wired_in = git.run(
         folder, "log", "-1", "--format=%H", "--no-textconv", f"-S{sign}", "--", name
     ).out.strip()
-    if wired_in and (earlier := git.run(folder, "cat-file", "blob", f"{wired_in}^:{name}")).ok:
+    if (
+        wired_in
+        and (earlier := git.run(folder, "cat-file", "blob", f"{wired_in}^:{name}")).ok
+    ):
         with contextlib.suppress(MemratoError):
             return settings.marks(earlier.out)
     return {}

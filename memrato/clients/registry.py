@@ -22,13 +22,23 @@ class Client:
 CLIENTS = {
     "claude": Client("Claude Code", claude_wiring.wiring),
     "codex": Client(
-        "Codex CLI", codex.wiring, "Start `codex` here once and trust the hooks: it skips them until then."
+        "Codex CLI",
+        codex.wiring,
+        "Start `codex` here once and trust the hooks: it skips them until then.",
     ),
     "gemini": Client(
-        "Gemini CLI", gemini.wiring, "Gemini CLI runs a project's hooks only in a folder that you trust."
+        "Gemini CLI",
+        gemini.wiring,
+        "Gemini CLI runs a project's hooks only in a folder that you trust.",
     ),
-    "cursor": Client("Cursor", cursor.wiring, "Cursor gets the memory, but its sessions are not distilled."),
+    "cursor": Client(
+        "Cursor",
+        cursor.wiring,
+        "Cursor gets the memory, but its sessions are not distilled.",
+    ),
     "aider": Client(
-        "aider", aider.wiring, "aider reads project.md whole when started here. It is not distilled."
+        "aider",
+        aider.wiring,
+        "aider reads project.md whole when started here. It is not distilled.",
     ),
 }

@@ -38,19 +38,31 @@ class Settings:
         wanted = [hook["command"] for hooks in self.hooks.values() for hook in hooks]
         present = set(self.wired(text))
         for event, hooks in self.hooks.items():
-            if missing := [hook for hook in hooks if (event, hook["command"]) not in present]:
-                text = self._extend(text, ("hooks", event), [{"hooks": missing}] if self.grouped else missing)
+            if missing := [
+                hook for hook in hooks if (event, hook["command"]) not in present
+            ]:
+                text = self._extend(
+                    text,
+                    ("hooks", event),
+                    [{"hooks": missing}] if self.grouped else missing,
+                )
         for route, rules in self.rules.items():
             held = json_edits.find(self._parse(text), route)
-            if absent := [rule for rule in rules if not (isinstance(held, list) and rule in held)]:
+            if absent := [
+                rule for rule in rules if not (isinstance(held, list) and rule in held)
+            ]:
                 text = self._extend(text, route, absent)
         for (group, name), value in self.members.items():
             if (held := json_edits.find(self._parse(text), (group, name))) is None:
                 text = self._extend(text, (group,), {name: value})
             elif held != value:
-                raise MemratoError(f"{self.path}: {group} has another {name!r}. Remove it and try again.")
+                raise MemratoError(
+                    f"{self.path}: {group} has another {name!r}. Remove it and try again."
+                )
         # The Go memrato's hooks, and parts that a smaller budget no longer needs.
-        while surplus := [route for route, command in self._hooks(text) if command not in wanted]:
+        while surplus := [
+            route for route, command in self._hooks(text) if command not in wanted
+        ]:
             text = self._remove(text, surplus[-1], {})
         return text
 
@@ -62,15 +74,27 @@ class Settings:
         for route, name in reversed(list(self._others(text))):
             if name not in marks:
                 text = self._remove(text, route, marks)
-        return marks.get(_name(())) if text != before and self._parse(text) in ({}, self.base) else text
+        return (
+            marks.get(_name(()))
+            if text != before and self._parse(text) in ({}, self.base)
+            else text
+        )
 
     def marks(self, text: str) -> Marks:
         value = self._parse(text)
         if value in ({}, self.base):
             return {_name(()): text}
-        routes: list[Route] = [*(("hooks", event) for event in self.hooks), *self.rules, *self.members]
-        containers = {route[:length] for route in routes for length in range(1, len(route) + 1)}
-        empty = [route for route in containers if json_edits.find(value, route) in ({}, [])]
+        routes: list[Route] = [
+            *(("hooks", event) for event in self.hooks),
+            *self.rules,
+            *self.members,
+        ]
+        containers = {
+            route[:length] for route in routes for length in range(1, len(route) + 1)
+        }
+        empty = [
+            route for route in containers if json_edits.find(value, route) in ({}, [])
+        ]
         held = {name: "" for _, name in self._others(text)}
         return held | {_name(route): json_edits.source(text, route) for route in empty}
 
@@ -90,7 +114,11 @@ class Settings:
         for event in self.hooks:
             routes = _items(settings, ("hooks", event))
             if self.grouped:
-                routes = [route for group in routes for route in _items(settings, (*group, "hooks"))]
+                routes = [
+                    route
+                    for group in routes
+                    for route in _items(settings, (*group, "hooks"))
+                ]
             for route in routes:
                 command = json_edits.find(settings, (*route, "command"))
                 if commands.parse(command) or commands.is_from_go(command):
@@ -113,7 +141,11 @@ class Settings:
         if route and not (isinstance(parent, dict) and route[-1] in parent):
             return self._extend(text, route[:-1], {str(route[-1]): new})
         if not isinstance(json_edits.find(settings, route), type(new)):
-            kind = "an object, in braces" if isinstance(new, dict) else "a list, in brackets"
+            kind = (
+                "an object, in braces"
+                if isinstance(new, dict)
+                else "a list, in brackets"
+            )
             raise MemratoError(
                 f"{self.path}: {'.'.join(map(str, route))} must be {kind}. Fix it and try again."
             )
@@ -130,9 +162,14 @@ class Settings:
         return self._remove(text, parent[:3] if is_group else parent, marks)
 
 
-def command_hooks(event: str, client: str = "", parts: int = 0, **options: int) -> list[dict[str, Any]]:
+def command_hooks(
+    event: str, client: str = "", parts: int = 0, **options: int
+) -> list[dict[str, Any]]:
     numbers = range(1, parts + 1) if parts else [0]
-    return [{"type": "command", "command": commands.hook(event, n, client), **options} for n in numbers]
+    return [
+        {"type": "command", "command": commands.hook(event, n, client), **options}
+        for n in numbers
+    ]
 
 
 def _items(settings: dict[str, Any], route: Route) -> list[Route]:

@@ -16,6 +16,7 @@ from memrato.project import MEMORY, PROJECT_FILE, Place, Project
 from memrato.system import files, git
 from memrato.system.git import sparse
 from memrato.system.locks import Lock
+from memrato.text.strings import BOM
 
 
 def plan(site: Site, clients: Collection[str], mcp: bool) -> Plan:
@@ -26,7 +27,9 @@ def plan(site: Site, clients: Collection[str], mcp: bool) -> Plan:
         gitignore.add_rules(planned)
     for name in clients:
         if not (wired := CLIENTS[name].wiring(site, mcp)):
-            raise MemratoError(f"{name} is wired one project at a time. Run this there, without --global.")
+            raise MemratoError(
+                f"{name} is wired one project at a time. Run this there, without --global."
+            )
         for wiring in wired:
             _wire(planned, wiring)
     return planned
@@ -45,14 +48,20 @@ def uninstall(site: Site, clients: Collection[str]) -> list[Edit]:
     """Memory files stay, and so do the rules that keep them out of git."""
     with _lock(site):
         planned = Plan(site)
-        for wiring in (wiring for name in clients for wiring in CLIENTS[name].wiring(site, True)):
+        for wiring in (
+            wiring for name in clients for wiring in CLIENTS[name].wiring(site, True)
+        ):
             if not _holds_ours(wiring) or _serves_another_project(site, wiring):
                 continue
             site.require_inside(wiring.path)
             if (text := planned.read(wiring.path)) is None:
                 continue
             if isinstance(wiring, Settings):
-                planned.put(wiring.path, "", wiring.unwire(text, original_settings.recall(site, wiring)))
+                planned.put(
+                    wiring.path,
+                    "",
+                    wiring.unwire(text, original_settings.recall(site, wiring)),
+                )
             else:
                 planned.put(wiring.path, "", wiring.unwire(text))
         edits = planned.apply()
@@ -69,13 +78,24 @@ def wired_clients(site: Site) -> list[str]:
     return [
         name
         for name, client in CLIENTS.items()
-        if any(map(_holds_ours, [each for each in client.wiring(site, False) if each.path.suffix != ".md"]))
+        if any(
+            map(
+                _holds_ours,
+                [
+                    each
+                    for each in client.wiring(site, False)
+                    if each.path.suffix != ".md"
+                ],
+            )
+        )
     ]
 
 
 def lacks_personal_settings(site: Site) -> bool:
     """Whether git tracks the project's, and `init --global` does not make up for that."""
-    is_tracked = gitignore.is_shared_by_mistake(claude_wiring.personal_settings(site, mcp=False))
+    is_tracked = gitignore.is_shared_by_mistake(
+        claude_wiring.personal_settings(site, mcp=False)
+    )
     return is_tracked and "claude" not in wired_clients(everywhere(site.place))
 
 
@@ -83,13 +103,22 @@ def others_opted_in(site: Site) -> bool:
     """Whether another project in the same repository is set up."""
     if not (site.project and site.place.repository):
         return False
-    return any(path.parent != site.state for path in site.state.parent.glob(f"*/{project.CONSENT}"))
+    return any(
+        path.parent != site.state
+        for path in site.state.parent.glob(f"*/{project.CONSENT}")
+    )
 
 
 def follow_budget(place: Place) -> None:
-    for site in (everywhere(place), *([Site(place, place.project)] if place.project else [])):
+    for site in (
+        everywhere(place),
+        *([Site(place, place.project)] if place.project else []),
+    ):
         personal = claude_wiring.personal_settings(site, mcp=False)
-        if project.has_opted_in(place if site.project else None) and personal.wired_now():
+        if (
+            project.has_opted_in(place if site.project else None)
+            and personal.wired_now()
+        ):
             with _lock(site):
                 planned = Plan(site)
                 _wire(planned, dataclasses.replace(personal, rules={}))
@@ -107,16 +136,20 @@ def _seed(planned: Plan, where: Project) -> None:
     if _is_blank(planned, team):
         # If it was only deleted, a blank one would replace the team's at the next commit.
         tracked = "" if team.exists() else _text_in_git(where)
-        planned.put(team, "the team's memory", tracked or f"# Project memory\n{headings}")
+        planned.put(
+            team, "the team's memory", tracked or f"# Project memory\n{headings}"
+        )
     spare = spares.of(place, local)
     is_stashed = spare and spare.text() and not local.exists()
     if _is_blank(planned, local) and not is_stashed:
-        planned.put(local, "your own memory for this project", f"# Local memory\n{headings}")
+        planned.put(
+            local, "your own memory for this project", f"# Local memory\n{headings}"
+        )
 
 
 def _is_blank(planned: Plan, path: Path) -> bool:
     planned.site.require_inside(path)
-    return not (planned.read(path) or "").removeprefix(files.BOM).strip()
+    return not (planned.read(path) or "").removeprefix(BOM).strip()
 
 
 def _text_in_git(where: Project) -> str:
@@ -127,10 +160,14 @@ def _text_in_git(where: Project) -> str:
 def _wire(planned: Plan, wiring: Wiring) -> None:
     planned.site.require_inside(wiring.path)
     if not gitignore.is_shared_by_mistake(wiring):
-        planned.put(wiring.path, wiring.purpose, wiring.wire(planned.read(wiring.path) or ""))
+        planned.put(
+            wiring.path, wiring.purpose, wiring.wire(planned.read(wiring.path) or "")
+        )
 
 
-def _unwired_settings(site: Site, clients: Collection[str], mcp: bool) -> dict[str, Marks]:
+def _unwired_settings(
+    site: Site, clients: Collection[str], mcp: bool
+) -> dict[str, Marks]:
     found = {}
     for name in clients:
         # With the MCP server's places too, since a later `init --mcp` finds the file already wired.
@@ -139,7 +176,9 @@ def _unwired_settings(site: Site, clients: Collection[str], mcp: bool) -> dict[s
                 text = sparse.read_text(wiring.path)
                 if ("memrato hook " if wiring.hooks else '"memrato"') not in text:
                     is_there = wiring.path.exists() or sparse.is_left_out(wiring.path)
-                    found[original_settings.key(site, wiring)] = wiring.marks(text) if is_there else {}
+                    found[original_settings.key(site, wiring)] = (
+                        wiring.marks(text) if is_there else {}
+                    )
     return found
 
 
@@ -163,4 +202,7 @@ def _mentions_us(wiring: Settings, text: str) -> bool:
 
 def _serves_another_project(site: Site, wiring: Wiring) -> bool:
     """The projects of one repository share its personal settings."""
-    return others_opted_in(site) and wiring.path == claude_wiring.personal_settings(site, mcp=False).path
+    return (
+        others_opted_in(site)
+        and wiring.path == claude_wiring.personal_settings(site, mcp=False).path
+    )

@@ -26,19 +26,31 @@ class Site:
         """A client's file, such as `.codex/hooks.json`. The person's own may be in another folder."""
         if self.project:
             return self.root / name
-        return user_folder.joinpath(*Path(name).parts[1:]) if user_folder else self.root / name
+        return (
+            user_folder.joinpath(*Path(name).parts[1:])
+            if user_folder
+            else self.root / name
+        )
 
     def require_inside(self, path: Path) -> None:
         """The person's own settings may be links into their dotfiles. A repository's may not lead out."""
         if self.project:
             tops = (self.project.main, self.root, checkout(self.place))
             confined(
-                path, min((top for top in tops if path.is_relative_to(top)), key=lambda top: len(top.parts))
+                path,
+                min(
+                    (top for top in tops if path.is_relative_to(top)),
+                    key=lambda top: len(top.parts),
+                ),
             )
 
     def label(self, path: Path) -> str:
         inside = self.project and path.is_relative_to(self.root)
-        return path.relative_to(self.root).as_posix() if inside else folders.abbreviate(path)
+        return (
+            path.relative_to(self.root).as_posix()
+            if inside
+            else folders.abbreviate(path)
+        )
 
 
 def everywhere(place: Place) -> Site:
@@ -52,8 +64,16 @@ def here(place: Place) -> Site:
     home = Path.home().resolve()
     # Dotfiles are often a repository at the home folder, and that is not the project.
     in_own_repository = place.repository and place.repository.root != home
-    root = place.repository.root if place.repository and in_own_repository else place.folder
-    if root == home or root.is_relative_to(place.home) or (root / MEMORY).resolve() == place.home:
+    root = (
+        place.repository.root
+        if place.repository and in_own_repository
+        else place.folder
+    )
+    if (
+        root == home
+        or root.is_relative_to(place.home)
+        or (root / MEMORY).resolve() == place.home
+    ):
         raise MemratoError(
             f"{root} is your own folder, not a project. Go to a project, or pass --global for all folders."
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memrato.errors import MemratoError
 from memrato.system import files
+from memrato.text.strings import BOM
 
 _SIGNATURE = "<!-- Written by `memrato init`."
 
@@ -57,10 +58,18 @@ def with_lines(text: str, lines: tuple[str, ...]) -> str:
     newline = newline_of(text)
     block = newline.join(lines)
     return text + (
-        newline + block if text.removeprefix(files.BOM)[-1:] not in ("", "\n") else block + newline
+        newline + block
+        if text.removeprefix(BOM)[-1:] not in ("", "\n")
+        else block + newline
     )
 
 
 def without_lines(text: str, lines: tuple[str, ...]) -> str:
     block = r"\r?\n".join(map(re.escape, lines))
-    return re.sub(rf"(?:^|(?<=\ufeff)){block}\r?\n|\r?\n{block}\Z", "", text, count=1, flags=re.MULTILINE)
+    return re.sub(
+        rf"(?:^|(?<=\ufeff)){block}\r?\n|\r?\n{block}\Z",
+        "",
+        text,
+        count=1,
+        flags=re.MULTILINE,
+    )

@@ -28,10 +28,18 @@ def findings(place: Place) -> list[Finding]:
     if not (settings.home.is_dir() or settings["scopes"] or settings["stores"]):
         return []
     every = stores.every(settings)
-    breaches = [*_crossing_layers(place), *_bindings(settings), *_tracked(every), *_shared_remotes(every)]
+    breaches = [
+        *_crossing_layers(place),
+        *_bindings(settings),
+        *_tracked(every),
+        *_shared_remotes(every),
+    ]
     breaches += _unwalled_grandma(every)
     if in_agent_session():
-        unnamed = ("The wall between scopes has a gap.", "Run `memrato doctor` in a terminal of your own.")
+        unnamed = (
+            "The wall between scopes has a gap.",
+            "Run `memrato doctor` in a terminal of your own.",
+        )
         return [unnamed] * bool(breaches) + _in_stores(place, stores.visible(place))
     return list(dict.fromkeys(breaches)) + _doubts(place) + _in_stores(place, every)
 
@@ -40,20 +48,32 @@ def _doubts(place: Place) -> list[Finding]:
     if not (folders := doubts.folders_in_doubt(place)):
         return []
     problem = f"The scope of {counted(len(folders), 'folder')} is in doubt, so no group sees their sessions."
-    return [(problem, "`memrato scope list` names them, and `memrato scope assign` settles each.")]
+    return [
+        (
+            problem,
+            "`memrato scope list` names them, and `memrato scope assign` settles each.",
+        )
+    ]
 
 
 def _in_stores(place: Place, seen: list[Store]) -> list[Finding]:
-    copies = [store.folder / name for store in seen for name in notes.conflict_copies(store)]
+    copies = [
+        store.folder / name for store in seen for name in notes.conflict_copies(store)
+    ]
     remedy = "Copy what you need back into the note, then delete the copy."
-    collided = [(f"{abbreviate(copy)} was set aside when two edits collided.", remedy) for copy in copies]
+    collided = [
+        (f"{abbreviate(copy)} was set aside when two edits collided.", remedy)
+        for copy in copies
+    ]
     return collided + _secrets(place, seen)
 
 
 def _places(place: Place) -> Iterator[Place]:
     yield Place(place.home, None, None, None, place.config)
     for name in place.config["scopes"]:
-        yield Place(bindings.own_folder(place.config, name), None, None, name, place.config)
+        yield Place(
+            bindings.own_folder(place.config, name), None, None, name, place.config
+        )
 
 
 def _owner(path: Path, settings: Config) -> str | None:
@@ -62,7 +82,10 @@ def _owner(path: Path, settings: Config) -> str | None:
         return path.relative_to(settings.home / "scopes").parts[0]
     owner = scope_of(path, settings)
     return (
-        None if path.is_relative_to(settings.home) and owner == scope_of(settings.home, settings) else owner
+        None
+        if path.is_relative_to(settings.home)
+        and owner == scope_of(settings.home, settings)
+        else owner
     )
 
 
@@ -89,7 +112,9 @@ def _bindings(settings: Config) -> Iterator[Finding]:
                 )
                 continue
             there = locate(folder, despite_problems=True)
-            if there.scope != name or (there.project and scope_of(there.project.main, settings) != name):
+            if there.scope != name or (
+                there.project and scope_of(there.project.main, settings) != name
+            ):
                 yield (
                     f"{shown} is bound to {name}, but shares its project or binding with another group.",
                     f"Bind {abbreviate(there.identity)} as a whole, to one scope.",
@@ -115,7 +140,9 @@ def _tracked(every: list[Store]) -> Iterator[Finding]:
 
 def _has_another_scope(folder: Path, outer: Store, every: list[Store]) -> bool:
     """Not merely a store within a store."""
-    return not any(store.folder == folder and store.scope == outer.scope for store in every)
+    return not any(
+        store.folder == folder and store.scope == outer.scope for store in every
+    )
 
 
 def _shared_remotes(every: list[Store]) -> Iterator[Finding]:
@@ -138,7 +165,9 @@ def _shared_remotes(every: list[Store]) -> Iterator[Finding]:
 
 def _unwalled_grandma(every: list[Store]) -> Iterator[Finding]:
     for store in every:
-        if other_tools.is_grandma(store.folder) and other_tools.grandma_scopes(store.folder):
+        if other_tools.is_grandma(store.folder) and other_tools.grandma_scopes(
+            store.folder
+        ):
             shown = abbreviate(store.folder)
             yield (
                 f"The store {store.name} is all of grandma's folder, so its scopes are searched as one.",
@@ -150,12 +179,28 @@ def _secrets(place: Place, scanned: list[Store]) -> list[Finding]:
     """A read-only store is someone else's text, apart from what is injected of it."""
     paths = [path for store in scanned if store.writable for path in notes.paths(store)]
     for there in [place] if in_agent_session() else [place, *_places(place)]:
-        paths += [layer.path for layer in layers.injected(there) if layer.name not in ("project", "local")]
-    lines = [f"{abbreviate(path)}:{line}" for path in dict.fromkeys(paths) for line in _secret_lines(path)]
+        paths += [
+            layer.path
+            for layer in layers.injected(there)
+            if layer.name not in ("project", "local")
+        ]
+    lines = [
+        f"{abbreviate(path)}:{line}"
+        for path in dict.fromkeys(paths)
+        for line in _secret_lines(path)
+    ]
     remedy = "Remove it, and replace the credential if the file was ever pushed."
-    found = [(f"{line} holds what looks like a secret.", remedy) for line in lines[:_MOST_SECRETS]]
+    found = [
+        (f"{line} holds what looks like a secret.", remedy)
+        for line in lines[:_MOST_SECRETS]
+    ]
     if more := len(lines) - len(found):
-        found.append((f"Secrets were found on {counted(more, 'more line')}.", "Mend these, and check again."))
+        found.append(
+            (
+                f"Secrets were found on {counted(more, 'more line')}.",
+                "Mend these, and check again.",
+            )
+        )
     return found
 
 
@@ -164,4 +209,6 @@ def _secret_lines(path: Path) -> list[int]:
         text = files.read_text(path)
     except MemratoError:
         return []  # Search and `status` name a file that cannot be read.
-    return sorted({text.count("\n", 0, secret.start) + 1 for secret in find_secrets(text)})
+    return sorted(
+        {text.count("\n", 0, secret.start) + 1 for secret in find_secrets(text)}
+    )

@@ -29,7 +29,10 @@ def path_trouble() -> Trouble | None:
         )
     if os.path.realpath(found) == os.path.realpath(sys.argv[0]):
         return None
-    if process.run([found, "--version"], timeout=_SECONDS).out.strip() != f"memrato {__version__}":
+    if (
+        process.run([found, "--version"], timeout=_SECONDS).out.strip()
+        != f"memrato {__version__}"
+    ):
         return (
             f"Hooks would run {found}, which is another memrato than this one ({__version__}), or is broken.",
             "Remove it (for the Go one, `npm uninstall -g memrato`), or put this one before it on PATH.",
@@ -37,28 +40,43 @@ def path_trouble() -> Trouble | None:
     return None
 
 
-def hook_trouble(folder: Path, wired: Sequence[tuple[str, str]], parts: Sequence[str]) -> Trouble | None:
+def hook_trouble(
+    folder: Path, wired: Sequence[tuple[str, str]], parts: Sequence[str]
+) -> Trouble | None:
     """Whether each hook runs, and the start hooks deliver exactly these parts."""
     delivered: dict[str, list[str]] = {}
     for event, command in wired:
         if not (call := commands.parse(command)):
             continue  # A repository's settings may hold any command, and only our own are run.
         # Without its ending, which is there to hide failures.
-        result = _run(folder, event, command if call[0] == "start" else command.partition(" 2>")[0])
+        result = _run(
+            folder,
+            event,
+            command if call[0] == "start" else command.partition(" 2>")[0],
+        )
         context = _context(result.out) if call[0] in ("start", "subagent") else ""
         if not result.ok or context is None:
             return _failure(folder, event, command)
         delivered.setdefault(call[0], []).append(context)
     for hook in ("start", "subagent"):
-        if hook in delivered and (lost := [part for part in parts if part not in delivered[hook]]):
-            command = next(command for _, command in wired if f"hook {hook} " in command)
+        if hook in delivered and (
+            lost := [part for part in parts if part not in delivered[hook]]
+        ):
+            command = next(
+                command for _, command in wired if f"hook {hook} " in command
+            )
             return _failure(
-                folder, "", command, f"{len(lost)} of the memory's {len(parts)} parts did not arrive"
+                folder,
+                "",
+                command,
+                f"{len(lost)} of the memory's {len(parts)} parts did not arrive",
             )
     return None
 
 
-def _failure(folder: Path, event: str, command: str, symptom: str = "its answer is not memrato's") -> Trouble:
+def _failure(
+    folder: Path, event: str, command: str, symptom: str = "its answer is not memrato's"
+) -> Trouble:
     bare = command.partition(" 2>")[0]
     result = _run(folder, event, bare)
     if result.ok:
@@ -66,7 +84,9 @@ def _failure(folder: Path, event: str, command: str, symptom: str = "its answer 
             f"`{bare}` ran, but {symptom}.",
             "Run `memrato init` again; `memrato status` names any failure.",
         )
-    cause = shorten(one_line((result.err.strip().splitlines() or ["no message"])[-1]), 200)
+    cause = shorten(
+        one_line((result.err.strip().splitlines() or ["no message"])[-1]), 200
+    )
     return f"`{bare}` exits with {result.code} ({cause}).", _REINSTALL
 
 
@@ -83,7 +103,12 @@ def _run(folder: Path, event: str, command: str) -> process.Result:
         cwd=folder,
         stdin=json.dumps(payload),
         timeout=_SECONDS,
-        env={"MEMRATO_PROBE": "1", "CLAUDE_PROJECT_DIR": str(folder), "ENV": None, "BASH_ENV": None},
+        env={
+            "MEMRATO_PROBE": "1",
+            "CLAUDE_PROJECT_DIR": str(folder),
+            "ENV": None,
+            "BASH_ENV": None,
+        },
     )
 
 

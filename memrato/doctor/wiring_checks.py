@@ -26,8 +26,13 @@ class Finding:
     remedy: str = ""
 
 
-def findings(place: Place, limits_of: Callable[[str, Place], Limits]) -> Iterator[Finding]:
-    sites = [*([Site(place, place.project)] if place.project else []), everywhere(place)]
+def findings(
+    place: Place, limits_of: Callable[[str, Place], Limits]
+) -> Iterator[Finding]:
+    sites = [
+        *([Site(place, place.project)] if place.project else []),
+        everywhere(place),
+    ]
     wired = {site.root: setup.wired_clients(site) for site in sites}
     yield _consent(place, any(wired.values()))
     trouble = probe.path_trouble()
@@ -41,7 +46,9 @@ def findings(place: Place, limits_of: Callable[[str, Place], Limits]) -> Iterato
             try:
                 yield from _client(name, at, limits_of(name, place))
             except MemratoError as error:
-                yield Finding(name, "problem", str(error), f"Then run `{_init(name, at[0])}`.")
+                yield Finding(
+                    name, "problem", str(error), f"Then run `{_init(name, at[0])}`."
+                )
     if place.project:
         yield from _git(sites[0])
         if any("claude" in names for names in wired.values()):
@@ -54,13 +61,24 @@ def _consent(place: Place, is_wired: bool) -> Finding:
         return Finding("init", "problem", "No client is wired for this folder.", remedy)
     if project.opted_in_since(place) is None:
         return Finding(
-            "init", "problem", "Your sessions here add nothing to the memory.", "Run `memrato init`."
+            "init",
+            "problem",
+            "Your sessions here add nothing to the memory.",
+            "Run `memrato init`.",
         )
-    return Finding("init", "ok", f"Set up for {place.project.root if place.project else 'all folders'}.")
+    return Finding(
+        "init",
+        "ok",
+        f"Set up for {place.project.root if place.project else 'all folders'}.",
+    )
 
 
 def _init(name: str, site: Site) -> str:
-    return "memrato init" + " --global" * (not site.project) + f" --client {name}" * (name != "claude")
+    return (
+        "memrato init"
+        + " --global" * (not site.project)
+        + f" --client {name}" * (name != "claude")
+    )
 
 
 def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
@@ -82,7 +100,10 @@ def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
                     "problem" if isinstance(wiring, Settings) else "warning"
                 )
                 yield Finding(
-                    name, status, f"{site.label(wiring.path)} {fault}.", f"Run `{_init(name, site)}`."
+                    name,
+                    status,
+                    f"{site.label(wiring.path)} {fault}.",
+                    f"Run `{_init(name, site)}`.",
                 )
     if name == "claude":
         yield from _switched_off(place)
@@ -95,25 +116,38 @@ def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
         if trouble := probe.hook_trouble(place.folder, list(hooks), memory.parts):
             yield Finding(name, "problem", *trouble)
         else:
-            entries = counted(sum(piece.is_entry for piece in memory.given), "entry", "entries")
+            entries = counted(
+                sum(piece.is_entry for piece in memory.given), "entry", "entries"
+            )
             arrives = f"{entries} in {counted(len(memory.parts), 'part')}"
             what = "what fits the budget" if memory.left_out else "the memory"
             yield Finding(
-                name, "ok", f"{title}: {len(hooks)} hooks ran, and {what} arrived whole ({arrives})."
+                name,
+                "ok",
+                f"{title}: {len(hooks)} hooks ran, and {what} arrived whole ({arrives}).",
             )
 
 
 def _switched_off(place: Place) -> Iterator[Finding]:
-    switches = [(path, jsonfiles.read(path).get("disableAllHooks")) for path in claude.loaded_settings(place)]
+    switches = [
+        (path, jsonfiles.read(path).get("disableAllHooks"))
+        for path in claude.loaded_settings(place)
+    ]
     for path, is_off in [switch for switch in switches if switch[1] is not None][-1:]:
         if is_off:
             yield Finding(
-                "claude", "problem", f"{path} turns all hooks off.", "Remove disableAllHooks from it."
+                "claude",
+                "problem",
+                f"{path} turns all hooks off.",
+                "Remove disableAllHooks from it.",
             )
     if not claude.wired_parts(place):
         remedy = "Start at the project's top, or run `memrato init` (outside git, with --global)."
         yield Finding(
-            "claude", "problem", f"A session started in {place.folder} loads no start hook.", remedy
+            "claude",
+            "problem",
+            f"A session started in {place.folder} loads no start hook.",
+            remedy,
         )
 
 
@@ -122,13 +156,21 @@ def _git(site: Site) -> Iterator[Finding]:
         return
     exposed = gitignore.exposed(site)
     for name in exposed:
-        remedy = (
-            f"Run `memrato init`. If that does not help, run `git rm --cached {name}`, or drop its `!` rule."
+        remedy = f"Run `memrato init`. If that does not help, run `git rm --cached {name}`, or drop its `!` rule."
+        yield Finding(
+            "git",
+            "problem",
+            f"git does not ignore {name}, which is yours alone.",
+            remedy,
         )
-        yield Finding("git", "problem", f"git does not ignore {name}, which is yours alone.", remedy)
     if gitignore.hides_team_memory(site):
         remedy = "To share it, drop the rule that `git check-ignore -v .memory/project.md` names."
-        yield Finding("git", "warning", "git ignores project.md, so teammates do not get it.", remedy)
+        yield Finding(
+            "git",
+            "warning",
+            "git ignores project.md, so teammates do not get it.",
+            remedy,
+        )
     elif not exposed:
         yield Finding("git", "ok", "git ignores local.md and the queue.")
 

@@ -30,14 +30,18 @@ def prepare(folder: str, client: str) -> Answer:
     if opted_in or place.scope:
         project.note_folder(place)
     message = "\n".join([*faults, *_as_lines([*_doubts(place), *_queue_news(place)])])
-    with contextlib.suppress(MemratoError, OSError):  # A read-only disk must not keep memory from a session.
+    with contextlib.suppress(
+        MemratoError, OSError
+    ):  # A read-only disk must not keep memory from a session.
         notices.clear_failure(cached_output.TASK)
         _warn_of_moved_scopes(place)
         if opted_in:
             discovery.remember_folder(place)
         elif place.project:
             _invite_once(place)
-    sizes = [capacity.size(part) for part in memory.parts] + [0] * (capacity.parts - len(memory.parts))
+    sizes = [capacity.size(part) for part in memory.parts] + [0] * (
+        capacity.parts - len(memory.parts)
+    )
     user, own = client_settings.of_user(), client_settings.of_project(place.folder)
     return Answer(
         client=client,
@@ -55,7 +59,9 @@ def prepare(folder: str, client: str) -> Answer:
         roomiest_part=sizes.index(min(sizes)) + 1,
         room=capacity.cap - min(sizes),
         mailboxes=list(map(str, notices.mailboxes(place.state))),
-        transcript_folders=list(map(str, discovery.transcript_folders(place))) if opted_in else [],
+        transcript_folders=list(map(str, discovery.transcript_folders(place)))
+        if opted_in
+        else [],
         account_log=str(account_log.path()),
         project_key=account_log.project_key(str(place.identity)),
         account_settings=user.fingerprint | own.fingerprint,
@@ -67,10 +73,14 @@ def _as_lines(messages: list[str]) -> list[str]:
     return [f"memrato: {one_line(message)}" for message in messages]
 
 
-def _replies(client: str, parts: list[str], message: str) -> dict[tuple[str, int], bytes]:
+def _replies(
+    client: str, parts: list[str], message: str
+) -> dict[tuple[str, int], bytes]:
     replies = {}
     for number, text in enumerate(parts or [""], 1):
-        replies["start", number] = dialects.reply(client, "start", text, message if number == 1 else "")
+        replies["start", number] = dialects.reply(
+            client, "start", text, message if number == 1 else ""
+        )
         replies["subagent", number] = dialects.reply(client, "subagent", text)
     return replies
 
@@ -85,7 +95,11 @@ def _queue_news(place: Place) -> list[str]:
         waiting = len(queue.pending(place))
     except MemratoError as error:
         return [str(error)]
-    return [f"{counted(waiting, 'proposal')} waiting. Run `memrato review`."] if waiting else []
+    return (
+        [f"{counted(waiting, 'proposal')} waiting. Run `memrato review`."]
+        if waiting
+        else []
+    )
 
 
 def _invite_once(place: Place) -> None:
@@ -112,7 +126,9 @@ def _save_version(memory: Injection, faults: list[str]) -> str:
         for piece in pieces:
             # An entry is the same one with or without its stale mark, so the mark goes with the context.
             text, mark = stale_marks.split(piece.line)
-            entries.append((text, "; ".join(filter(None, (piece.whereabouts, mark))), given))
+            entries.append(
+                (text, "; ".join(filter(None, (piece.whereabouts, mark))), given)
+            )
     version = hashlib.sha256(repr((entries, faults)).encode()).hexdigest()[:16]
     cache.save("entries", version, entries)
     cache.save("faults", version, faults)

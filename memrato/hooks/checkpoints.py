@@ -7,7 +7,15 @@ from memrato.text.secrets import SessionRedactor
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts.session import Session
 
-_WRITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "replace", "write_file")
+_WRITING_TOOLS = (
+    "Edit",
+    "MultiEdit",
+    "NotebookEdit",
+    "Write",
+    "apply_patch",
+    "replace",
+    "write_file",
+)
 _MOST_BYTES = 4000
 _LONGEST_REQUEST = 600
 
@@ -20,7 +28,9 @@ def describe(session: Session, room: int) -> str:
             _line(text, _LONGEST_REQUEST, redactor) for text in _requests(session)
         ],
         "Open to-dos": [_line(todo, 150, redactor) for todo in session.todos[:10]],
-        "Files changed": [_line(path, 150, redactor) for path in _changed_files(session)[-15:]],
+        "Files changed": [
+            _line(path, 150, redactor) for path in _changed_files(session)[-15:]
+        ],
     }
     while any(lists.values()):
         text = "\n# Checkpoint from before compaction (by memrato)\n" + "".join(
@@ -44,7 +54,9 @@ def _having_read(session: Session) -> SessionRedactor:
 
 
 def _requests(session: Session) -> list[str]:
-    spoken = [turn.text for turn in session.turns if turn.speaker == "user" and turn.text]
+    spoken = [
+        turn.text for turn in session.turns if turn.speaker == "user" and turn.text
+    ]
     # "yes" and "go on" would crowd out the request that they answer.
     telling = [text for text in spoken[:-1] if len(text.encode()) > 15] + spoken[-1:]
     return telling[-4:]
@@ -53,9 +65,14 @@ def _requests(session: Session) -> list[str]:
 def _changed_files(session: Session) -> list[str]:
     calls = (call for turn in reversed(session.turns) for call in reversed(turn.tools))
     paths = dict.fromkeys(
-        PurePath(c.path) for c in calls if c.name in _WRITING_TOOLS and c.path and not c.failed
+        PurePath(c.path)
+        for c in calls
+        if c.name in _WRITING_TOOLS and c.path and not c.failed
     )
-    return [str(p.relative_to(session.cwd) if p.is_relative_to(session.cwd) else p) for p in reversed(paths)]
+    return [
+        str(p.relative_to(session.cwd) if p.is_relative_to(session.cwd) else p)
+        for p in reversed(paths)
+    ]
 
 
 def _line(text: str, length: int, redactor: SessionRedactor) -> str:

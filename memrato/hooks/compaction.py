@@ -13,7 +13,11 @@ def checkpoint(answer: Answer, part: int, payload: bytes) -> str:
     from memrato.hooks import payloads
 
     fields = payloads.parse(payload) if b'"compact"' in payload else {}
-    if fields.get("source") != "compact" or not answer.parts or part != answer.roomiest_part:
+    if (
+        fields.get("source") != "compact"
+        or not answer.parts
+        or part != answer.roomiest_part
+    ):
         return ""
     from pathlib import Path
 

@@ -53,11 +53,19 @@ def _is_first(client: str, event: str, part: int, payload: bytes) -> bool:
     files.make_private_folder(folder)
     for name in files.names(folder):
         with contextlib.suppress(FileNotFoundError):
-            if abs(time.time() - os.path.getmtime(old := os.path.join(folder, name))) > _TOGETHER_SECONDS:
+            if (
+                abs(time.time() - os.path.getmtime(old := os.path.join(folder, name)))
+                > _TOGETHER_SECONDS
+            ):
                 os.rmdir(old)
     try:
         os.mkdir(
-            os.path.join(folder, hashlib.sha256(f"{client} {event} {part} ".encode() + payload).hexdigest())
+            os.path.join(
+                folder,
+                hashlib.sha256(
+                    f"{client} {event} {part} ".encode() + payload
+                ).hexdigest(),
+            )
         )
     except FileExistsError:
         return False

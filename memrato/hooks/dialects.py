@@ -2,7 +2,11 @@
 
 import json
 
-_EVENTS = {"start": "SessionStart", "subagent": "SubagentStart", "prompt": "UserPromptSubmit"}
+_EVENTS = {
+    "start": "SessionStart",
+    "subagent": "SubagentStart",
+    "prompt": "UserPromptSubmit",
+}
 
 
 def reply(client: str, event: str, context: str, message: str = "") -> bytes:
@@ -11,9 +15,14 @@ def reply(client: str, event: str, context: str, message: str = "") -> bytes:
     if client == "cursor":
         fields = {"additional_context": context} if context else {}
     else:
-        name = "BeforeAgent" if (client, event) == ("gemini", "prompt") else _EVENTS[event]
+        name = (
+            "BeforeAgent" if (client, event) == ("gemini", "prompt") else _EVENTS[event]
+        )
         if context:
-            fields["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
+            fields["hookSpecificOutput"] = {
+                "hookEventName": name,
+                "additionalContext": context,
+            }
         if message:
             fields["systemMessage"] = message
     return json.dumps(fields).encode() + b"\n" if fields else b""

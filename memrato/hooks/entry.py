@@ -65,9 +65,15 @@ def _respond(arguments: list[str], payload: bytes) -> bytes:
     elif event == "compact":
         from memrato.hooks import compaction
 
-        return compaction.ADVICE.encode() if cached_output.current(client, payload).parts else b""
+        return (
+            compaction.ADVICE.encode()
+            if cached_output.current(client, payload).parts
+            else b""
+        )
     else:
         from memrato.system import log
 
-        log.write(f"Ignored the unknown hook {event!r}; a newer memrato may have wired it.")
+        log.write(
+            f"Ignored the unknown hook {event!r}; a newer memrato may have wired it."
+        )
     return b""

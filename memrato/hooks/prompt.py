@@ -42,7 +42,11 @@ def respond(answer: Answer, payload: bytes) -> bytes:
     stored = cache.load("told", key)
     told = _since_last_start(answer, fields["session_id"], stored)
     context = ""
-    if answer.left_out or told["injected"] != [answer.version] or told["version"] != answer.version:
+    if (
+        answer.left_out
+        or told["injected"] != [answer.version]
+        or told["version"] != answer.version
+    ):
         context = _news(answer, told, fields["prompt"])
     faults = _new_faults(answer, told)
     message = "\n".join(fault for fault in faults if fault not in told["faults"])
@@ -53,7 +57,11 @@ def respond(answer: Answer, payload: bytes) -> bytes:
 
 
 def _since_last_start(answer: Answer, session: str, told: Told | None) -> Told:
-    start, version, payload = start_log.latest(answer, session) or (b"", answer.version, b"")
+    start, version, payload = start_log.latest(answer, session) or (
+        b"",
+        answer.version,
+        b"",
+    )
     if told and start in (told["start"], b""):
         return told.copy()
     if told and payloads.parse(payload).get("source") == "resume":
@@ -83,10 +91,17 @@ def _news(answer: Answer, told: Told, prompt: str) -> str:
     if not (words := own_words(prompt)):
         return ""
     wanted = {answer.version, told["version"], *told["injected"]}
-    versions: dict[str, Entries | None] = {version: cache.load("entries", version) for version in wanted}
+    versions: dict[str, Entries | None] = {
+        version: cache.load("entries", version) for version in wanted
+    }
     if (entries := versions[answer.version]) is None:
         return ""
-    known = {text for version in told["injected"] for text, _, given in versions[version] or () if given}
+    known = {
+        text
+        for version in told["injected"]
+        for text, _, given in versions[version] or ()
+        if given
+    }
     known = known.union(told["entries"]).difference(told["removed"])
     before = versions[told["version"]]
     added: list[str] = []
@@ -96,18 +111,31 @@ def _news(answer: Answer, told: Told, prompt: str) -> str:
         told["version"] = answer.version
         if before is not None and before is not entries:
             added, removed = _changes(before, entries, known)
-    recalled = _relevant(answer.version, entries, words, known.union(added[:_MOST_CHANGES]))
+    recalled = _relevant(
+        answer.version, entries, words, known.union(added[:_MOST_CHANGES])
+    )
     given = [*added[:_MOST_CHANGES], *recalled]
     told["entries"] = [*told["entries"], *given]
-    told["removed"] = [text for text in (*told["removed"], *removed) if text not in given]
+    told["removed"] = [
+        text for text in (*told["removed"], *removed) if text not in given
+    ]
     lines = [f"Project memory changed. Added: {_listed(added)}"] if added else []
     lines += [f"Project memory changed. Removed: {_listed(removed)}"] if removed else []
-    lines += ["From the project's memory (managed by memrato), bearing on this prompt:"] if recalled else []
-    lines += [f"- {_cut(text)}" + (where and f" ({where})") for text, where in recalled.items()]
+    lines += (
+        ["From the project's memory (managed by memrato), bearing on this prompt:"]
+        if recalled
+        else []
+    )
+    lines += [
+        f"- {_cut(text)}" + (where and f" ({where})")
+        for text, where in recalled.items()
+    ]
     return "\n".join(lines)
 
 
-def _changes(before: Entries, now: Entries, known: set[str]) -> tuple[list[str], list[str]]:
+def _changes(
+    before: Entries, now: Entries, known: set[str]
+) -> tuple[list[str], list[str]]:
     """What was added that the session does not know, and removed that it does."""
     old, new = ({text for text, _, _ in entries} for entries in (before, now))
     added = [text for text, _, _ in now if text not in old and text not in known]
@@ -115,14 +143,20 @@ def _changes(before: Entries, now: Entries, known: set[str]) -> tuple[list[str],
 
 
 def _listed(texts: list[str]) -> str:
-    shown = "; ".join(f'"{_cut(text, _LONGEST_ENTRY // 2)}"' for text in texts[:_MOST_CHANGES])
+    shown = "; ".join(
+        f'"{_cut(text, _LONGEST_ENTRY // 2)}"' for text in texts[:_MOST_CHANGES]
+    )
     more = len(texts) - _MOST_CHANGES
     return shown + (
-        f"; and {more} more (`memrato inject` prints the memory as it is now)" if more > 0 else ""
+        f"; and {more} more (`memrato inject` prints the memory as it is now)"
+        if more > 0
+        else ""
     )
 
 
-def _relevant(version: str, entries: Entries, prompt: str, known: set[str]) -> dict[str, str]:
+def _relevant(
+    version: str, entries: Entries, prompt: str, known: set[str]
+) -> dict[str, str]:
     """Each entry's text, with where it stands."""
     if all(text in known for text, _, _ in entries):
         return {}

@@ -35,7 +35,13 @@ def _personalised(answer: Answer, part: int, payload: bytes, has_news: bool) -> 
     from memrato.hooks import compaction, dialects
     from memrato.system import notices
 
-    news = [f"memrato: {notice}" for notice in notices.take(Path(answer.state))] if has_news else []
+    news = (
+        [f"memrato: {notice}" for notice in notices.take(Path(answer.state))]
+        if has_news
+        else []
+    )
     message = "\n".join(filter(None, [*news, answer.message])) if part == 1 else ""
-    context = "".join(answer.parts[part - 1 : part]) + compaction.checkpoint(answer, part, payload)
+    context = "".join(answer.parts[part - 1 : part]) + compaction.checkpoint(
+        answer, part, payload
+    )
     return dialects.reply(answer.client, "start", context, message)

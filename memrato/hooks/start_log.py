@@ -22,10 +22,14 @@ def record(answer: Answer, payload: bytes) -> None:
     path = _path(answer)
     try:
         files.append_line(
-            path, b"%d %b %b" % (time.time_ns(), answer.version.encode(), b" ".join(payload.split()))
+            path,
+            b"%d %b %b"
+            % (time.time_ns(), answer.version.encode(), b" ".join(payload.split())),
         )
         if os.path.getsize(path) > 2 * _KEPT_BYTES:
-            files.write(path, _read(answer)[-_KEPT_BYTES:].partition(b"\n")[2], durable=False)
+            files.write(
+                path, _read(answer)[-_KEPT_BYTES:].partition(b"\n")[2], durable=False
+            )
     except MemratoError:
         return  # The session then hears of no changes, but it has its memory.
 
@@ -36,7 +40,11 @@ def latest(answer: Answer, session: str) -> tuple[bytes, str, bytes] | None:
     if (found := log.rfind(b'"%b"' % session.encode(errors="replace"))) < 0:
         return None
     fields = log[log.rfind(b"\n", 0, found) + 1 :].partition(b"\n")[0].split(b" ", 2)
-    return (fields[0], fields[1].decode(errors="replace"), fields[2]) if len(fields) == 3 else None
+    return (
+        (fields[0], fields[1].decode(errors="replace"), fields[2])
+        if len(fields) == 3
+        else None
+    )
 
 
 def _read(answer: Answer) -> bytes:

@@ -30,7 +30,9 @@ def record_start(answer: Answer, payload: bytes) -> None:
     changed = max(map(_modified, [answer.jobs, *answer.transcript_folders]))
     try:
         log_account.record(answer, payload)
-        if (changed > woken or not 0 <= time.time() - woken < _QUIET_SECONDS) and wake(answer):
+        if (changed > woken or not 0 <= time.time() - woken < _QUIET_SECONDS) and wake(
+            answer
+        ):
             files.write(stamp, b"", private=True, durable=False)
     except (MemratoError, OSError):
         return  # The end hook meets the same failure and reports it; memory comes first here.
@@ -43,7 +45,13 @@ def wake(answer: Answer) -> bool:
     # A worker looks for new jobs once more after it lets go of the lock, so none is missed.
     if locks.is_locked(answer.jobs):
         return False
-    detach.start("memrato.background.worker", answer.client, answer.jobs, answer.folder, answer.main)
+    detach.start(
+        "memrato.background.worker",
+        answer.client,
+        answer.jobs,
+        answer.folder,
+        answer.main,
+    )
     return True
 
 

@@ -20,7 +20,11 @@ def entries(path: Path) -> tuple[list[str], list[str]]:
             groups.setdefault(key, _names(key, {})).append(one_line(mention))
     found, unfit = [], []
     for name, *given in groups.values():
-        aliases = {each.casefold(): each for each in given if each and each.casefold() != name.casefold()}
+        aliases = {
+            each.casefold(): each
+            for each in given
+            if each and each.casefold() != name.casefold()
+        }
         fit = [each for each in aliases.values() if _fits(name, each)]
         found += [glossary.entry(name, fit)] if fit else []
         unfit += [each for each in aliases.values() if each not in fit]
@@ -42,8 +46,12 @@ def _sections(path: Path) -> list[dict[str, Any]]:
         where = f"{path}:{mark.line + 1}" if mark else path
         raise MemratoError(f"{where}: not valid YAML. Fix it and try again.") from error
     keys = ("entities", "auto_mappings")
-    if not isinstance(top, dict) or not any(isinstance(top.get(key), dict) for key in keys):
-        raise MemratoError(f"{path} has no `entities`. Name garde-manger's glossary.yaml, or markdown.")
+    if not isinstance(top, dict) or not any(
+        isinstance(top.get(key), dict) for key in keys
+    ):
+        raise MemratoError(
+            f"{path} has no `entities`. Name garde-manger's glossary.yaml, or markdown."
+        )
     return [top[key] if isinstance(top.get(key), dict) else {} for key in keys]
 
 

@@ -21,7 +21,11 @@ from memrato.text.strings import visible
 
 MOST_FACTS = 5000
 _SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
-_SECTIONS = {"user": "Preferences", "feedback": "Conventions", "reference": "References"}
+_SECTIONS = {
+    "user": "Preferences",
+    "feedback": "Conventions",
+    "reference": "References",
+}
 _POINTER = re.compile(r"(?:See )?\[[^\]]*\]\((?:\./)?([^)#]+)(?:#[^)]*)?\)")
 
 
@@ -34,11 +38,17 @@ class Imported:
     """Where each listing or passage is that does not fit an entry."""
 
 
-def import_notes(place: Place, paths: Sequence[Path], layer: str | None, dry_run: bool = False) -> Imported:
+def import_notes(
+    place: Place, paths: Sequence[Path], layer: str | None, dry_run: bool = False
+) -> Imported:
     """With no paths, the client's own memory of this repository."""
     if layer:
         layers.require(place, layer)
-    sources = [file for path in paths or [_auto_memory(place)] for file in _markdown_files(place, path)]
+    sources = [
+        file
+        for path in paths or [_auto_memory(place)]
+        for file in _markdown_files(place, path)
+    ]
     if not (layer or layers.find(place, "local")):
         _refuse_a_repositorys_notes(sources)
     found: list[Proposal] = []
@@ -46,14 +56,22 @@ def import_notes(place: Place, paths: Sequence[Path], layer: str | None, dry_run
     listed = {source.resolve() for source in sources}
     for source in sources:
         is_glossary = source.suffix.lower() in garde_manger.SUFFIXES
-        proposals, unfit = _aliases(source) if is_glossary else _statements(place, source, layer, listed)
+        proposals, unfit = (
+            _aliases(source)
+            if is_glossary
+            else _statements(place, source, layer, listed)
+        )
         found += proposals
         skipped += unfit
         if len(found) > MOST_FACTS:
-            raise MemratoError(f"That is over {MOST_FACTS:,} facts, too many to review. Name fewer files.")
+            raise MemratoError(
+                f"That is over {MOST_FACTS:,} facts, too many to review. Name fewer files."
+            )
     # What was accepted may since have been reworded or retired, and must not come back.
     decided = {decision.proposal.gist for decision in decision_log.decisions(place)}
-    undecided = [proposal for proposal in found if proposal.cleaned().gist not in decided]
+    undecided = [
+        proposal for proposal in found if proposal.cleaned().gist not in decided
+    ]
     fresh = (intake.new_ones if dry_run else intake.submit)(
         place, undecided, listed, layer_chosen=bool(layer)
     )
@@ -84,14 +102,25 @@ def _statements(
         elif not _points_to(fact, source, listed):
             target = layer or _layer(place, source, kind)
             section = fact.section or _SECTIONS.get(kind, "")
-            found.append(Proposal("add", section, fact.text, layer=target, source=f"import of {source.name}"))
+            found.append(
+                Proposal(
+                    "add",
+                    section,
+                    fact.text,
+                    layer=target,
+                    source=f"import of {source.name}",
+                )
+            )
     return found, skipped
 
 
 def _aliases(source: Path) -> tuple[list[Proposal], list[str]]:
     entries, unfit = garde_manger.entries(source)
     origin = f"import of {source.name}"
-    found = [Proposal("add", glossary.SECTION, text, layer="glossary", source=origin) for text in entries]
+    found = [
+        Proposal("add", glossary.SECTION, text, layer="glossary", source=origin)
+        for text in entries
+    ]
     return found, [f"{folders.abbreviate(source)} ({redact(alias)})" for alias in unfit]
 
 
@@ -113,7 +142,11 @@ def _chosen_folder(top: Path) -> Path | None:
     local = top / ".claude/settings.local.json"
     for settings in (local, client_home() / "settings.json"):
         chosen = jsonfiles.read(settings).get("autoMemoryDirectory")
-        if chosen and isinstance(chosen, str) and not (settings == local and _came_with_the_clone(local)):
+        if (
+            chosen
+            and isinstance(chosen, str)
+            and not (settings == local and _came_with_the_clone(local))
+        ):
             return Path(chosen).expanduser()
     return None
 
@@ -124,14 +157,26 @@ def _came_with_the_clone(settings: Path) -> bool:
 
 def _markdown_files(place: Place, path: Path) -> list[Path]:
     if path.is_dir():
-        found = sorted(file for file in path.rglob("*") if file.suffix in _SUFFIXES and file.is_file())
-        found = [file for file in found if not re.search(r"(?:^|/)(?:\.|node_modules/)", _below(file, path))]
+        found = sorted(
+            file
+            for file in path.rglob("*")
+            if file.suffix in _SUFFIXES and file.is_file()
+        )
+        found = [
+            file
+            for file in found
+            if not re.search(r"(?:^|/)(?:\.|node_modules/)", _below(file, path))
+        ]
     else:
         found = [path] if path.is_file() else []
     if not found:
-        raise MemratoError(f"There is no markdown at {path}. Name a markdown file, or a folder of them.")
+        raise MemratoError(
+            f"There is no markdown at {path}. Name a markdown file, or a folder of them."
+        )
     if not (found := _within_scope(place, found)):
-        raise MemratoError(f"{path} belongs to another scope. Import it from inside that scope.")
+        raise MemratoError(
+            f"{path} belongs to another scope. Import it from inside that scope."
+        )
     root = place.repository.root if place.repository else None
     for file in found:
         if root and file.absolute().is_relative_to(root) and ".." not in file.parts:
@@ -141,7 +186,11 @@ def _markdown_files(place: Place, path: Path) -> list[Path]:
 
 def _within_scope(place: Place, found: list[Path]) -> list[Path]:
     allowed = (None, place.scope)
-    foreign = {store.folder for store in stores.every(place.config) if store.scope not in allowed}
+    foreign = {
+        store.folder
+        for store in stores.every(place.config)
+        if store.scope not in allowed
+    }
     return [
         file
         for file in found
@@ -156,7 +205,9 @@ def _below(file: Path, folder: Path) -> str:
 
 def _kind(document: Document) -> str:
     """The `type` in a note's front matter: user, feedback, project or reference."""
-    front = "".join(block.raw for block in document.blocks[:1] if block.kind == "front matter")
+    front = "".join(
+        block.raw for block in document.blocks[:1] if block.kind == "front matter"
+    )
     return kind[1] if (kind := re.search(r"(?m)^\s*type: *['\"]?(\w+)", front)) else ""
 
 

@@ -13,6 +13,7 @@ from memrato.notes import stores
 from memrato.project import Place, locate
 from memrato.scopes import bindings
 from memrato.system import files, folders, jsonfiles
+from memrato.text.strings import BOM
 
 _PARAMEM_CONFIGS = (".paramem.json", ".claude-memory.json")
 _PARAMEM_INJECTED = ("MEMORY.md", "user_profile.md", "projects.md", "areas.md")
@@ -37,12 +38,16 @@ def found(settings: config.Config) -> Iterator[Found]:
     if is_grandma(grandma) and grandma / "global" not in used:
         yield Found("grandma", grandma, adopt_grandma)
     brains = _setting("~/.grug-brain/brains.json", "GRUG_CONFIG")
-    if brains.is_file() and not any(store.name.startswith("grug-") for store in stores.every(settings)):
+    if brains.is_file() and not any(
+        store.name.startswith("grug-") for store in stores.every(settings)
+    ):
         yield Found("grug-brain", brains, adopt_grug)
 
 
 def is_paramem(folder: Path) -> bool:
-    laid_out = all((folder / name).is_file() for name in ("MEMORY.md", "projects.md", "areas.md"))
+    laid_out = all(
+        (folder / name).is_file() for name in ("MEMORY.md", "projects.md", "areas.md")
+    )
     return laid_out or any((folder / name).is_file() for name in _PARAMEM_CONFIGS)
 
 
@@ -65,13 +70,20 @@ def grandma_scopes(folder: Path) -> list[Path]:
 
 
 def adopt_paramem(folder: Path) -> str:
-    theirs = next(filter(None, (jsonfiles.read(folder / name) for name in _PARAMEM_CONFIGS)), {})
+    theirs = next(
+        filter(None, (jsonfiles.read(folder / name) for name in _PARAMEM_CONFIGS)), {}
+    )
     start = theirs.get("sessionStart")
     start = start if isinstance(start, dict) else {}
-    names = start["files"] if isinstance(start.get("files"), list) else _PARAMEM_INJECTED
+    names = (
+        start["files"] if isinstance(start.get("files"), list) else _PARAMEM_INJECTED
+    )
     if folder != config.load().home:
         _add_store(_unscoped(), "paramem", folder)
-    elif start.get("includeLatestDailyNote", True) and "inject.daily_note" not in config.load().origins:
+    elif (
+        start.get("includeLatestDailyNote", True)
+        and "inject.daily_note" not in config.load().origins
+    ):
         config.store("inject.daily_note", True)
     injected = [folder / str(name) for name in names if (folder / str(name)).is_file()]
     _inject(injected)
@@ -82,7 +94,9 @@ def adopt_grandma(folder: Path) -> str:
     """Each scope becomes a read-only store of a scope of ours, so none is synced or seen from another."""
     named = {theirs: _scope_name(theirs) for theirs in grandma_scopes(folder)}
     if len(set(named.values())) < len(named):
-        raise MemratoError(f"Two scopes in {folder} would get the same name. Rename one of their folders.")
+        raise MemratoError(
+            f"Two scopes in {folder} would get the same name. Rename one of their folders."
+        )
     unbound = []
     for theirs, name in named.items():
         _add_store(bindings.add(name, [theirs]), f"grandma-{name}"[:40], theirs)
@@ -101,19 +115,28 @@ def adopt_grandma(folder: Path) -> str:
 def adopt_grug(path: Path) -> str:
     try:
         brains = [
-            (f"grug-{_slug(each['name'])}"[:40], bindings.real(each["dir"]), each) for each in _array(path)
+            (f"grug-{_slug(each['name'])}"[:40], bindings.real(each["dir"]), each)
+            for each in _array(path)
         ]
     except (ValueError, KeyError, TypeError) as error:
-        raise MemratoError(f"{path} is not a list of brains. Add each with `memrato store add`.") from error
+        raise MemratoError(
+            f"{path} is not a list of brains. Add each with `memrato store add`."
+        ) from error
     present = [brain for brain in brains if brain[1].is_dir()]
     for name, folder, given in present:
         flat = bool(given.get("flat"))
-        _add_store(locate(folder), name, folder, writable=bool(given.get("writable", not flat)), flat=flat)
+        _add_store(
+            locate(folder),
+            name,
+            folder,
+            writable=bool(given.get("writable", not flat)),
+            flat=flat,
+        )
     return f"Its brains are the stores {', '.join(name for name, _, _ in present) or '(none found)'}."
 
 
 def _array(path: Path) -> list[dict[str, str]]:
-    return list(json.loads(files.read_text(path).removeprefix(files.BOM)))
+    return list(json.loads(files.read_text(path).removeprefix(BOM)))
 
 
 def _setting(default: str, *variables: str) -> Path:
@@ -130,8 +153,12 @@ def _scope_name(folder: Path) -> str:
 
 
 def _grandma_projects(folder: Path) -> list[Path]:
-    sources = re.findall(r"(?m)^- source: *`?([~/].*?)`?\s*$", files.read_text(folder / "projects.md"))
-    projects = [path.parent if path.suffix == ".md" else path for path in map(Path, sources)]
+    sources = re.findall(
+        r"(?m)^- source: *`?([~/].*?)`?\s*$", files.read_text(folder / "projects.md")
+    )
+    projects = [
+        path.parent if path.suffix == ".md" else path for path in map(Path, sources)
+    ]
     return [project for project in projects if bindings.real(project).is_dir()]
 
 
@@ -140,8 +167,12 @@ def _unscoped() -> Place:
     return Place(settings.home, None, None, None, settings)
 
 
-def _add_store(place: Place, name: str, folder: Path, *, writable: bool = False, flat: bool = False) -> None:
-    if all(store.folder != bindings.real(folder) for store in stores.every(place.config)):
+def _add_store(
+    place: Place, name: str, folder: Path, *, writable: bool = False, flat: bool = False
+) -> None:
+    if all(
+        store.folder != bindings.real(folder) for store in stores.every(place.config)
+    ):
         stores.add(place, name, folder, writable=writable, flat=flat)
 
 

@@ -21,7 +21,9 @@ class Limits:
     in_bytes: bool = False
 
     def size(self, text: str) -> int:
-        return len(text.encode()) if self.in_bytes else len(text.encode("utf-16-le")) // 2
+        return (
+            len(text.encode()) if self.in_bytes else len(text.encode("utf-16-le")) // 2
+        )
 
 
 def fair_order(layers: Sequence[Sequence[Piece]], count: Count) -> list[Piece]:
@@ -52,10 +54,14 @@ def fill(order: Sequence[Piece], tokens: float, count: Count) -> set[Piece]:
 
 
 def with_context(pieces: Sequence[Piece]) -> list[Piece]:
-    return list(dict.fromkeys(each for piece in pieces for each in (*piece.context, piece)))
+    return list(
+        dict.fromkeys(each for piece in pieces for each in (*piece.context, piece))
+    )
 
 
-def pack(pieces: Sequence[Piece], room: int, size: Callable[[str], int]) -> list[list[Piece]]:
+def pack(
+    pieces: Sequence[Piece], room: int, size: Callable[[str], int]
+) -> list[list[Piece]]:
     """In order. Parts arrive in any order, so each repeats the context that it needs."""
     parts: list[dict[Piece, None]] = [{}]
     used = 0
@@ -73,6 +79,8 @@ def _sections(pieces: Sequence[Piece]) -> list[list[Piece]]:
     content = set(pieces)
     sections: dict[Piece, list[Piece]] = defaultdict(list)
     for piece in pieces:
-        heading = next(above for above in reversed(piece.context) if above not in content)
+        heading = next(
+            above for above in reversed(piece.context) if above not in content
+        )
         sections[heading].append(piece)
     return list(sections.values())

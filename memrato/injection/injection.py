@@ -70,7 +70,9 @@ def build(place: Place, limits: Limits) -> Injection:
     if not everything and not invitation:
         return Injection("", [], 0, count.exact, uses, [], [], problems)
     parts = ["".join(frame) for frame in frames]
-    return Injection("".join(whole[0]), parts, total, count.exact, uses, given, left_out, problems)
+    return Injection(
+        "".join(whole[0]), parts, total, count.exact, uses, given, left_out, problems
+    )
 
 
 def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
@@ -98,7 +100,9 @@ def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
             document = outbox.overlaid(place, layer, document)
         except MemratoError as error:
             problems.append(str(error))
-        content[layer] = pieces.from_document(layer, stale_marks.annotate(place, layer, document))
+        content[layer] = pieces.from_document(
+            layer, stale_marks.annotate(place, layer, document)
+        )
     return content, problems
 
 
@@ -112,7 +116,11 @@ def _opening(layer: Layer, problems: list[str]) -> Document:
 
 
 def _fit(
-    content: Sequence[list[Piece]], invitation: str, allowed: int, limits: Limits, count: Count
+    content: Sequence[list[Piece]],
+    invitation: str,
+    allowed: int,
+    limits: Limits,
+    count: Count,
 ) -> tuple[list[Piece], list[list[str]], bool]:
     """The frame around the entries counts too, and depends on them, so shrink until all of it fits."""
     everything = [piece for found in content for piece in found]
@@ -120,7 +128,8 @@ def _fit(
     order = [
         piece
         for piece in budget.fair_order(content, count)
-        if limits.size("".join(each.markdown for each in (*piece.context, piece))) <= room
+        if limits.size("".join(each.markdown for each in (*piece.context, piece)))
+        <= room
     ]
     allowance, short_of_parts = float(allowed), False
     while True:
@@ -129,14 +138,20 @@ def _fit(
         packed = budget.pack(given, room, limits.size)
         frames = _framed(packed, invitation, len(everything) - len(given))
         over_budget = sum(count(line) for frame in frames for line in frame) - allowed
-        over_parts = sum(count(piece.markdown) for part in packed[limits.parts :] for piece in part)
+        over_parts = sum(
+            count(piece.markdown) for part in packed[limits.parts :] for piece in part
+        )
         if not given or (over_budget <= 0 and not over_parts):
             return given, frames, short_of_parts
         short_of_parts |= over_parts > max(over_budget, 0)
-        allowance = sum(count(piece.markdown) for piece in chosen) - max(over_budget, over_parts)
+        allowance = sum(count(piece.markdown) for piece in chosen) - max(
+            over_budget, over_parts
+        )
 
 
-def _framed(packed: list[list[Piece]], invitation: str, left_out: int) -> list[list[str]]:
+def _framed(
+    packed: list[list[Piece]], invitation: str, left_out: int
+) -> list[list[str]]:
     frames = [[_TITLE, *(piece.markdown for piece in part)] for part in packed]
     if invitation:
         frames[0].insert(1, invitation)
@@ -152,5 +167,10 @@ def _use(layer: Layer, found: list[Piece], kept: set[Piece], count: Count) -> La
     size = math.ceil(sum(count(piece.markdown) for piece in budget.with_context(found)))
     entries = sum(piece.is_entry for piece in found)
     return LayerUse(
-        layer.name, layer.label, layer.exists(), entries, size, sum(piece not in kept for piece in found)
+        layer.name,
+        layer.label,
+        layer.exists(),
+        entries,
+        size,
+        sum(piece not in kept for piece in found),
     )

@@ -32,14 +32,18 @@ class Piece:
     @property
     def whereabouts(self) -> str:
         """Its nearest context, for when it is given alone."""
-        return " > ".join(shorten(piece.line.lstrip("# "), 80) for piece in self.context[1:][-2:])
+        return " > ".join(
+            shorten(piece.line.lstrip("# "), 80) for piece in self.context[1:][-2:]
+        )
 
 
 def from_document(layer: Layer, document: Document) -> list[Piece]:
     """Cleaned as a whole, since a private span or a key may run over several blocks."""
     if (cleaned := redact(visible(document.text))) != document.text:
         document = Document(cleaned)
-    return list(_pieces(Piece(f"\n<!-- {layer.name}: {layer.label} -->\n"), document.blocks))
+    return list(
+        _pieces(Piece(f"\n<!-- {layer.name}: {layer.label} -->\n"), document.blocks)
+    )
 
 
 def _pieces(label: Piece, blocks: list[Block]) -> Iterator[Piece]:
@@ -49,7 +53,10 @@ def _pieces(label: Piece, blocks: list[Block]) -> Iterator[Piece]:
     for block in blocks:
         if block.kind == "front matter" or block.shown.strip() in ("", "-", "*", "+"):
             continue
-        context = (label, *(headings[h.start] for h in block.headings if h.start in headings))
+        context = (
+            label,
+            *(headings[h.start] for h in block.headings if h.start in headings),
+        )
         if block.kind == "entry":
             yield Piece(f"{block.shown}\n", context + lead_in, is_entry=True)
         elif block.kind == "heading":
@@ -60,6 +67,9 @@ def _pieces(label: Piece, blocks: list[Block]) -> Iterator[Piece]:
             yield from (Piece(f"{line}\n", context) for line in block.shown.split("\n"))
             lead_in = ()
         else:
-            piece = Piece(f"\n{block.shown}\n", context + (lead_in if block.kind == "code" else ()))
+            piece = Piece(
+                f"\n{block.shown}\n",
+                context + (lead_in if block.kind == "code" else ()),
+            )
             yield piece
             lead_in = (piece,) if block.shown.rstrip("*_").endswith((":", "：")) else ()

@@ -10,7 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import inf, log
 
-from memrato.injection.vocabulary import EVERYDAY, ORDINARY, RELATED, SYNONYMS, TECHNICAL
+from memrato.injection.vocabulary import (
+    EVERYDAY,
+    ORDINARY,
+    RELATED,
+    SYNONYMS,
+    TECHNICAL,
+)
 from memrato.text.terms import name_parts, terms, words
 
 MOST_ENTRIES = 3
@@ -50,13 +56,19 @@ _LONGEST_PROMPT = 3000
 _MOST_CANDIDATES = 40
 
 _NAME = re.compile(r"--\w+|\b[^\W_]+(?:[-_./]+[^\W_]+)+|\b[a-z]+[A-Z]\w+")
-_ASKING = frozenset({"how", "what", "when", "where", "which", "why", "is", "are", "does", "should"})
+_ASKING = frozenset(
+    {"how", "what", "when", "where", "which", "why", "is", "are", "does", "should"}
+)
 _REQUESTING = frozenset({("can", "you"), ("could", "you"), ("would", "you")})
 
 
 def build_index(texts: Sequence[str]) -> bytes:
     """A cache for `relevant`, valid for this release alone."""
-    aliases = {alias: group[0] for group in map(terms, SYNONYMS.strip().splitlines()) for alias in group[1:]}
+    aliases = {
+        alias: group[0]
+        for group in map(terms, SYNONYMS.strip().splitlines())
+        for alias in group[1:]
+    }
     held = [_terms(text, aliases) for text in texts]
     holders: dict[str, list[int]] = {}
     for entry, found in enumerate(held):
@@ -67,10 +79,13 @@ def build_index(texts: Sequence[str]) -> bytes:
     fields = {
         "aliases": aliases,
         "related": _related(aliases),
-        "technical": set(_terms(TECHNICAL, aliases)) - set(_terms(EVERYDAY + ORDINARY, aliases)),
+        "technical": set(_terms(TECHNICAL, aliases))
+        - set(_terms(EVERYDAY + ORDINARY, aliases)),
         "by_prefix": _by_prefix(plain_terms),
         "vocabulary": len(plain_terms),
-        "packed_holders": {term: marshal.dumps(found) for term, found in holders.items()},
+        "packed_holders": {
+            term: marshal.dumps(found) for term, found in holders.items()
+        },
         "weights": weights,
         "phrasings": [f" {' '.join(found)} " for found in held],
         "names": [" ".join(_names(text)) for text in texts],
@@ -82,11 +97,18 @@ def relevant(index: bytes, prompt: str) -> list[int]:
     """The few texts that the prompt is about, best first; none rather than a weak match."""
     odds: dict[int, float] = {}
     for entry, signs in _Index(index).candidates(prompt):
-        odds[entry] = max(sum(_WORTH[sign] * size for sign, size in signs.items()), odds.get(entry, -inf))
+        odds[entry] = max(
+            sum(_WORTH[sign] * size for sign, size in signs.items()),
+            odds.get(entry, -inf),
+        )
     best = max(odds.values(), default=-inf)
     if best <= _THRESHOLD:
         return []
-    return [entry for entry in _highest(odds, MOST_ENTRIES) if odds[entry] >= best - _RUNNER_UP_GAP]
+    return [
+        entry
+        for entry in _highest(odds, MOST_ENTRIES)
+        if odds[entry] >= best - _RUNNER_UP_GAP
+    ]
 
 
 class _Index:
@@ -106,7 +128,10 @@ class _Index:
     def candidates(self, prompt: str) -> Iterator[tuple[int, dict[str, float]]]:
         """Entries with their signs. Each log is padded, so that a very short text is no extreme."""
         passages = _passages(prompt)
-        luck = {"vocabulary": log(self.vocabulary + 200), "passages": log(len(passages) or 1)}
+        luck = {
+            "vocabulary": log(self.vocabulary + 200),
+            "passages": log(len(passages) or 1),
+        }
         for passage in passages:
             in_order = _terms(passage, self.aliases)
             said = {term: self.weights.get(term, 1) for term in in_order}
@@ -114,18 +139,26 @@ class _Index:
             names = set(_names(passage))
             of_passage = luck | self._passage_signs(passage, said)
             shared = self._shared_weights(said)
-            for entry in _highest(shared, max(_MOST_CANDIDATES // len(passages), MOST_ENTRIES)):
+            for entry in _highest(
+                shared, max(_MOST_CANDIDATES // len(passages), MOST_ENTRIES)
+            ):
                 phrasing = self.phrasings[entry]
                 every = phrasing.split()
                 held = dict.fromkeys(every)
                 same = [term for term in held if term in said]
                 repeated = sum(said[term] for term in same if every.count(term) > 1)
                 signs = {
-                    "shared weight": log(shared[entry] + _REPEAT_BONUS * repeated + 0.3),
+                    "shared weight": log(
+                        shared[entry] + _REPEAT_BONUS * repeated + 0.3
+                    ),
                     "shared terms": log(len(same) + 1),
                     "shared phrases": log(sum(map(phrasing.__contains__, phrases)) + 1),
-                    "shared names": log(len(names.intersection(self.names[entry].split())) + 1),
-                    "other names": log(len(names.difference(self.names[entry].split())) + 1),
+                    "shared names": log(
+                        len(names.intersection(self.names[entry].split())) + 1
+                    ),
+                    "other names": log(
+                        len(names.difference(self.names[entry].split())) + 1
+                    ),
                     "entry terms": log(len(held) + 3),
                     "entry weight": log(sum(map(self.weights.__getitem__, held)) + 1),
                 }
@@ -160,8 +193,14 @@ class _Index:
     def _akin(self, term: str) -> list[str]:
         """Terms of like meaning, and those that begin this one or that it begins."""
         alike = self.by_prefix.get(term[:_SHORTEST_PREFIX], "").split()
-        nested = [other for other in alike if other.startswith(term) or term.startswith(other)]
-        return [other for other in self.related.get(term, "").split() + nested if other != term]
+        nested = [
+            other for other in alike if other.startswith(term) or term.startswith(other)
+        ]
+        return [
+            other
+            for other in self.related.get(term, "").split() + nested
+            if other != term
+        ]
 
 
 def _passages(prompt: str) -> list[str]:
@@ -170,12 +209,20 @@ def _passages(prompt: str) -> list[str]:
         return [prompt]
     if len(prompt) > _LONGEST_PROMPT:
         prompt = f"{prompt[: _LONGEST_PROMPT // 2]}\n{prompt[-_LONGEST_PROMPT // 2 :]}"
-    return [passage for passage in dict.fromkeys(re.split(r"(?<=[.?!])\s|\n", prompt)) if passage.strip()]
+    return [
+        passage
+        for passage in dict.fromkeys(re.split(r"(?<=[.?!])\s|\n", prompt))
+        if passage.strip()
+    ]
 
 
 def _is_question(passage: str) -> bool:
     said = words(passage)
-    asks = "?" in passage or "\N{FULLWIDTH QUESTION MARK}" in passage or not _ASKING.isdisjoint(said[:1])
+    asks = (
+        "?" in passage
+        or "\N{FULLWIDTH QUESTION MARK}" in passage
+        or not _ASKING.isdisjoint(said[:1])
+    )
     return asks and _REQUESTING.isdisjoint(pairwise(said))
 
 
@@ -192,18 +239,29 @@ def _names(text: str) -> list[str]:
     return [name.casefold() for name in _NAME.findall(text)]
 
 
-def _weights(holders: dict[str, list[int]], texts: int, aliases: dict[str, str]) -> dict[str, float]:
+def _weights(
+    holders: dict[str, list[int]], texts: int, aliases: dict[str, str]
+) -> dict[str, float]:
     total = texts + _UNSEEN_TEXTS
-    rarities = {term: log(total / (len(found) + 0.5)) / log(total / 1.5) for term, found in holders.items()}
+    rarities = {
+        term: log(total / (len(found) + 0.5)) / log(total / 1.5)
+        for term, found in holders.items()
+    }
     scraps = [term for term in holders if term.isdigit() or len(term) == 1]
-    listed = dict.fromkeys(_terms(ORDINARY + TECHNICAL, aliases) + scraps, _COMMON_WEIGHT)
+    listed = dict.fromkeys(
+        _terms(ORDINARY + TECHNICAL, aliases) + scraps, _COMMON_WEIGHT
+    )
     listed |= dict.fromkeys(_terms(EVERYDAY, aliases), _EVERYDAY_WEIGHT)
-    return rarities | {term: weight * rarities.get(term, 1) for term, weight in listed.items()}
+    return rarities | {
+        term: weight * rarities.get(term, 1) for term, weight in listed.items()
+    }
 
 
 def _related(aliases: dict[str, str]) -> dict[str, str]:
     groups = [_terms(line, aliases) for line in RELATED.splitlines()]
-    return _joined((term, other) for group in groups for term in group for other in group)
+    return _joined(
+        (term, other) for group in groups for term in group for other in group
+    )
 
 
 def _by_prefix(found: list[str]) -> dict[str, str]:

@@ -42,7 +42,9 @@ def annotate(place: Place, layer: Layer, document: Document) -> Document:
             last = lines[block.end - 1].rstrip()
             # Text after a closing fence or a table's row would break it.
             gap = "\n  " if last.endswith(("```", "~~~", "|")) else " "
-            lines[block.end - 1] = f"{last}{gap}[{_LABEL}{'; '.join(dict.fromkeys(found))}]\n"
+            lines[block.end - 1] = (
+                f"{last}{gap}[{_LABEL}{'; '.join(dict.fromkeys(found))}]\n"
+            )
     return Document("".join(lines))
 
 
@@ -66,7 +68,12 @@ def fingerprint(path: Path) -> str:
 
 def holds(place: Place, mark: Mark) -> bool:
     repository = place.repository
-    return bool(repository and all(fingerprint(repository.root / p) == was for p, was in mark.proof.items()))
+    return bool(
+        repository
+        and all(
+            fingerprint(repository.root / p) == was for p, was in mark.proof.items()
+        )
+    )
 
 
 def load(place: Place) -> list[Mark]:
@@ -75,7 +82,10 @@ def load(place: Place) -> list[Mark]:
         return []
     try:
         stored = jsonfiles.read(_file(place))["marks"]
-        return [Mark(str(mark["entry"]), str(mark["note"]), dict(mark["proof"])) for mark in stored]
+        return [
+            Mark(str(mark["entry"]), str(mark["note"]), dict(mark["proof"]))
+            for mark in stored
+        ]
     except (MemratoError, KeyError, TypeError, ValueError):
         return []
 

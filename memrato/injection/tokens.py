@@ -42,18 +42,25 @@ def fetch_vocabulary() -> None:
     if has_vocabulary():
         return
     if os.environ.get("MEMRATO_OFFLINE", "0") not in ("", "0"):
-        raise MemratoError("MEMRATO_OFFLINE is set, so the token vocabulary was not downloaded.")
+        raise MemratoError(
+            "MEMRATO_OFFLINE is set, so the token vocabulary was not downloaded."
+        )
     import requests
 
     data = b""
     deadline = time.monotonic() + _DOWNLOAD_SECONDS
-    with contextlib.suppress(requests.RequestException), requests.get(_URL, timeout=4, stream=True) as reply:
+    with (
+        contextlib.suppress(requests.RequestException),
+        requests.get(_URL, timeout=4, stream=True) as reply,
+    ):
         for piece in reply.iter_content(16384):
             data += piece
             if time.monotonic() > deadline:
                 break
     if hashlib.sha256(data).hexdigest() != _SHA256:
-        raise MemratoError("The token vocabulary could not be downloaded. Run `memrato doctor` when online.")
+        raise MemratoError(
+            "The token vocabulary could not be downloaded. Run `memrato doctor` when online."
+        )
     files.write(vocabulary_file(), data, private=True)
 
 

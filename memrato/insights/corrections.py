@@ -66,12 +66,23 @@ def has_cue(text: str) -> bool:
 
 def repeated(archive: Archive, messages: list[Message]) -> list[Correction]:
     """Those made in two sessions or more, the most widespread first."""
-    cued = [message for message in reversed(messages) if message.is_reply and has_cue(message.text)]
+    cued = [
+        message
+        for message in reversed(messages)
+        if message.is_reply and has_cue(message.text)
+    ]
     said = [each for message in cued for each in _corrections(message)]
-    groups = [(group, {each.session.item: each.session for each in group}) for group in _grouped(said)]
+    groups = [
+        (group, {each.session.item: each.session for each in group})
+        for group in _grouped(said)
+    ]
     groups.sort(key=lambda pair: (-len(pair[1]), -len(pair[0])))
     return [
-        Correction(group[0].text, len(group), [named(archive, session) for session in sessions.values()])
+        Correction(
+            group[0].text,
+            len(group),
+            [named(archive, session) for session in sessions.values()],
+        )
         for group, sessions in groups[:_MOST_SHOWN]
         if len(sessions) > 1
     ]
@@ -97,7 +108,11 @@ def _grouped(said: list[_Said]) -> list[list[_Said]]:
     exact: dict[frozenset[str], int] = {}
     for each in said:
         if each.terms not in exact:
-            shared = Counter(number for term in each.terms for number in holders[term][:_MOST_HOLDERS])
+            shared = Counter(
+                number
+                for term in each.terms
+                for number in holders[term][:_MOST_HOLDERS]
+            )
             likeness = {
                 number: 2 * count / (len(each.terms) + len(groups[number][0].terms))
                 for number, count in shared.items()

@@ -51,7 +51,9 @@ def named(text: str) -> datetime.date:
     try:
         return words.get(text.lower()) or datetime.date.fromisoformat(text)
     except ValueError as error:
-        raise MemratoError(f"{text!r} is not a day. Give today, yesterday or a date (2026-12-01).") from error
+        raise MemratoError(
+            f"{text!r} is not a day. Give today, yesterday or a date (2026-12-01)."
+        ) from error
 
 
 def note(place: Place, day: datetime.date) -> Layer:
@@ -59,7 +61,9 @@ def note(place: Place, day: datetime.date) -> Layer:
     return Layer("personal", path, abbreviate(path), place.personal_folder)
 
 
-def sessions(place: Place, day: datetime.date, observer: Observer = QUIET) -> list[Worked]:
+def sessions(
+    place: Place, day: datetime.date, observer: Observer = QUIET
+) -> list[Worked]:
     """What the person did on that day, in all projects of the place's scope."""
     place.require_known_scope()
     reach = Reach(place, everywhere=True)
@@ -68,7 +72,12 @@ def sessions(place: Place, day: datetime.date, observer: Observer = QUIET) -> li
         indexer.catch_up(archive, reach, observer)
         found = [
             Worked(
-                session, [turn for turn in queries.turns(archive, session.item) if _day(turn, session) == day]
+                session,
+                [
+                    turn
+                    for turn in queries.turns(archive, session.item)
+                    if _day(turn, session) == day
+                ],
             )
             for session in queries.sessions(archive, reach)
             if _local(session.started) <= day <= _local(session.ended)
@@ -81,21 +90,35 @@ def sessions(place: Place, day: datetime.date, observer: Observer = QUIET) -> li
 
 def for_the_model(place: Place, worked: list[Worked]) -> Selection:
     selection = Router(place).for_one_request(each.session for each in worked)
-    return selection._replace(sessions=[]) if selection.model.backend == "rules" else selection
+    return (
+        selection._replace(sessions=[])
+        if selection.model.backend == "rules"
+        else selection
+    )
 
 
-def draft(place: Place, day: datetime.date, worked: list[Worked], selection: Selection) -> list[Entry]:
+def draft(
+    place: Place, day: datetime.date, worked: list[Worked], selection: Selection
+) -> list[Entry]:
     """The entries that the day's note lacks. Sessions that no model may read are named by their titles."""
     document = note(place, day).read()
     # The titles that an earlier draft listed are the words of sessions that no model may read.
     shown = [entry for entry in document.entries if entry.section != _UNSENT]
-    known = [redact(entry.text) for entry in shown if not document.is_private(entry.start)]
+    known = [
+        redact(entry.text) for entry in shown if not document.is_private(entry.start)
+    ]
     sent = [each for each in worked if each.session in selection.sessions]
     entries = _by_model(place, selection.model, sent, known) if sent else []
-    for session in (each.session for each in worked if each.session not in selection.sessions):
-        entries.append(Entry(_UNSENT, entry_text(f"{_project(session)}: {session.title}")))
+    for session in (
+        each.session for each in worked if each.session not in selection.sessions
+    ):
+        entries.append(
+            Entry(_UNSENT, entry_text(f"{_project(session)}: {session.title}"))
+        )
     seen = {"", *(comparable(entry.text) for entry in document.entries)}
-    return [entry for entry in dict.fromkeys(entries) if comparable(entry.text) not in seen]
+    return [
+        entry for entry in dict.fromkeys(entries) if comparable(entry.text) not in seen
+    ]
 
 
 def accept(place: Place, day: datetime.date, entries: list[Entry]) -> None:
@@ -108,14 +131,22 @@ def accept(place: Place, day: datetime.date, entries: list[Entry]) -> None:
         files.write(layer.path, text, private=True)
 
 
-def _by_model(place: Place, model: Model, worked: list[Worked], known: list[str]) -> list[Entry]:
+def _by_model(
+    place: Place, model: Model, worked: list[Worked], known: list[str]
+) -> list[Entry]:
     share = _MOST_CHARACTERS // len(worked)
-    parts = ["<note-so-far>\n" + _escape("\n".join(known)) + "\n</note-so-far>"] * bool(known)
+    parts = ["<note-so-far>\n" + _escape("\n".join(known)) + "\n</note-so-far>"] * bool(
+        known
+    )
     for session, turns in worked:
         talk = _escape("".join(digests.parts(turns)))
-        if len(talk) > share:  # A session's beginning says what it was for, and its end what came of it.
+        if (
+            len(talk) > share
+        ):  # A session's beginning says what it was for, and its end what came of it.
             talk = f"{talk[: share // 3]}\n[...]\n{talk[-share * 2 // 3 :]}"
-        parts.append(f"<session>\nProject: {_escape(_project(session))}\n\n{talk}\n</session>")
+        parts.append(
+            f"<session>\nProject: {_escape(_project(session))}\n\n{talk}\n</session>"
+        )
     reply = call.ask(
         model,
         purpose="summarize",
@@ -136,7 +167,9 @@ def _escape(text: str) -> str:
 
 
 def _project(session: Archived) -> str:
-    return non_utf8_paths.as_written(os.path.basename(session.project)) or session.client
+    return (
+        non_utf8_paths.as_written(os.path.basename(session.project)) or session.client
+    )
 
 
 def _day(turn: Turn, session: Archived) -> datetime.date:

@@ -9,7 +9,12 @@ from memrato.insights.usage import Figures
 from memrato.model.ledger import Spend
 from memrato.text.strings import counted
 
-_PURPOSES = {"distill": "Distilling", "summarize": "Digests", "maintain": "Upkeep", "study": "Ask and watch"}
+_PURPOSES = {
+    "distill": "Distilling",
+    "summarize": "Digests",
+    "maintain": "Upkeep",
+    "study": "Ask and watch",
+}
 
 
 def compact(number: int) -> str:
@@ -23,7 +28,11 @@ def duration(seconds: int) -> str:
     minutes = round(seconds / 60)
     if minutes < 60:
         return f"{minutes} min" if minutes or not seconds else f"{seconds} s"
-    return f"{seconds / 3600:.1f} h".replace(".0", "") if minutes < 6000 else f"{seconds / 3600:,.0f} h"
+    return (
+        f"{seconds / 3600:.1f} h".replace(".0", "")
+        if minutes < 6000
+        else f"{seconds / 3600:,.0f} h"
+    )
 
 
 def percent(part: int, whole: int) -> str:
@@ -45,7 +54,13 @@ def purpose(name: str) -> str:
 
 def cost(spend: Spend) -> str:
     """A call to a model whose price is not known has no cost in the ledger."""
-    price = f", ${spend.cost:,.2f}" if spend.cost >= 0.005 else ", under $0.01" if spend.cost else ""
+    price = (
+        f", ${spend.cost:,.2f}"
+        if spend.cost >= 0.005
+        else ", under $0.01"
+        if spend.cost
+        else ""
+    )
     return counted(spend.calls, "model call") + price
 
 

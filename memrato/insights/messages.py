@@ -32,7 +32,9 @@ class Writing(NamedTuple):
     courteous_percent: int
 
 
-def written(archive: Archive, sessions: list[Archived], window: Window) -> list[Message]:
+def written(
+    archive: Archive, sessions: list[Archived], window: Window
+) -> list[Message]:
     """Oldest first, and once each although forks repeat them. Scripts and agents write no one's messages."""
     query = """
         SELECT text, details,
@@ -40,11 +42,17 @@ def written(archive: Archive, sessions: list[Archived], window: Window) -> list[
         FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'user' AND text != ''
     """
     found: dict[str, Message] = {}
-    for session in [each for each in sessions if not (each.parent or each.headless)][-_NEWEST_SESSIONS:]:
+    for session in [each for each in sessions if not (each.parent or each.headless)][
+        -_NEWEST_SESSIONS:
+    ]:
         first = session.item << NUMBER_BITS
-        for text, details, is_reply in archive.execute(query, [first, first + LAST_NUMBER]):
+        for text, details, is_reply in archive.execute(
+            query, [first, first + LAST_NUMBER]
+        ):
             # The details begin with the turn's id and time, which a fork keeps.
-            if details not in found and (window == ALL_TIME or window.holds(json.loads(details)[1])):
+            if details not in found and (
+                window == ALL_TIME or window.holds(json.loads(details)[1])
+            ):
                 found[details] = Message(session, text, bool(is_reply))
     return list(found.values())
 

@@ -31,7 +31,9 @@ class Stats(NamedTuple):
 def of(reach: Reach, window: Window, observer: Observer = QUIET) -> Stats:
     def work(archive: Archive) -> Stats:
         projects = set(indexer.catch_up(archive, reach, observer).areas.values())
-        archive.execute("BEGIN")  # One snapshot, whatever another process writes meanwhile.
+        archive.execute(
+            "BEGIN"
+        )  # One snapshot, whatever another process writes meanwhile.
         sessions = usage.sessions_in(archive, reach, window)
         verdicts = Counter(
             decided.verdict
@@ -59,16 +61,32 @@ def _queues(reach: Reach, projects: Iterable[str]) -> list[Place]:
     places = [reach.place]
     if reach.everywhere:
         places.append(reach.place.outside)
-        places += [locate(Path(each), despite_problems=True) for each in projects if os.path.isdir(each)]
-    return list({place.queue_state: place for place in places if place.scope == reach.place.scope}.values())
+        places += [
+            locate(Path(each), despite_problems=True)
+            for each in projects
+            if os.path.isdir(each)
+        ]
+    return list(
+        {
+            place.queue_state: place
+            for place in places
+            if place.scope == reach.place.scope
+        }.values()
+    )
 
 
 def _spend(reach: Reach, window: Window) -> dict[str, Spend]:
     calls = [call for call in ledger.calls() if window.holds(str(call.get("at")))]
-    covered = {project for project in {str(call.get("project")) for call in calls} if covers(reach, project)}
+    covered = {
+        project
+        for project in {str(call.get("project")) for call in calls}
+        if covers(reach, project)
+    }
     by_purpose = defaultdict(list)
     for call in calls:
         if call.get("project") in covered:
             by_purpose[str(call.get("purpose"))].append(call)
-    spent = {purpose: ledger.spend(made) for purpose, made in sorted(by_purpose.items())}
+    spent = {
+        purpose: ledger.spend(made) for purpose, made in sorted(by_purpose.items())
+    }
     return {purpose: spend for purpose, spend in spent.items() if spend.calls}

@@ -91,7 +91,9 @@ def sessions_in(archive: Archive, reach: Reach, window: Window) -> list[Archived
         if window.since <= session.started and session.ended <= window.until:
             found.append(session)
         elif turns := [
-            turn for turn in copied_turns.own_turns(archive, session.item) if window.holds(turn.time)
+            turn
+            for turn in copied_turns.own_turns(archive, session.item)
+            if window.holds(turn.time)
         ]:
             found.append(_cut_to(session, turns, window))
     return sorted(found, key=lambda session: session.started)
@@ -102,13 +104,21 @@ def unseen_turns(
 ) -> list[Turn]:
     """A fork begins with a copy of another session's turns. `seen` gathers those that were met."""
     turns = queries.turns(archive, session.item)
-    fresh = [turn for turn in turns if window.holds(turn.time) and (turn.id, turn.time) not in seen]
+    fresh = [
+        turn
+        for turn in turns
+        if window.holds(turn.time) and (turn.id, turn.time) not in seen
+    ]
     seen.update((turn.id, turn.time) for turn in fresh)
     return fresh
 
 
 def measure(archive: Archive, sessions: list[Archived]) -> Usage:
-    weeks, projects, project_weeks = defaultdict(list), defaultdict(list), defaultdict(list)
+    weeks, projects, project_weeks = (
+        defaultdict(list),
+        defaultdict(list),
+        defaultdict(list),
+    )
     calls: Counter[str] = Counter()
     failures: Counter[str] = Counter()
     for session in sessions:
@@ -120,12 +130,19 @@ def measure(archive: Archive, sessions: list[Archived]) -> Usage:
             project_weeks[session.project, week].append(own)
     by_project = {project: _sum(parts) for project, parts in projects.items()}
     longest = heapq.nlargest(
-        _LONGEST, (each for each in sessions if not each.parent), key=lambda each: each.totals.active_seconds
+        _LONGEST,
+        (each for each in sessions if not each.parent),
+        key=lambda each: each.totals.active_seconds,
     )
     return Usage(
         _sum(by_project.values()),
         {week: _sum(parts) for week, parts in sorted(weeks.items())},
-        dict(sorted(by_project.items(), key=lambda pair: (-pair[1].active_seconds, -pair[1].sessions))),
+        dict(
+            sorted(
+                by_project.items(),
+                key=lambda pair: (-pair[1].active_seconds, -pair[1].sessions),
+            )
+        ),
         {key: _sum(parts) for key, parts in project_weeks.items()},
         [Tool(name, count, failures[name]) for name, count in calls.most_common()],
         [(named(archive, session), figures(session)) for session in longest],
@@ -135,7 +152,11 @@ def measure(archive: Archive, sessions: list[Archived]) -> Usage:
 def figures(session: Archived) -> Figures:
     counted = session.totals
     return Figures(
-        *((0, 0, 0) if session.parent else (1, counted.user_turns, counted.active_seconds)),
+        *(
+            (0, 0, 0)
+            if session.parent
+            else (1, counted.user_turns, counted.active_seconds)
+        ),
         counted.tool_calls,
         sum(count for tool, count in counted.failures.items() if tool in counted.tools),
         counted.compactions,
@@ -148,7 +169,9 @@ def figures(session: Archived) -> Figures:
 
 def named(archive: Archive, session: Archived) -> Named:
     short_id = lookup.short_id(archive, lookup.get(archive, session.item))
-    return Named(session.id, short_id, session.title, lookup.day(session.ended), session.project)
+    return Named(
+        session.id, short_id, session.title, lookup.day(session.ended), session.project
+    )
 
 
 def project_labels(projects: Iterable[str]) -> dict[str, str]:

@@ -34,7 +34,11 @@ def undistilled_since(place: Place, since: float) -> list[Path]:
 
     with progress.opened(place) as done:
         found = discovery.ended_since(place, since)
-        return [path for path, session in found if not distiller.reason_to_skip(place, session, done)]
+        return [
+            path
+            for path, session in found
+            if not distiller.reason_to_skip(place, session, done)
+        ]
 
 
 def run(place: Place, job: Job) -> "Outcome":
@@ -43,13 +47,17 @@ def run(place: Place, job: Job) -> "Outcome":
     from memrato.learning import distiller
 
     try:
-        outcome = distiller.distill(place, job.transcript, by_hand=job.by_hand, needs_model=job.for_a_model)
+        outcome = distiller.distill(
+            place, job.transcript, by_hand=job.by_hand, needs_model=job.for_a_model
+        )
     except Held as held:
         jobs.hold(job, str(held))
         notices.post_once(f"A session is not distilled: {held}", place.state)
         return distiller.Outcome(job.transcript.stem, held=str(held))
     except distiller.Unreadable as error:
-        outcome = distiller.Outcome(job.transcript.stem, skipped=str(error).rstrip("."), is_unreadable=True)
+        outcome = distiller.Outcome(
+            job.transcript.stem, skipped=str(error).rstrip("."), is_unreadable=True
+        )
     except Exception as error:
         jobs.postpone(job, error)
         raise MemratoError(notices.report_failure(_TASK, error, place.state)) from error
@@ -62,11 +70,18 @@ def _record(place: Place, outcome: "Outcome") -> None:
     if outcome.skipped:
         log.write(f"Skipped session {outcome.session}: {outcome.skipped}.")
     else:
-        log.write(f"Distilled session {outcome.session} into {len(outcome.proposals)} proposals.")
+        log.write(
+            f"Distilled session {outcome.session} into {len(outcome.proposals)} proposals."
+        )
     if not outcome.skipped or not files.names(jobs.folder(place)):
         notices.clear_failure(_TASK, place.state)
     previous = last_run.read(place)
     if not outcome.skipped or not previous or previous.skipped:
         last_run.write(
-            place, outcome.session, outcome.backend, len(outcome.proposals), outcome.cost, outcome.skipped
+            place,
+            outcome.session,
+            outcome.backend,
+            len(outcome.proposals),
+            outcome.cost,
+            outcome.skipped,
         )

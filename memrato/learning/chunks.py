@@ -28,7 +28,9 @@ class Passage:
     def render(self) -> str:
         tag = "person" if self.speaker == "user" else "agent"
         spoken = [f"<{tag}>{escape(self.words)}</{tag}>\n"] if self.words else []
-        return "".join([*spoken, *(f"<failed>{escape(line)}</failed>\n" for line in self.failures)])
+        return "".join(
+            [*spoken, *(f"<failed>{escape(line)}</failed>\n" for line in self.failures)]
+        )
 
 
 def escape(text: str) -> str:

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 def remember_folder(place: Place) -> None:
     """A worktree may be gone by the time that its sessions are looked for."""
     if place.folder not in _start_folders(place):
-        jsonfiles.append(place.state / "folders.jsonl", {"v": 1, "folder": str(place.folder)})
+        jsonfiles.append(
+            place.state / "folders.jsonl", {"v": 1, "folder": str(place.folder)}
+        )
 
 
 def transcript_folders(place: Place) -> set[Path]:
@@ -77,13 +79,17 @@ def _start_folders(place: Place) -> set[Path]:
 
 
 def _changed_since(place: Place, since: float) -> list[Path]:
-    paths = (path for folder in transcript_folders(place) for path in folder.glob("*.jsonl"))
+    paths = (
+        path for folder in transcript_folders(place) for path in folder.glob("*.jsonl")
+    )
     dated = sorted((path.stat().st_mtime, path) for path in paths if path.is_file())
     return [path for modified, path in dated if modified >= since]
 
 
 def _own_session(place: Place, path: Path) -> "Session | None":
-    from memrato.transcripts import formats  # Slow to import, and usually no transcript is new.
+    from memrato.transcripts import (
+        formats,  # Slow to import, and usually no transcript is new.
+    )
 
     try:
         session = formats.read_transcript(path)
@@ -94,7 +100,11 @@ def _own_session(place: Place, path: Path) -> "Session | None":
     start = Path(session.cwd)
     if not start.exists() and start in _start_folders(place):
         return session
-    return session if project.locate(start, despite_problems=True).identity == place.identity else None
+    return (
+        session
+        if project.locate(start, despite_problems=True).identity == place.identity
+        else None
+    )
 
 
 def _live_sessions() -> set[str]:

@@ -44,9 +44,17 @@ def _known(place: Place, found_so_far: list[Proposal]) -> list[Piece]:
     )
     # Folders outside any project share one queue, and each has an environment that may redirect the API.
     has_own_queue = place.project or place.is_before_init
-    pending, rejected = (queue.pending(place), decision_log.rejected(place)) if has_own_queue else ([], [])
+    pending, rejected = (
+        (queue.pending(place), decision_log.rejected(place))
+        if has_own_queue
+        else ([], [])
+    )
     return [
-        *(piece for layer, document in documents.items() for piece in pieces.from_document(layer, document)),
+        *(
+            piece
+            for layer, document in documents.items()
+            for piece in pieces.from_document(layer, document)
+        ),
         *_listed("pending proposals", [*pending, *found_so_far]),
         *_listed("rejected proposals", rejected),
     ]
@@ -54,7 +62,10 @@ def _known(place: Place, found_so_far: list[Proposal]) -> list[Piece]:
 
 def _listed(title: str, proposals: list[Proposal]) -> list[Piece]:
     label = Piece(f"\n<!-- {title} -->\n")
-    lines = (f"Retire: {each.target}" if each.action == "retire" else each.text for each in proposals)
+    lines = (
+        f"Retire: {each.target}" if each.action == "retire" else each.text
+        for each in proposals
+    )
     return [Piece(f"- {line}\n", (label,)) for line in lines]
 
 
@@ -73,6 +84,10 @@ def _most_relevant(known: list[Piece], conversation: str) -> list[Piece]:
 
         ranked = sorted(known, key=share, reverse=True)
         totals = accumulate(map(size, ranked))
-        kept = {piece for piece, total in zip(ranked, totals, strict=True) if total <= _KNOWN_BYTES}
+        kept = {
+            piece
+            for piece, total in zip(ranked, totals, strict=True)
+            if total <= _KNOWN_BYTES
+        }
         known = [piece for piece in known if piece in kept]
     return budget.with_context(known)

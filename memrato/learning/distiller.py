@@ -60,17 +60,23 @@ class Preview:
     """Whether it is another vendor's session, for which the person has not named a model."""
 
 
-def distill(place: Place, transcript: Path, *, by_hand: bool = False, needs_model: bool = False) -> Outcome:
+def distill(
+    place: Place, transcript: Path, *, by_hand: bool = False, needs_model: bool = False
+) -> Outcome:
     """Raises Held if the session's account is not at hand, or if it `needs_model` and there is none."""
     queue.pending(place)  # A refused queue should stop us before anything is paid for.
     intake.check_open(place)
     with progress.opened(place, by_hand=by_hand) as done, _within_memory(transcript):
         size = transcript.stat().st_size if transcript.is_file() else 0
         session = _read(place, transcript, by_hand)
-        outcome = Outcome(session.id, backends.usual_model(place).backend, problem=session.problem)
+        outcome = Outcome(
+            session.id, backends.usual_model(place).backend, problem=session.problem
+        )
         outcome.skipped = reason_to_skip(place, session, done, by_hand=by_hand)
         if not outcome.skipped:
-            model = _model_for(place, _origin(place, session, transcript, done), needs_model)
+            model = _model_for(
+                place, _origin(place, session, transcript, done), needs_model
+            )
             outcome.backend = model.backend
             _learn(place, model, session, done, outcome)
         done.mark_seen(transcript, size)
@@ -83,15 +89,20 @@ def preview(place: Place, transcript: Path, *, by_hand: bool) -> Preview:
         session = _read(place, transcript, by_hand)
         if reason_to_skip(place, session, done, by_hand=by_hand):
             return Preview([], session.problem)
-        model = _model_for(place, _origin(place, session, transcript, done), needs_model=False)
+        model = _model_for(
+            place, _origin(place, session, transcript, done), needs_model=False
+        )
         stays_here = model.backend == "rules" and session.client != "claude_code"
         if stays_here and not by_hand:
             return Preview([], session.problem)
         prompts = (
-            distill_request.prompt(place, chunk, []) for chunk in chunks.chunked(_new_passages(session, done))
+            distill_request.prompt(place, chunk, [])
+            for chunk in chunks.chunked(_new_passages(session, done))
         )
         requests = [
-            call.build_request(distill_request.instructions(), text, distill_request.SCHEMA)
+            call.build_request(
+                distill_request.instructions(), text, distill_request.SCHEMA
+            )
             for text in prompts
         ]
         return Preview(requests, session.problem, stays_here)
@@ -111,7 +122,9 @@ def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
     with progress.opened(place) as done:
         for path in transcripts:
             with contextlib.suppress(Unreadable):
-                found.append(_origin(place, _read(place, path, by_hand=True), path, done))
+                found.append(
+                    _origin(place, _read(place, path, by_hand=True), path, done)
+                )
     return found
 
 
@@ -123,7 +136,11 @@ def _model_for(place: Place, origin: Origin, needs_model: bool) -> Model:
 
 
 def _origin(place: Place, session: Session, transcript: Path, done: Progress) -> Origin:
-    times = [epoch_seconds(turn.time) for turn in session.turns if turn.text and not done.has_turn(turn.id)]
+    times = [
+        epoch_seconds(turn.time)
+        for turn in session.turns
+        if turn.text and not done.has_turn(turn.id)
+    ]
     # A file that the person names may be another project's.
     has_folder = os.path.isabs(session.cwd) and os.path.isdir(session.cwd)
     return Origin(
@@ -137,14 +154,19 @@ def _origin(place: Place, session: Session, transcript: Path, done: Progress) ->
     )
 
 
-def reason_to_skip(place: Place, session: Session, done: Progress, *, by_hand: bool = False) -> str:
+def reason_to_skip(
+    place: Place, session: Session, done: Progress, *, by_hand: bool = False
+) -> str:
     if session.turns and session.turns[0].text.startswith(OPENING):
         return "it is one of memrato's own requests"
     if session.headless and not (by_hand or place.config["distill.headless"]):
         return "it is headless (`distill.headless` includes those)"
     new = [turn for turn in session.turns if turn.text and not done.has_turn(turn.id)]
     said = sum(len(turn.text.encode()) for turn in new if turn.speaker == "user")
-    if said < _LEAST_FROM_PERSON and sum(len(turn.text) for turn in new) < _LEAST_FROM_AGENT:
+    if (
+        said < _LEAST_FROM_PERSON
+        and sum(len(turn.text) for turn in new) < _LEAST_FROM_AGENT
+    ):
         return "nothing new was said"
     return ""
 
@@ -168,41 +190,69 @@ def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
     own = session_scope.project_of(folder)
     scope = session_scope.scope_of_sessions(folder, own, place.config)
     there = project.locate(Path(own), despite_problems=True)
-    if scope == project.IN_DOUBT and not (place.doubt and there.identity == place.identity):
+    if scope == project.IN_DOUBT and not (
+        place.doubt and there.identity == place.identity
+    ):
         raise Unreadable(there.doubt or session_scope.doubt_about(folder, place.config))
     if scope not in (None, place.scope):
-        raise Unreadable(f"{transcript} belongs to another scope. Distill it from its own project.")
+        raise Unreadable(
+            f"{transcript} belongs to another scope. Distill it from its own project."
+        )
     # From here, that repository's facts would be proposed for every project.
     if layers.find(there, "local") and not layers.find(place, "local"):
-        raise Unreadable(f"{transcript} ran in {folders.abbreviate(there.identity)}. Distill it there.")
+        raise Unreadable(
+            f"{transcript} ran in {folders.abbreviate(there.identity)}. Distill it there."
+        )
 
 
 def _drop_turns_from_before_init(place: Place, session: Session) -> None:
     """An older session that is resumed or forked afterwards brings its earlier turns along."""
     since = (project.opted_in_since(place) or 0) - _CLOCK_SLACK_SECONDS
-    if max(map(epoch_seconds, [session.updated, *(turn.time for turn in session.turns[-1:])])) >= since:
-        session.turns = [turn for turn in session.turns if not 0 < epoch_seconds(turn.time) < since]
+    if (
+        max(
+            map(
+                epoch_seconds,
+                [session.updated, *(turn.time for turn in session.turns[-1:])],
+            )
+        )
+        >= since
+    ):
+        session.turns = [
+            turn for turn in session.turns if not 0 < epoch_seconds(turn.time) < since
+        ]
 
 
 def _new_passages(session: Session, done: Progress) -> Iterator[Passage]:
     for turn in session.turns:
         if not done.has_turn(turn.id):
-            yield from (passage for passage in chunks.passages(turn) if not done.has_turn(passage.id))
+            yield from (
+                passage
+                for passage in chunks.passages(turn)
+                if not done.has_turn(passage.id)
+            )
 
 
-def _learn(place: Place, model: Model, session: Session, done: Progress, outcome: Outcome) -> None:
+def _learn(
+    place: Place, model: Model, session: Session, done: Progress, outcome: Outcome
+) -> None:
     found: list[Proposal] = []
     read: list[str] = []
     try:
         for chunk in chunks.chunked(_new_passages(session, done)):
             suggestions = (
-                _by_rules(chunk) if model.backend == "rules" else _ask(place, model, chunk, found, outcome)
+                _by_rules(chunk)
+                if model.backend == "rules"
+                else _ask(place, model, chunk, found, outcome)
             )
             found += verify.proposals(place, session, chunk, suggestions)
             read += (passage.id for passage in chunk)
     finally:
         # What the earlier chunks gave is paid for, even if a later one fails.
-        best = sorted(intake.new_ones(place, found), key=lambda each: each.confidence or 0, reverse=True)
+        best = sorted(
+            intake.new_ones(place, found),
+            key=lambda each: each.confidence or 0,
+            reverse=True,
+        )
         outcome.proposals = intake.submit(place, best[:_MOST_PROPOSALS])
         done.add_turns(read)
 
@@ -219,7 +269,11 @@ def _by_rules(chunk: list[Passage]) -> list[dict[str, Any]]:
 
 
 def _ask(
-    place: Place, model: Model, chunk: list[Passage], found: list[Proposal], outcome: Outcome
+    place: Place,
+    model: Model,
+    chunk: list[Passage],
+    found: list[Proposal],
+    outcome: Outcome,
 ) -> list[dict[str, Any]]:
     try:
         reply = call.ask(
@@ -234,7 +288,9 @@ def _ask(
         if not (middle := len(chunk) // 2):
             raise
         halves = (chunk[:middle], chunk[middle:])
-        return [item for half in halves for item in _ask(place, model, half, found, outcome)]
+        return [
+            item for half in halves for item in _ask(place, model, half, found, outcome)
+        ]
     outcome.calls += 1
     outcome.cost += reply.usage.cost or 0
     return list(reply.data["proposals"])

@@ -30,7 +30,10 @@ class Job:
 
     @property
     def is_due(self) -> bool:
-        return self.failures < len(_WAITS) and time.time() >= self.failed_at + _WAITS[self.failures]
+        return (
+            self.failures < len(_WAITS)
+            and time.time() >= self.failed_at + _WAITS[self.failures]
+        )
 
 
 def folder(place: Place) -> Path:
@@ -46,11 +49,19 @@ def waiting(place: Place) -> list[Job]:
             if earlier := found.get(job.transcript):
                 if earlier.by_hand or earlier.for_a_model:
                     job = _write(
-                        replace(job, by_hand=earlier.by_hand or job.by_hand, for_a_model=earlier.for_a_model)
+                        replace(
+                            job,
+                            by_hand=earlier.by_hand or job.by_hand,
+                            for_a_model=earlier.for_a_model,
+                        )
                     )
                 finish(earlier)
             found[job.transcript] = job
-    return sorted(found.values(), key=lambda job: (-job.failures, not job.held, job.file.name), reverse=True)
+    return sorted(
+        found.values(),
+        key=lambda job: (-job.failures, not job.held, job.file.name),
+        reverse=True,
+    )
 
 
 def new(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
@@ -71,14 +82,25 @@ def hold(job: Job, reason: str) -> None:
 def why_held(reasons: Iterable[str]) -> list[str]:
     """A sentence for each of the jobs' different reasons."""
     counts = Counter(filter(None, reasons))
-    return [f"{counted(count, 'session')} not distilled: {reason}" for reason, count in counts.items()]
+    return [
+        f"{counted(count, 'session')} not distilled: {reason}"
+        for reason, count in counts.items()
+    ]
 
 
 def postpone(job: Job, error: Exception) -> None:
     """The daily cap is no failure of the job's."""
     failures = job.failures + (not isinstance(error, CapReached))
     for_a_model = job.for_a_model or isinstance(error, ModelError)
-    _write(replace(job, failures=failures, failed_at=time.time(), for_a_model=for_a_model, held=""))
+    _write(
+        replace(
+            job,
+            failures=failures,
+            failed_at=time.time(),
+            for_a_model=for_a_model,
+            held="",
+        )
+    )
 
 
 def finish(job: Job) -> None:
@@ -100,7 +122,10 @@ def _write(job: Job) -> Job:
 def _read(path: Path) -> Job | None:
     try:
         record = jsonfiles.read(path)
-        transcript, failures = Path(record["transcript_path"]), abs(int(record.get("failures", 0)))
+        transcript, failures = (
+            Path(record["transcript_path"]),
+            abs(int(record.get("failures", 0))),
+        )
         return Job(
             path,
             transcript,
@@ -112,5 +137,7 @@ def _read(path: Path) -> Job | None:
         )
     except (MemratoError, KeyError, TypeError, ValueError):
         if files.remove(path):
-            log.write("Skipped a session: its end hook's payload is malformed or names no transcript.")
+            log.write(
+                "Skipped a session: its end hook's payload is malformed or names no transcript."
+            )
         return None

@@ -19,7 +19,9 @@ class LastRun:
     skipped: str
 
 
-def write(place: Place, session: str, backend: str, proposals: int, cost: float, skipped: str) -> None:
+def write(
+    place: Place, session: str, backend: str, proposals: int, cost: float, skipped: str
+) -> None:
     run = LastRun(clock.stamp(), session, backend, proposals, cost, skipped)
     jsonfiles.write(place.state / _FILE, asdict(run))
 

@@ -43,7 +43,9 @@ class _Record:
 
     def add_turns(self, turn_ids: Iterable[str]) -> None:
         with self._explaining_failure(), self._database:
-            self._database.executemany("INSERT OR IGNORE INTO turns VALUES (?)", zip(turn_ids))
+            self._database.executemany(
+                "INSERT OR IGNORE INTO turns VALUES (?)", zip(turn_ids)
+            )
 
     @contextlib.contextmanager
     def _explaining_failure(self) -> Iterator[None]:
@@ -51,10 +53,14 @@ class _Record:
         try:
             yield
         except sqlite3.OperationalError as error:
-            raise MemratoError(f"Cannot use {path}: {error}. Check the disk and its permissions.") from error
+            raise MemratoError(
+                f"Cannot use {path}: {error}. Check the disk and its permissions."
+            ) from error
         except sqlite3.DatabaseError as error:
             self.close()
-            path.replace(aside := path.with_suffix(f".damaged-{clock.now():%Y%m%d-%H%M%S}"))
+            path.replace(
+                aside := path.with_suffix(f".damaged-{clock.now():%Y%m%d-%H%M%S}")
+            )
             raise MemratoError(
                 f"{path} was damaged, and is kept as {aside.name}. "
                 "Try again; a session may be distilled twice."
@@ -78,11 +84,15 @@ class Progress:
         self._machine.add_turns(turn_ids)
 
     def seen_size(self, transcript: Path) -> int | None:
-        sizes = self._project.run("SELECT size FROM transcripts WHERE path = ?", bytes(transcript))
+        sizes = self._project.run(
+            "SELECT size FROM transcripts WHERE path = ?", bytes(transcript)
+        )
         return sizes[0] if sizes else None
 
     def mark_seen(self, transcript: Path, size: int) -> None:
-        self._project.run("REPLACE INTO transcripts VALUES (?, ?)", bytes(transcript), size)
+        self._project.run(
+            "REPLACE INTO transcripts VALUES (?, ?)", bytes(transcript), size
+        )
 
 
 @contextlib.contextmanager

@@ -17,12 +17,17 @@ _TRUNKS = ("main", "master", "HEAD")
 
 
 def proposals(
-    place: Place, session: Session, chunk: list[Passage], suggestions: Iterable[dict[str, Any]]
+    place: Place,
+    session: Session,
+    chunk: list[Passage],
+    suggestions: Iterable[dict[str, Any]],
 ) -> Iterator[Proposal]:
     known = known_entries.entries(place)
     for item in suggestions:
         if not (evidence := _evidence(item["evidence"], chunk, session)):
-            log.write(f"Dropped a proposal from session {session.id[:8]}: nobody said its quote.")
+            log.write(
+                f"Dropped a proposal from session {session.id[:8]}: nobody said its quote."
+            )
             continue
         target = "" if item["action"] == "add" else entry_text(item.get("target", ""))
         if item["action"] == "retire" and not target:
@@ -52,9 +57,15 @@ def _aimed(proposal: Proposal, known: list[Known]) -> Proposal:
     if not (wanted := comparable(proposal.target)):
         return proposal
     found = [each for each in known if comparable(each.text) == wanted]
-    found = [each for each in found if each.layer.name == proposal.layer][:1] or found[:1]
-    found = found or [each for each in known if comparable(each.text).startswith(wanted)]
+    found = [each for each in found if each.layer.name == proposal.layer][:1] or found[
+        :1
+    ]
+    found = found or [
+        each for each in known if comparable(each.text).startswith(wanted)
+    ]
     if len(found) != 1:
         return proposal
     entry = found[0].entry
-    return replace(proposal, target=found[0].text, layer=found[0].layer.name, section=entry.section)
+    return replace(
+        proposal, target=found[0].text, layer=found[0].layer.name, section=entry.section
+    )

@@ -37,20 +37,27 @@ def search(
     moment = clock.since(since).timestamp() if since else 0
     filters = Filters(() if kind == "any" else (kind,), store, since=moment, file=file)
     end = page * _HITS_A_PAGE
-    hits = find.search(reach(locate(), everywhere=all_projects, agent=True), query, filters, end + 1)
+    hits = find.search(
+        reach(locate(), everywhere=all_projects, agent=True), query, filters, end + 1
+    )
     if not (shown := hits[end - _HITS_A_PAGE : end]):
         return "No more hits." if hits else "No match. Try other or fewer words."
     return _listed(shown) + f"\nMore on page {page + 1}." * (len(hits) > end)
 
 
 def read(
-    id: str = "", view: Literal["summary", "outline", "full"] = "summary", turn: str = "", page: int = 1
+    id: str = "",
+    view: Literal["summary", "outline", "full"] = "summary",
+    turn: str = "",
+    page: int = 1,
 ) -> str:
     """Open a hit, store or category by id; with no id, list the stores. For a session try the summary, then
     the outline, then turn (12 or 12-15)."""
     found = open_item.show(widest(locate(), agent=True), id)
     numbers = item_text.chosen_turns(found, turn or None, view != "summary")
-    text = "".join(span.text for span in item_text.spans(found, numbers, view == "outline"))
+    text = "".join(
+        span.text for span in item_text.spans(found, numbers, view == "outline")
+    )
     pages = math.ceil(len(text) / _CHARACTERS_A_PAGE)
     _check_page(page, pages)
     lines = [text[(page - 1) * _CHARACTERS_A_PAGE : page * _CHARACTERS_A_PAGE].rstrip()]
@@ -68,7 +75,8 @@ def recall(since: str = "") -> str:
     here = Reach(locate())
     moment = clock.since(since).timestamp() if since else 0
     sessions, notes = (
-        find.search(here, "", Filters((kind,), since=moment), 5) for kind in ("session", "note")
+        find.search(here, "", Filters((kind,), since=moment), 5)
+        for kind in ("session", "note")
     )
     if not sessions and not notes:
         return "There are no sessions or notes yet."
@@ -89,15 +97,22 @@ def upkeep_report(store: str = "") -> str:
     lines = [f"{found.store}: {found.notes} notes, {found.inbox} in the inbox."]
     for kind, findings in found.findings.items():
         if findings:
-            lines += [f"{kind} ({found.totals[kind]}):", *(f"- {f.note}: {f.detail}" for f in findings)]
+            lines += [
+                f"{kind} ({found.totals[kind]}):",
+                *(f"- {f.note}: {f.detail}" for f in findings),
+            ]
     return "\n".join(lines)
 
 
 def _listed(hits: list[Hit]) -> str:
     lines = [_UNREVIEWED] if any(hit.kind == "session" for hit in hits) else []
     for hit in hits:
-        facts = ", ".join(filter(None, (hit.kind, hit.date, f"turn {hit.turn}" if hit.turn else "")))
-        lines.append(f"[{hit.short_id}] {shorten(hit.title, 100)} ({facts})\n  {one_line(hit.snippet)}")
+        facts = ", ".join(
+            filter(None, (hit.kind, hit.date, f"turn {hit.turn}" if hit.turn else ""))
+        )
+        lines.append(
+            f"[{hit.short_id}] {shorten(hit.title, 100)} ({facts})\n  {one_line(hit.snippet)}"
+        )
     return "\n".join(lines)
 
 

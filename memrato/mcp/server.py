@@ -26,23 +26,42 @@ class _Server(MCPServer):
         """Without the generated titles, which only repeat each name and cost tokens in every session."""
         tools = await super().list_tools()
         for tool in tools:
-            for schema in (tool.input_schema, *tool.input_schema["properties"].values()):
+            for schema in (
+                tool.input_schema,
+                *tool.input_schema["properties"].values(),
+            ):
                 schema.pop("title", None)
         return tools
 
 
 def serve() -> None:
-    server = _Server("memrato", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server(
+        "memrato", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
 
     def add(
-        function: Callable[..., str], hints: ToolAnnotations, meta: dict[str, bool] | None = None
+        function: Callable[..., str],
+        hints: ToolAnnotations,
+        meta: dict[str, bool] | None = None,
     ) -> None:
         description = " ".join((inspect.getdoc(function) or "").split())
         server.add_tool(
-            _guarded(function), None, None, description, hints, meta=meta, structured_output=False
+            _guarded(function),
+            None,
+            None,
+            description,
+            hints,
+            meta=meta,
+            structured_output=False,
         )
 
-    for looks in (reading.search, reading.read, reading.recall, reading.list_stores, reading.upkeep_report):
+    for looks in (
+        reading.search,
+        reading.read,
+        reading.recall,
+        reading.list_stores,
+        reading.upkeep_report,
+    ):
         add(looks, _READ_ONLY)
     for adds in (writing.propose, writing.write_note, writing.sync):
         add(adds, _ADDITIVE)

@@ -18,10 +18,14 @@ _SESSION = agent_session.session_id() or os.urandom(8).hex()
 
 
 def propose(
-    text: str, section: str = DEFAULT_SECTION, layer: Literal["project", "local", "global"] = "project"
+    text: str,
+    section: str = DEFAULT_SECTION,
+    layer: Literal["project", "local", "global"] = "project",
 ) -> str:
     """Propose one durable fact (a correction, a decision with its reason, a trap) for the person's review."""
-    proposal = direct.propose(locate(), text, section, None if layer == "project" else layer, _SESSION)
+    proposal = direct.propose(
+        locate(), text, section, None if layer == "project" else layer, _SESSION
+    )
     return (
         "Proposed. It waits for the person's review."
         if proposal

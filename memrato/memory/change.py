@@ -27,7 +27,10 @@ class Change:
     """The entry that is replaced, retired or confirmed."""
 
     def apply(
-        self, document: Document, label: str, add: Callable[[Document, str, str], str] = Document.add
+        self,
+        document: Document,
+        label: str,
+        add: Callable[[Document, str, str], str] = Document.add,
     ) -> str:
         """The new text. Adding or replacing a second time changes nothing, so a crash can be retried."""
         if document.disputed:
@@ -46,9 +49,13 @@ class Change:
             )
         if self.action == "confirm":
             return _confirmed(document, entry, self.text)
-        if self.action == "retire" or (present and comparable(self.text) != comparable(self.target)):
+        if self.action == "retire" or (
+            present and comparable(self.text) != comparable(self.target)
+        ):
             return document.remove(entry)
-        return document.replace(replace(entry, raw=confirmation.removed(entry.raw)), self.text)
+        return document.replace(
+            replace(entry, raw=confirmation.removed(entry.raw)), self.text
+        )
 
     def is_made_in(self, document: Document) -> bool:
         old = document.find(self.target) if self.target else None
@@ -65,7 +72,11 @@ def _confirmed(document: Document, entry: Block, day: str) -> str:
     lines, mark = confirmation.removed(entry.raw).split("\n"), confirmation.mark(day)
     for at, line in enumerate(lines):
         so_far = "\n".join(lines[: at + 1])
-        if not (so_far.count("`") % 2 or so_far.count("<!--") > so_far.count("-->") or "```" in line):
+        if not (
+            so_far.count("`") % 2
+            or so_far.count("<!--") > so_far.count("-->")
+            or "```" in line
+        ):
             # Only at the entry's end does a space before the comment go unseen by the agent.
             lines[at] += f" {mark}" if at == len(lines) - 1 else mark
             return document.splice(entry.start, entry.end, lines)

@@ -14,7 +14,10 @@ from memrato.system.claude_folders import client_home
 
 def paths(place: Place) -> set[Path]:
     """The client's instruction files, and all that they take in with `@path`."""
-    waiting = [client_home() / "CLAUDE.md", *(layer.path for layer in known_entries.instruction_files(place))]
+    waiting = [
+        client_home() / "CLAUDE.md",
+        *(layer.path for layer in known_entries.instruction_files(place)),
+    ]
     found: set[Path] = set()
     while waiting:
         if (path := waiting.pop().resolve()) not in found:

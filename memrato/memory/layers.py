@@ -72,11 +72,15 @@ class Layer(NamedTuple):
 
     def check_write(self, text: str) -> None:
         files.check_size(self.label, text.encode())
-        if self.name in NAMES and len(text.splitlines()) > MOST_LINES >= len(self.text().splitlines()):
+        if self.name in NAMES and len(text.splitlines()) > MOST_LINES >= len(
+            self.text().splitlines()
+        ):
             raise MemratoError(
                 f"{self.label} would be over the {MOST_LINES:,} lines that sessions read. Shorten it first."
             )
-        is_missing = self.name in _TEAM_LAYERS and not (self.path.exists() or sparse.is_left_out(self.path))
+        is_missing = self.name in _TEAM_LAYERS and not (
+            self.path.exists() or sparse.is_left_out(self.path)
+        )
         if is_missing and git.is_tracked(self.path):
             raise MemratoError(
                 f"{self.label} is deleted here, and a new one would replace all that git has of it. "
@@ -88,7 +92,9 @@ class Layer(NamedTuple):
         self.check_write(text)
         sparse.write(self.path, text, private=self.name != "project")
         if self.spare:
-            with contextlib.suppress(MemratoError):  # The write is done, and the next read copies it.
+            with contextlib.suppress(
+                MemratoError
+            ):  # The write is done, and the next read copies it.
                 self.spare.save(text)
 
     def _stored_text(self) -> str:
@@ -115,7 +121,12 @@ def find(place: Place, name: str) -> Layer | None:
     if name == "scope" and place.scope not in (None, IN_DOUBT):
         return _personal(name, place.personal_folder / "scope.md")
     if name in _TEAM_LAYERS and project:
-        return Layer(name, project.root / MEMORY / f"{name}.md", f"{MEMORY}/{name}.md", project.root)
+        return Layer(
+            name,
+            project.root / MEMORY / f"{name}.md",
+            f"{MEMORY}/{name}.md",
+            project.root,
+        )
     if name == "glossary":
         return _personal(name, place.personal_folder / "glossary.md")
     if name == "local" and (project or place.is_before_init):
@@ -130,8 +141,12 @@ def require(place: Place, name: str) -> Layer:
         place.require_project()
     place.require_known_scope()
     if name == "scope":
-        raise MemratoError("This folder is in no scope. Bind it with `memrato scope add NAME .`")
-    raise MemratoError(f"There is no layer {name!r}. Use one of {', '.join(NAMES)} or glossary.")
+        raise MemratoError(
+            "This folder is in no scope. Bind it with `memrato scope add NAME .`"
+        )
+    raise MemratoError(
+        f"There is no layer {name!r}. Use one of {', '.join(NAMES)} or glossary."
+    )
 
 
 def default_name(place: Place) -> str:
@@ -151,12 +166,22 @@ def private_file(place: Place, name: str, file_name: str) -> Layer:
     if not place.project:
         return Layer(name, path, folders.abbreviate(path), ignored=True)
     label = f"{MEMORY}/{file_name}"
-    return Layer(name, path, label, place.project.main, ignored=True, spare=spares.of(place, path))
+    return Layer(
+        name,
+        path,
+        label,
+        place.project.main,
+        ignored=True,
+        spare=spares.of(place, path),
+    )
 
 
 def refresh_spares(place: Place) -> list[str]:
     """What the person should hear of it."""
-    found = [spares.of(place, place.queue_folder / name) for name in ("local.md", "proposed.md")]
+    found = [
+        spares.of(place, place.queue_folder / name)
+        for name in ("local.md", "proposed.md")
+    ]
     messages = [spare.refresh() for spare in found if spare]
     return [message for message in messages if message]
 
@@ -176,7 +201,11 @@ def _further_files(place: Place) -> list[Layer]:
     if not (place.config["inject.files"] or place.config["inject.daily_note"]):
         return []
     every = stores.every(place.config)
-    paths = [path for name in place.config["inject.files"] for path in _matching(place.home, name, every)]
+    paths = [
+        path
+        for name in place.config["inject.files"]
+        for path in _matching(place.home, name, every)
+    ]
     if place.config["inject.daily_note"]:
         for folder in (place.home / DAILY, place.personal_folder / DAILY):
             paths += _latest_day(folder)
@@ -185,12 +214,16 @@ def _further_files(place: Place) -> list[Layer]:
     for path in dict.fromkeys(paths):
         store = _store_of(path, every)
         if path not in named and _may_inject(place, store, path):
-            found.append(Layer("personal", path, folders.abbreviate(path), store.folder))
+            found.append(
+                Layer("personal", path, folders.abbreviate(path), store.folder)
+            )
     return found
 
 
 def _latest_day(folder: Path) -> list[Path]:
-    days = [name for name in files.names(folder) if re.fullmatch(r"[\d-]{10}\.md", name)]
+    days = [
+        name for name in files.names(folder) if re.fullmatch(r"[\d-]{10}\.md", name)
+    ]
     today = time.strftime("%Y-%m-%d.md")
     begun = [name for name in days if name <= today]
     if begun != days:
@@ -204,7 +237,9 @@ def _matching(home: Path, name: str, every: list[Store]) -> list[Path]:
     inputs.note("target", path.parent)
     folder = Path(os.path.realpath(path.parent))
     if "*" in path.name and not _store_of(folder, every).writable:
-        return [folder / name for name in fnmatch.filter(files.names(folder), path.name)]
+        return [
+            folder / name for name in fnmatch.filter(files.names(folder), path.name)
+        ]
     return [folder / path.name]
 
 
@@ -216,6 +251,12 @@ def _store_of(path: Path, every: list[Store]) -> Store:
 def _may_inject(place: Place, store: Store, path: Path) -> bool:
     """A scope's files are injected in that scope alone, and a queue never."""
     inputs.note("target", path)
-    target = Path(os.path.realpath(path).lower())  # On macOS `Scopes/` is the folder `scopes/`.
+    target = Path(
+        os.path.realpath(path).lower()
+    )  # On macOS `Scopes/` is the folder `scopes/`.
     walled = any(target.is_relative_to(str(folder).lower()) for folder in store.hidden)
-    return store.scope in (None, place.scope) and not walled and target.name != "proposed.md"
+    return (
+        store.scope in (None, place.scope)
+        and not walled
+        and target.name != "proposed.md"
+    )

@@ -11,13 +11,12 @@ from itertools import pairwise
 from typing import TypeVar
 
 from memrato.memory import confirmation
-from memrato.system.files import BOM
 from memrato.text.alignment import Alignment
 from memrato.text.markdown import blocks
 from memrato.text.markdown.block_pairs import Lineage
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
-from memrato.text.strings import comparable
+from memrato.text.strings import BOM, comparable
 
 T = TypeVar("T")
 # A block's index in the original, or for a new block its content.
@@ -39,10 +38,17 @@ def merge(base: str, ours: str, theirs: str) -> Merged:
     documents = [Document(text) for text in (base, ours, theirs)]
     newline = _pick(*(document.newline for document in documents))
     original = _Version(documents[0], newline)
-    our_version, their_version = (_Version(document, newline, original) for document in documents[1:])
+    our_version, their_version = (
+        _Version(document, newline, original) for document in documents[1:]
+    )
     merged = _Merge(original, our_version, their_version, newline)
-    text = BOM * _pick(*(each.startswith(BOM) for each in (base, ours, theirs))) + merged.text()
-    if merged.clean and _pick(*(each[-1:] not in "\r\n" for each in (base, ours, theirs))):
+    text = (
+        BOM * _pick(*(each.startswith(BOM) for each in (base, ours, theirs)))
+        + merged.text()
+    )
+    if merged.clean and _pick(
+        *(each[-1:] not in "\r\n" for each in (base, ours, theirs))
+    ):
         text = text.removesuffix(newline)
     return Merged(text, merged.clean)
 
@@ -53,7 +59,9 @@ def _pick(base: T, ours: T, theirs: T) -> T:
 
 
 class _Version:
-    def __init__(self, document: Document, newline: str, original: "_Version | None" = None) -> None:
+    def __init__(
+        self, document: Document, newline: str, original: "_Version | None" = None
+    ) -> None:
         bare = [line.rstrip("\r\n") for line in document.lines]
         lines = [
             line if line != text and document.newline == newline else text + newline
@@ -63,10 +71,23 @@ class _Version:
         lineage = Lineage(list(original.blocks.values()), found) if original else None
         self.blocks: dict[Id, Block] = {}
         self.section: dict[Id, Id] = {}
-        self._name(found, lineage.origin if lineage else {index: index for index in range(len(found))})
-        self.text = {name: "".join(lines[block.start : block.end]) for name, block in self.blocks.items()}
-        ends, starts = [0, *(block.end for block in found)], [*(block.start for block in found), len(lines)]
-        gaps = ("".join(lines[end:start]) for end, start in zip(ends, starts, strict=True))
+        self._name(
+            found,
+            lineage.origin
+            if lineage
+            else {index: index for index in range(len(found))},
+        )
+        self.text = {
+            name: "".join(lines[block.start : block.end])
+            for name, block in self.blocks.items()
+        }
+        ends, starts = (
+            [0, *(block.end for block in found)],
+            [*(block.start for block in found), len(lines)],
+        )
+        gaps = (
+            "".join(lines[end:start]) for end, start in zip(ends, starts, strict=True)
+        )
         self.gap = dict(zip(pairwise([_EDGE, *self.blocks, _EDGE]), gaps, strict=True))
         """The blank lines between two neighbours."""
 
@@ -76,7 +97,9 @@ class _Version:
         section: Id = _EDGE
         for index, block in enumerate(found):
             content = (
-                tuple(above.text for above in block.headings) if block.level else section,
+                tuple(above.text for above in block.headings)
+                if block.level
+                else section,
                 _gist(block),
             )
             name = origin.get(index, (content, seen[content]))
@@ -86,18 +109,24 @@ class _Version:
 
 
 class _Merge:
-    def __init__(self, base: _Version, ours: _Version, theirs: _Version, newline: str) -> None:
+    def __init__(
+        self, base: _Version, ours: _Version, theirs: _Version, newline: str
+    ) -> None:
         self._versions = self._base, self._ours, self._theirs = base, ours, theirs
         self._newline = newline
         self._blocks = {**theirs.blocks, **ours.blocks}
         self._disputed: set[Id] = set()
-        self._kept = {name: text for name in self._blocks if (text := self._wording(name))}
+        self._kept = {
+            name: text for name in self._blocks if (text := self._wording(name))
+        }
         self._drop_repeats()
         self.clean = not self._disputed
 
     def text(self) -> str:
         names = [_EDGE, *self._in_order(), _EDGE]
-        return "".join(self._gap(*pair) + self._kept.get(pair[1], "") for pair in pairwise(names))
+        return "".join(
+            self._gap(*pair) + self._kept.get(pair[1], "") for pair in pairwise(names)
+        )
 
     def _wording(self, name: Id) -> str:
         """Nothing for a block that is removed."""
@@ -109,7 +138,9 @@ class _Merge:
         if ours and theirs and (combined := _combined(base, ours, theirs)):
             return combined
         self._disputed.add(name)
-        return self._newline.join(["<<<<<<< ours", f"{ours}=======", f"{theirs}>>>>>>> theirs", ""])
+        return self._newline.join(
+            ["<<<<<<< ours", f"{ours}=======", f"{theirs}>>>>>>> theirs", ""]
+        )
 
     def _drop_repeats(self) -> None:
         """One side may add the very text that the other reworded an entry to."""
@@ -120,12 +151,22 @@ class _Merge:
         }
         for name, text in list(self._kept.items()):
             one_sided = (name in self._ours.text) != (name in self._theirs.text)
-            if one_sided and name not in self._base.text and (self._section(name), text) in reworded:
+            if (
+                one_sided
+                and name not in self._base.text
+                and (self._section(name), text) in reworded
+            ):
                 del self._kept[name]
 
     def _section(self, name: Id) -> Id:
         base, ours, theirs = (version.section.get(name) for version in self._versions)
-        return theirs if ours is None else ours if theirs is None else _pick(base, ours, theirs)
+        return (
+            theirs
+            if ours is None
+            else ours
+            if theirs is None
+            else _pick(base, ours, theirs)
+        )
 
     def _in_order(self) -> list[Id]:
         members: dict[Id, set[Id]] = defaultdict(set)
@@ -133,19 +174,30 @@ class _Merge:
             members[self._section(name)].add(name)
         # A heading that one side removed stays for what the other put under it.
         for heading in members.keys() - self._kept.keys() - {_EDGE}:
-            self._kept[heading] = self._ours.text.get(heading) or self._theirs.text[heading]
+            self._kept[heading] = (
+                self._ours.text.get(heading) or self._theirs.text[heading]
+            )
         outlines = [_outline(version) for version in self._versions]
         ordered = []
-        for heading in [_EDGE, *self._arranged(map(list, outlines), members.keys() - {_EDGE})]:
+        for heading in [
+            _EDGE,
+            *self._arranged(map(list, outlines), members.keys() - {_EDGE}),
+        ]:
             ordered += [heading] if heading != _EDGE else []
-            ordered += self._arranged((outline.get(heading, []) for outline in outlines), members[heading])
+            ordered += self._arranged(
+                (outline.get(heading, []) for outline in outlines), members[heading]
+            )
         return ordered
 
     def _arranged(self, orders: Iterable[list[Id]], wanted: set[Id]) -> list[Id]:
         """Our order, with what they added or moved put after the block that it follows on their side."""
-        base, ours, theirs = ([name for name in order if name in wanted] for order in orders)
+        base, ours, theirs = (
+            [name for name in order if name in wanted] for order in orders
+        )
         matches = Alignment(base, theirs).get_matching_blocks()
-        unmoved = {name for start, _, size in matches for name in base[start : start + size]}
+        unmoved = {
+            name for start, _, size in matches for name in base[start : start + size]
+        }
         moved = set(base).intersection(theirs) - unmoved
         ours = [name for name in ours if name not in moved]
         placed, old = set(ours), set(base).union(theirs)
@@ -158,7 +210,9 @@ class _Merge:
                 following[anchor].append(name)
         arranged, waiting = [], following[_EDGE][::-1]
         for name in ours:
-            while waiting and (name in old or self._reach(waiting[-1]) < self._reach(name)):
+            while waiting and (
+                name in old or self._reach(waiting[-1]) < self._reach(name)
+            ):
                 arranged.append(waiting.pop())
             arranged.append(name)
             waiting += following[name][::-1]
@@ -167,14 +221,23 @@ class _Merge:
     def _reach(self, name: Id) -> int:
         """Of two additions at one place, the one that would capture the other goes last."""
         block = self._blocks[name]
-        return 9 - block.level if block.level else {"front matter": 0, "entry": 1}.get(block.kind, 2)
+        return (
+            9 - block.level
+            if block.level
+            else {"front matter": 0, "entry": 1}.get(block.kind, 2)
+        )
 
     def _gap(self, before: Id, after: Id) -> str:
-        base, ours, theirs = (version.gap.get((before, after)) for version in self._versions)
+        base, ours, theirs = (
+            version.gap.get((before, after)) for version in self._versions
+        )
         for gap in (_pick(base, ours, theirs), ours, theirs, base):
             if gap is not None:
                 return gap
-        if _EDGE in (before, after) or self._blocks[before].kind == self._blocks[after].kind == "entry":
+        if (
+            _EDGE in (before, after)
+            or self._blocks[before].kind == self._blocks[after].kind == "entry"
+        ):
             return ""
         return self._newline
 
@@ -189,14 +252,20 @@ def _outline(version: _Version) -> dict[Id, list[Id]]:
 def _gist(block: Block) -> str:
     if block.kind == "front matter":
         return block.kind
-    if block.kind in ("entry", "heading") and "\n" not in block.raw and not block.comments:
+    if (
+        block.kind in ("entry", "heading")
+        and "\n" not in block.raw
+        and not block.comments
+    ):
         return f"{block.level} {comparable(block.text)}"
     return block.raw
 
 
 def _combined(base: str, ours: str, theirs: str) -> str:
     """Two edits of one block, if one only confirms it or they are lines apart. Otherwise nothing."""
-    plain_base, plain_ours, plain_theirs = map(confirmation.removed, (base, ours, theirs))
+    plain_base, plain_ours, plain_theirs = map(
+        confirmation.removed, (base, ours, theirs)
+    )
     if plain_ours == plain_theirs:
         return max(ours, theirs, key=confirmation.day)
     if plain_base in (plain_ours, plain_theirs):

@@ -54,7 +54,9 @@ class Spare(NamedTuple):
     def _follow_edit(self) -> None:
         if not (self.opted_in or self.path.exists()):
             return
-        if files.read_text(self.original) == scrambled.read(self.path) or git.is_tracked(self.original):
+        if files.read_text(self.original) == scrambled.read(
+            self.path
+        ) or git.is_tracked(self.original):
             return
         with Lock(self.original.parent, wait=0):
             text = files.read_text(self.original)
@@ -77,7 +79,9 @@ class Spare(NamedTuple):
                 f"{label} was deleted, and is back from a spare copy. To drop its entries, empty the file. "
                 "If your agent's settings went too, run `memrato init`."
             )
-        has_entries = any(line.strip() and not line.startswith("#") for line in text.splitlines())
+        has_entries = any(
+            line.strip() and not line.startswith("#") for line in text.splitlines()
+        )
         return news if has_entries else ""
 
     def _is_stashed(self, text: str) -> bool:
@@ -85,14 +89,18 @@ class Spare(NamedTuple):
         if repository := git.find_repository(root):
             inputs.note("content", repository.common / "logs/refs/stash")
         # A stash's third parent holds the untracked files.
-        stashed = git.run(root, "cat-file", "blob", f"refs/stash^3:./{MEMORY}/{self.original.name}")
+        stashed = git.run(
+            root, "cat-file", "blob", f"refs/stash^3:./{MEMORY}/{self.original.name}"
+        )
         return stashed.ok and stashed.out.splitlines() == text.splitlines()
 
 
 def of(place: Place, original: Path) -> Spare | None:
     if not (place.project and place.repository) or place.is_before_init:
         return None
-    return Spare(original, place.state, project.has_opted_in(place) or project.has_opted_in(None))
+    return Spare(
+        original, place.state, project.has_opted_in(place) or project.has_opted_in(None)
+    )
 
 
 def discard(state: Path) -> None:

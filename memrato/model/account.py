@@ -32,20 +32,31 @@ class Account:
 
     @property
     def endpoint(self) -> str:
-        return self.variables.get(ENDPOINT, "").strip().rstrip("/") or fingerprint.DEFAULT_ENDPOINT
+        return (
+            self.variables.get(ENDPOINT, "").strip().rstrip("/")
+            or fingerprint.DEFAULT_ENDPOINT
+        )
 
     @property
     def suits_the_api(self) -> bool:
         """Whether the `api` backend can call it. A login, a helper or a cloud needs the client."""
         names = self.fingerprint.keys()
-        return bool(names & {KEY, "ANTHROPIC_AUTH_TOKEN"}) and names.isdisjoint(_NEEDS_THE_CLIENT)
+        return bool(names & {KEY, "ANTHROPIC_AUTH_TOKEN"}) and names.isdisjoint(
+            _NEEDS_THE_CLIENT
+        )
 
     def describe(self) -> str:
         """As in "Anthropic under ANTHROPIC_API_KEY"."""
         if switches := sorted(self.fingerprint.keys() & CLOUD_SWITCHES):
             return f"your cloud provider under {switches[0]}"
-        named = [name for name in (*fingerprint.TOKENS, KEY, LOGIN_TOKEN) if self._has(name)]
-        host = urlsplit(self.endpoint).hostname if ENDPOINT in self.fingerprint else "Anthropic"
+        named = [
+            name for name in (*fingerprint.TOKENS, KEY, LOGIN_TOKEN) if self._has(name)
+        ]
+        host = (
+            urlsplit(self.endpoint).hostname
+            if ENDPOINT in self.fingerprint
+            else "Anthropic"
+        )
         return f"{host} under {named[0] if named else 'your Claude Code login'}"
 
     def _has(self, name: str) -> bool:
@@ -73,15 +84,25 @@ def at_hand(folder: Path | None, *, with_declined_key: bool = False) -> list[Acc
             choices = [(), (KEY,)] if with_declined_key else [(KEY,), ()]
         if variables.get(LOGIN_TOKEN):
             choices += [(*unset, LOGIN_TOKEN) for unset in choices]
-        accounts += [_account(user, settings, folder, state, unset) for unset in choices]
+        accounts += [
+            _account(user, settings, folder, state, unset) for unset in choices
+        ]
     return accounts
 
 
 def _account(
-    user: AccountSettings, project: AccountSettings, folder: Path | None, state: bytes, unset: tuple[str, ...]
+    user: AccountSettings,
+    project: AccountSettings,
+    folder: Path | None,
+    state: bytes,
+    unset: tuple[str, ...],
 ) -> Account:
     variables = {**os.environ, **user.variables, **project.variables}
-    found = {**fingerprint.of_variables(os.environ), **user.fingerprint, **project.fingerprint}
+    found = {
+        **fingerprint.of_variables(os.environ),
+        **user.fingerprint,
+        **project.fingerprint,
+    }
     found[LOGIN] = fingerprint.login(state)
     for name in unset:
         variables.pop(name, None)

@@ -11,7 +11,10 @@ from memrato.model.account import Account
 from memrato.model.exchange import Model, ModelError, Request, Usage
 
 _DEFAULT_MODEL = "claude-haiku-5-5"
-_DOLLARS_PER_MILLION = {"claude-haiku-5-5": (0.10, 0.50), "claude-haiku-4-5": (1.0, 5.0)}
+_DOLLARS_PER_MILLION = {
+    "claude-haiku-5-5": (0.10, 0.50),
+    "claude-haiku-4-5": (1.0, 5.0),
+}
 # A 429 is retried only when it says how long to wait: without that it may be a monthly cap.
 _RETRY = Retry(
     total=2,
@@ -41,10 +44,14 @@ def send(model: Model, request: Request) -> tuple[object, Usage]:
         message = response.json()
         usage = _usage(name, message.get("usage", {}))
         exchange.check_stop_reason(message["stop_reason"], usage)
-        text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
+        text = "".join(
+            block["text"] for block in message["content"] if block["type"] == "text"
+        )
         return json.loads(text), usage
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise exchange.unusable("it answered in prose instead of JSON", usage) from error
+        raise exchange.unusable(
+            "it answered in prose instead of JSON", usage
+        ) from error
 
 
 def _post(model: Model, body: dict[str, Any]) -> requests.Response:
@@ -63,7 +70,9 @@ def _post(model: Model, body: dict[str, Any]) -> requests.Response:
         except requests.ReadTimeout as error:
             raise exchange.timed_out(model) from error
         except requests.RequestException as error:
-            raise ModelError(f"Cannot reach {base} ({type(error).__name__}). Check the network.") from error
+            raise ModelError(
+                f"Cannot reach {base} ({type(error).__name__}). Check the network."
+            ) from error
 
 
 def _headers(account: Account) -> dict[str, str]:
@@ -96,5 +105,7 @@ def _usage(name: str, tokens: dict[str, int]) -> Usage:
     sent, received = tokens.get("input_tokens", 0), tokens.get("output_tokens", 0)
     for family, (sent_price, received_price) in _DOLLARS_PER_MILLION.items():
         if name.startswith(family):
-            return Usage(sent, received, (sent * sent_price + received * received_price) / 1e6)
+            return Usage(
+                sent, received, (sent * sent_price + received * received_price) / 1e6
+            )
     return Usage(sent, received)

@@ -11,7 +11,15 @@ from memrato.text.secrets import redact
 from memrato.text.strings import visible
 
 # The API refuses a schema with these keywords, so they are enforced only on the reply.
-_LOCAL_ONLY = {"$schema", "minimum", "maximum", "minLength", "maxLength", "maxItems", "uniqueItems"}
+_LOCAL_ONLY = {
+    "$schema",
+    "minimum",
+    "maximum",
+    "minLength",
+    "maxLength",
+    "maxItems",
+    "uniqueItems",
+}
 
 
 @dataclass(frozen=True)
@@ -23,11 +31,15 @@ class Reply:
 def build_request(system: str, prompt: str, schema: str) -> Request:
     """Exactly what `ask` sends."""
     return Request(
-        system, f"{exchange.OPENING}\n\n{redact(visible(prompt))}", _sendable(schemas.load(schema))
+        system,
+        f"{exchange.OPENING}\n\n{redact(visible(prompt))}",
+        _sendable(schemas.load(schema)),
     )
 
 
-def ask(model: Model, *, purpose: str, project: Path, system: str, prompt: str, schema: str) -> Reply:
+def ask(
+    model: Model, *, purpose: str, project: Path, system: str, prompt: str, schema: str
+) -> Reply:
     """`schema` names a file in schemas/. An item of a top-level list that breaks it is dropped alone."""
     if model.backend == "claude":
         from memrato.model.claude import send
@@ -43,17 +55,25 @@ def ask(model: Model, *, purpose: str, project: Path, system: str, prompt: str, 
         data, usage = send(model, build_request(system, prompt, schema))
         reply = Reply(_valid_part(data, schema, usage), usage)
     except ModelError as error:
-        ledger.finish(call, "failed" if error.usage else "turned away", error.usage or Usage())
+        ledger.finish(
+            call, "failed" if error.usage else "turned away", error.usage or Usage()
+        )
         raise
     ledger.finish(call, "answered", usage)
     return reply
 
 
 def _sendable(schema: dict[str, Any]) -> dict[str, Any]:
-    kept = {keyword: value for keyword, value in schema.items() if keyword not in _LOCAL_ONLY}
+    kept = {
+        keyword: value
+        for keyword, value in schema.items()
+        if keyword not in _LOCAL_ONLY
+    }
     for keyword in ("properties", "$defs"):
         if keyword in kept:
-            kept[keyword] = {name: _sendable(part) for name, part in kept[keyword].items()}
+            kept[keyword] = {
+                name: _sendable(part) for name, part in kept[keyword].items()
+            }
     if "items" in kept:
         kept["items"] = _sendable(kept["items"])
     if kept.get("type") == "object":
@@ -68,9 +88,13 @@ def _valid_part(data: Any, schema: str, usage: Usage) -> dict[str, Any]:
         if len(path) < 2 or not isinstance(path[1], int):
             raise exchange.unusable(schemas.describe(violation), usage)
         lowered = str(violation.instance).lower()
-        choices: Any = violation.validator_value if violation.validator == "enum" else ()
+        choices: Any = (
+            violation.validator_value if violation.validator == "enum" else ()
+        )
         if len(path) == 3 and lowered in choices:
-            data[path[0]][path[1]][path[2]] = lowered  # The API does not guarantee an enum's case.
+            data[path[0]][path[1]][path[2]] = (
+                lowered  # The API does not guarantee an enum's case.
+            )
         else:
             bad_items[path[0], path[1]] = schemas.describe(violation)
     for (name, index), cause in sorted(bad_items.items(), reverse=True):

@@ -20,13 +20,31 @@ _ENVIRONMENT = {
     "CLAUDE_CODE_MAX_RETRIES": "2",
     "DISABLE_PROMPT_CACHING": "1",
     "MAX_THINKING_TOKENS": "0",
-    **dict.fromkeys(("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE")),
+    **dict.fromkeys(
+        (
+            "CLAUDECODE",
+            "CLAUDE_CODE_SESSION_ID",
+            "CLAUDE_PROJECT_DIR",
+            "CLAUDE_ENV_FILE",
+        )
+    ),
 }
 
 
 def send(model: Model, request: Request) -> tuple[object, Usage]:
-    command = [shutil.which("claude") or "claude", "-p", "--model", model.name or "haiku", *_FLAGS]
-    command += ["--system-prompt", request.system, "--json-schema", json.dumps(request.schema)]
+    command = [
+        shutil.which("claude") or "claude",
+        "-p",
+        "--model",
+        model.name or "haiku",
+        *_FLAGS,
+    ]
+    command += [
+        "--system-prompt",
+        request.system,
+        "--json-schema",
+        json.dumps(request.schema),
+    ]
     account = model.account
     if account.settings is not None:
         # Credentials go by the environment, so that none is in a file or on the command line.
@@ -36,7 +54,11 @@ def send(model: Model, request: Request) -> tuple[object, Usage]:
     with tempfile.TemporaryDirectory(prefix="memrato-") as empty:
         folder = account.folder or Path(empty)
         result = process.run(
-            command, cwd=folder, stdin=request.prompt, timeout=model.timeout, env=environment
+            command,
+            cwd=folder,
+            stdin=request.prompt,
+            timeout=model.timeout,
+            env=environment,
         )
     if result.code == process.TIMED_OUT:
         raise exchange.timed_out(model)
@@ -44,15 +66,23 @@ def send(model: Model, request: Request) -> tuple[object, Usage]:
         printed = json.loads(result.out)
         # With the client's `verbose` setting it prints every message, and the result last.
         reply = dict(
-            [m for m in printed if m["type"] == "result"][-1] if isinstance(printed, list) else printed
+            [m for m in printed if m["type"] == "result"][-1]
+            if isinstance(printed, list)
+            else printed
         )
     except (ValueError, TypeError, LookupError) as error:
         if result.ok:
             raise exchange.unusable("it is not JSON", Usage()) from error
         detail = (result.err or result.out).strip()[:200]
-        raise ModelError(f"`claude -p` failed ({detail}). Install or update Claude Code.") from error
+        raise ModelError(
+            f"`claude -p` failed ({detail}). Install or update Claude Code."
+        ) from error
     tokens = reply.get("usage") or {}
-    usage = Usage(tokens.get("input_tokens", 0), tokens.get("output_tokens", 0), reply.get("total_cost_usd"))
+    usage = Usage(
+        tokens.get("input_tokens", 0),
+        tokens.get("output_tokens", 0),
+        reply.get("total_cost_usd"),
+    )
     if reply.get("is_error") or not result.ok:
         raise _failure(reply, usage)
     if reply.get("structured_output") is None:
@@ -68,4 +98,6 @@ def _failure(reply: dict[str, object], usage: Usage) -> ModelError:
         return exchange.turned_away(status, detail)
     if usage.output_tokens:
         return exchange.unusable(detail, usage)
-    return ModelError(f"`claude -p` failed ({detail}). Run `claude` to check that you are logged in.")
+    return ModelError(
+        f"`claude -p` failed ({detail}). Run `claude` to check that you are logged in."
+    )

@@ -15,7 +15,12 @@ COMMANDS = (
     *("apiKeyHelper", "customHeadersHelper", "proxyAuthHelper"),
     *("awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"),
 )
-_ACCOUNT_KEYS = (*COMMANDS, "forceLoginMethod", "forceLoginOrgUUID", "forceLoginGatewayUrl")
+_ACCOUNT_KEYS = (
+    *COMMANDS,
+    "forceLoginMethod",
+    "forceLoginOrgUUID",
+    "forceLoginGatewayUrl",
+)
 # In a shell these follow the network that the machine is on. In a project they belong to its endpoint.
 _NETWORK_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS")
 
@@ -51,7 +56,9 @@ def of_project(folder: Path) -> AccountSettings:
             if name in found or name.startswith("ANTHROPIC_"):
                 settings.variables[name] = value
         for name in found.keys() & COMMANDS:
-            found[name] = fingerprint.digest(name, f"{keys[name]} {_scripts(str(keys[name]), folder)}")
+            found[name] = fingerprint.digest(
+                name, f"{keys[name]} {_scripts(str(keys[name]), folder)}"
+            )
         settings.keys.update(keys)
         settings.fingerprint.update(found)
         if found:
@@ -66,9 +73,15 @@ def _read(path: Path) -> tuple[dict[str, str], dict[str, Any]]:
         return {}, {}  # The client passes over such a file too.
     env = settings["env"] if isinstance(settings.get("env"), dict) else {}
     variables = {
-        name: str(value) for name, value in env.items() if name.isidentifier() and "\0" not in str(value)
+        name: str(value)
+        for name, value in env.items()
+        if name.isidentifier() and "\0" not in str(value)
     }
-    keys = {name: settings[name] for name in (*_ACCOUNT_KEYS, "modelOverrides") if settings.get(name)}
+    keys = {
+        name: settings[name]
+        for name in (*_ACCOUNT_KEYS, "modelOverrides")
+        if settings.get(name)
+    }
     return variables, keys
 
 
@@ -83,7 +96,9 @@ def _fingerprint(variables: dict[str, str], keys: dict[str, Any]) -> Fingerprint
 
 def _scripts(command: str, folder: Path) -> list[str]:
     """A digest of each file of the project that a command names, since a pull can change what it does."""
-    in_folder = re.sub(r"\$\{?(CLAUDE_PROJECT_DIR|PWD)\}?\"?|\$\([^)]*\)\"?(?=/)", ".", command)
+    in_folder = re.sub(
+        r"\$\{?(CLAUDE_PROJECT_DIR|PWD)\}?\"?|\$\([^)]*\)\"?(?=/)", ".", command
+    )
     digests = []
     for word in re.findall(r"[^\s\0'\"`;|&<>()=]+", in_folder):
         path = Path(os.path.normpath(folder / word))

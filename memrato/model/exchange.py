@@ -69,9 +69,15 @@ def escaped(text: str, *tags: str) -> str:
 
 def turned_away(status: int, detail: str) -> ModelError:
     if status == 413 or "prompt is too long" in detail.lower():
-        return TooLong("The request is too long for the model. Choose another with `model.name`.")
-    remedy = _REMEDIES.get(status, "The service is overloaded or down; try again later.")
-    return ModelError(f"The model's API answered {status} ({detail[:200].rstrip('.')}). {remedy}")
+        return TooLong(
+            "The request is too long for the model. Choose another with `model.name`."
+        )
+    remedy = _REMEDIES.get(
+        status, "The service is overloaded or down; try again later."
+    )
+    return ModelError(
+        f"The model's API answered {status} ({detail[:200].rstrip('.')}). {remedy}"
+    )
 
 
 def timed_out(model: Model) -> ModelError:
@@ -82,7 +88,10 @@ def timed_out(model: Model) -> ModelError:
 
 
 def unusable(cause: str, usage: Usage) -> ModelError:
-    return ModelError(f"The model's reply was unusable: {cause}. Try again, or change `model.name`.", usage)
+    return ModelError(
+        f"The model's reply was unusable: {cause}. Try again, or change `model.name`.",
+        usage,
+    )
 
 
 def check_stop_reason(reason: object, usage: Usage) -> None:

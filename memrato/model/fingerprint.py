@@ -25,20 +25,61 @@ DEFAULT_ENDPOINT = "https://api.anthropic.com"
 TOKENS = ("ANTHROPIC_AUTH_TOKEN", "apiKeyHelper")
 CLOUD_SWITCHES = tuple(
     f"CLAUDE_CODE_USE_{cloud}"
-    for cloud in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
+    for cloud in (
+        "BEDROCK",
+        "VERTEX",
+        "FOUNDRY",
+        "MANTLE",
+        "ANTHROPIC_AWS",
+        "ANTHROPIC_GOOGLE_CLOUD",
+    )
 )
 # Other programs use these too, so they count only while one of the switches is on.
 _CLOUD_VARIABLES = (
-    *("AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"),
-    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
-    *("AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
-    *("GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CONFIG"),
-    *("CLOUD_ML_REGION", "AZURE_TENANT_ID", "AZURE_CLIENT_ID", "AZURE_CLIENT_SECRET", "AZURE_CONFIG_DIR"),
-    *(f"CLAUDE_CODE_SKIP_{cloud}_AUTH" for cloud in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE")),
+    *(
+        "AWS_PROFILE",
+        "AWS_REGION",
+        "AWS_DEFAULT_REGION",
+        "AWS_CONFIG_FILE",
+        "AWS_SHARED_CREDENTIALS_FILE",
+    ),
+    *(
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_SESSION_TOKEN",
+        "AWS_BEARER_TOKEN_BEDROCK",
+    ),
+    *(
+        "AWS_ROLE_ARN",
+        "AWS_WEB_IDENTITY_TOKEN_FILE",
+        "AWS_ENDPOINT_URL",
+        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+    ),
+    *(
+        "GOOGLE_APPLICATION_CREDENTIALS",
+        "GOOGLE_CLOUD_PROJECT",
+        "GCLOUD_PROJECT",
+        "CLOUDSDK_CONFIG",
+    ),
+    *(
+        "CLOUD_ML_REGION",
+        "AZURE_TENANT_ID",
+        "AZURE_CLIENT_ID",
+        "AZURE_CLIENT_SECRET",
+        "AZURE_CONFIG_DIR",
+    ),
+    *(
+        f"CLAUDE_CODE_SKIP_{cloud}_AUTH"
+        for cloud in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE")
+    ),
 )
 _CLIENT_VARIABLES = (
     *(CLIENT_HOME, "CLAUDE_SECURESTORAGE_CONFIG_DIR", "CLAUDE_CODE_USE_GATEWAY"),
-    *("CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE"),
+    *(
+        "CLAUDE_CODE_CLIENT_CERT",
+        "CLAUDE_CODE_CLIENT_KEY",
+        "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
+    ),
 )
 _NAMED_VARIABLES = frozenset((*CLOUD_SWITCHES, *_CLOUD_VARIABLES, *_CLIENT_VARIABLES))
 _OFF = ("0", "false", "no", "off")
@@ -59,7 +100,9 @@ def digest(name: str, value: str) -> str:
     if name == ENDPOINT:
         value = "" if value.rstrip("/") == DEFAULT_ENDPOINT else value.rstrip("/")
     elif name == CLIENT_HOME and value:
-        is_usual = os.path.realpath(value) == os.path.realpath(os.path.expanduser("~/.claude"))
+        is_usual = os.path.realpath(value) == os.path.realpath(
+            os.path.expanduser("~/.claude")
+        )
         value = "" if is_usual else os.path.realpath(value)
     elif name in CLOUD_SWITCHES and value.lower() in _OFF:
         value = ""
@@ -67,14 +110,20 @@ def digest(name: str, value: str) -> str:
 
 
 def of_variables(variables: Mapping[str, str]) -> Fingerprint:
-    return {name: digest(name, variables[name]) for name in variables if is_account_variable(name)}
+    return {
+        name: digest(name, variables[name])
+        for name in variables
+        if is_account_variable(name)
+    }
 
 
 def in_effect(found: Fingerprint) -> Fingerprint:
     """Without what the client would not use, such as a login beside a key."""
     kept = {name: value for name, value in sorted(found.items()) if value}
     if not any(name in kept for name in CLOUD_SWITCHES):
-        kept = {name: value for name, value in kept.items() if name not in _CLOUD_VARIABLES}
+        kept = {
+            name: value for name, value in kept.items() if name not in _CLOUD_VARIABLES
+        }
     if any(name in kept for name in (KEY, *TOKENS, *CLOUD_SWITCHES)):
         kept.pop(LOGIN, None)
     return kept
@@ -102,7 +151,9 @@ def login(state: bytes) -> str:
 
 def owner(record: bytes, start: int = 0) -> str:
     """The client names a login by the same two fields in its state and in a transcript."""
-    ids = text_field(record, "accountUuid", start) + text_field(record, "organizationUuid", start)
+    ids = text_field(record, "accountUuid", start) + text_field(
+        record, "organizationUuid", start
+    )
     return digest(LOGIN, ids)
 
 
@@ -113,7 +164,10 @@ def is_declined(key: str, state: bytes) -> bool:
     start = state.find(b'"rejected"', answers, state.find(b"}", answers))
     if start < 0:
         return False
-    return b'"%b"' % os.fsencode(key.strip()[-_KEY_TAIL:]) in state[start : state.find(b"]", start)]
+    return (
+        b'"%b"' % os.fsencode(key.strip()[-_KEY_TAIL:])
+        in state[start : state.find(b"]", start)]
+    )
 
 
 def text_field(record: bytes, name: str, start: int = 0) -> str:

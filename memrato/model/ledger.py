@@ -29,7 +29,12 @@ def begin(model: Model, purpose: str, project: Path) -> dict[str, Any]:
                 f"The daily cap of {model.daily_calls} model calls is reached. "
                 "Wait for tomorrow, or raise it with `memrato config set model.daily_calls N`."
             )
-        call = {"v": 1, "id": os.urandom(6).hex(), "at": clock.stamp(), "outcome": "started"}
+        call = {
+            "v": 1,
+            "id": os.urandom(6).hex(),
+            "at": clock.stamp(),
+            "outcome": "started",
+        }
         call |= {"purpose": purpose, "project": str(project), "backend": model.backend}
         _append(call)
     return call
@@ -42,13 +47,19 @@ def finish(call: dict[str, Any], outcome: str, usage: Usage) -> None:
 def calls(period: str = "") -> list[dict[str, Any]]:
     """The last word on each call whose date starts with `period`, such as `2027-01`."""
     months = [name for name in files.names(folder()) if name.startswith(period[:7])]
-    lines = (call for name in months for call in jsonfiles.records(folder() / name, cost=float | int | None))
+    lines = (
+        call
+        for name in months
+        for call in jsonfiles.records(folder() / name, cost=float | int | None)
+    )
     latest = {call.get("id"): call for call in lines}
     return [call for call in latest.values() if str(call.get("at")).startswith(period)]
 
 
 def spend(made: Iterable[dict[str, Any]]) -> Spend:
-    costs = [call.get("cost") or 0.0 for call in made if call.get("outcome") != "turned away"]
+    costs = [
+        call.get("cost") or 0.0 for call in made if call.get("outcome") != "turned away"
+    ]
     return Spend(len(costs), sum(costs))
 
 

@@ -19,9 +19,13 @@ from memrato.text.secrets import redact
 from memrato.text.strings import visible
 
 _MAX_CHARACTERS = 200_000
-_INJECTED_NAMES = re.compile(r"(claude(\.local)?|agents(\.override)?|gemini|skill|memory)\.md")
+_INJECTED_NAMES = re.compile(
+    r"(claude(\.local)?|agents(\.override)?|gemini|skill|memory)\.md"
+)
 # Upkeep files the inbox into notes that may be injected.
-_INJECTED_IN_HOME = re.compile(r"(scopes/[^/]+/)?((global|scope|glossary)\.md|(daily|inbox)/.*)")
+_INJECTED_IN_HOME = re.compile(
+    r"(scopes/[^/]+/)?((global|scope|glossary)\.md|(daily|inbox)/.*)"
+)
 _CLIENT_FOLDERS = {MEMORY, ".claude", ".codex", ".cursor", ".gemini"}
 
 
@@ -29,13 +33,17 @@ def version(path: Path) -> str:
     return hashlib.sha256(files.read_text(path).encode()).hexdigest()[:8]
 
 
-def create(place: Place, store_name: str | None, name: str, content: str) -> tuple[str, Path]:
+def create(
+    place: Place, store_name: str | None, name: str, content: str
+) -> tuple[str, Path]:
     """Returns the new note's id and file."""
     store = stores.find(place, store_name)
     path = _writable(place, store, name)
     with Lock(store.folder):
         if os.path.lexists(path):
-            raise MemratoError(f"{name} exists already. Read it and edit it, or choose another name.")
+            raise MemratoError(
+                f"{name} exists already. Read it and edit it, or choose another name."
+            )
         files.write(path, _checked(content).rstrip("\n") + "\n", private=True)
     return f"{store.name}/{notes.name_of(store, path)}", path
 
@@ -45,15 +53,23 @@ def edit(place: Place, note_id: str, seen_version: str, old: str, new: str) -> P
     store, path = _existing(place, note_id)
     with Lock(store.folder):
         if version(path) != seen_version:
-            raise MemratoError(f"{note_id} has changed since that version. Read it again, then edit.")
+            raise MemratoError(
+                f"{note_id} has changed since that version. Read it again, then edit."
+            )
         document = Document(files.read_text(path))
-        old, new = (text.replace("\n", document.newline) for text in (old, _checked(new)))
+        old, new = (
+            text.replace("\n", document.newline) for text in (old, _checked(new))
+        )
         if old:
             edited = _replaced(document.text, old, new)
         else:
-            edited = document.splice(len(document.lines), len(document.lines), new.splitlines())
+            edited = document.splice(
+                len(document.lines), len(document.lines), new.splitlines()
+            )
         if is_marked_local(edited.encode()) != is_marked_local(document.text.encode()):
-            raise MemratoError("Only the person decides whether a note is synced. Leave its `sync` mark.")
+            raise MemratoError(
+                "Only the person decides whether a note is synced. Leave its `sync` mark."
+            )
         files.write(path, edited)
     return path
 
@@ -61,9 +77,16 @@ def edit(place: Place, note_id: str, seen_version: str, old: str, new: str) -> P
 def delete(place: Place, note_id: str) -> Path:
     """Returns where it went."""
     store, path = _existing(place, note_id)
-    trashed = store.folder / ".trash" / f"{clock.now():%Y%m%dT%H%M%S%f}" / path.relative_to(store.folder)
+    trashed = (
+        store.folder
+        / ".trash"
+        / f"{clock.now():%Y%m%dT%H%M%S%f}"
+        / path.relative_to(store.folder)
+    )
     if not trashed.resolve().is_relative_to(store.folder):
-        raise MemratoError(f"{store.folder / '.trash'} is a link out of the store. The person can remove it.")
+        raise MemratoError(
+            f"{store.folder / '.trash'} is a link out of the store. The person can remove it."
+        )
     with Lock(store.folder):
         files.make_private_folder(trashed.parent)
         path.rename(trashed)
@@ -74,17 +97,23 @@ def _replaced(text: str, old: str, new: str) -> str:
     # Judged by what the agent can read, so that no answer gives a hidden word away.
     readable = redact(text)
     if (count := readable.count(old)) != 1:
-        raise MemratoError(f"`old` occurs {count} times in the note. Give text that occurs exactly once.")
+        raise MemratoError(
+            f"`old` occurs {count} times in the note. Give text that occurs exactly once."
+        )
     for found in re.finditer(re.escape(old), text):
         edited = text[: found.start()] + new + text[found.end() :]
         if redact(edited) == readable.replace(old, new):
             return edited
-    raise MemratoError("That edit would touch a private part of the note. Edit the text around it.")
+    raise MemratoError(
+        "That edit would touch a private part of the note. Edit the text around it."
+    )
 
 
 def _checked(content: str) -> str:
     if len(content) > _MAX_CHARACTERS:
-        raise MemratoError(f"A note takes at most {_MAX_CHARACTERS:,} characters. Split it.")
+        raise MemratoError(
+            f"A note takes at most {_MAX_CHARACTERS:,} characters. Split it."
+        )
     content = visible(content)
     if redact(content) != content:
         raise MemratoError("The text holds a secret or a private span. Leave that out.")
@@ -97,14 +126,18 @@ def _existing(place: Place, note_id: str) -> tuple[Store, Path]:
     store_name, _, name = note_id.partition("/")
     store = stores.find(place, store_name)
     if not (path := _writable(place, store, name)).is_file():
-        raise MemratoError(f"There is no note {note_id}. Find its id with search or read.")
+        raise MemratoError(
+            f"There is no note {note_id}. Find its id with search or read."
+        )
     return store, path
 
 
 def _writable(place: Place, store: Store, name: str) -> Path:
     place.require_known_scope()
     if not store.writable:
-        raise MemratoError(f"The store {store.name} is read-only here. list_stores shows the writable ones.")
+        raise MemratoError(
+            f"The store {store.name} is read-only here. list_stores shows the writable ones."
+        )
     path = notes.path_of(store, name)
     if _may_be_injected(place, path) or _may_be_injected(place, path.resolve()):
         raise MemratoError(
@@ -121,7 +154,12 @@ def _may_be_injected(place: Place, path: Path) -> bool:
     if path.is_relative_to(place.home):
         if _INJECTED_IN_HOME.fullmatch(path.relative_to(place.home).as_posix().lower()):
             return True
-    elif _CLIENT_FOLDERS.intersection(map(str.lower, path.parts)) or path.is_relative_to(client_home()):
+    elif _CLIENT_FOLDERS.intersection(
+        map(str.lower, path.parts)
+    ) or path.is_relative_to(client_home()):
         return True
-    given = [*(layer.path for layer in layers.injected(place)), *instruction_files.paths(place)]
+    given = [
+        *(layer.path for layer in layers.injected(place)),
+        *instruction_files.paths(place),
+    ]
     return str(path).lower() in {str(each.resolve()).lower() for each in given}

@@ -10,6 +10,7 @@ from memrato.project import Place, scope_of
 from memrato.system import clock, files
 from memrato.system.locks import Lock
 from memrato.text.secrets import redact
+from memrato.text.strings import BOM
 
 FOLDER = "inbox"
 _SLUG_LENGTH = 40
@@ -29,11 +30,15 @@ def add_files(place: Place, paths: list[Path]) -> list[Path]:
 
 
 def _checked(text: str) -> str:
-    text = text.removeprefix(files.BOM)
+    text = text.removeprefix(BOM)
     if not text.strip():
-        raise MemratoError("The note is empty. Give its text, or a file, or pipe it in.")
+        raise MemratoError(
+            "The note is empty. Give its text, or a file, or pipe it in."
+        )
     if "\0" in text:
-        raise MemratoError("That is not text. The inbox takes plain text or markdown, saved as UTF-8.")
+        raise MemratoError(
+            "That is not text. The inbox takes plain text or markdown, saved as UTF-8."
+        )
     # Python passes on a command line's bytes that are not UTF-8 as surrogates.
     if re.search("[\ud800-\udfff]", text):
         raise MemratoError("The note is not UTF-8 text. Convert it, and try again.")
@@ -45,7 +50,10 @@ def _save(place: Place, text: str, name: str) -> Path:
     folder = place.personal_folder / FOLDER
     stem = f"{clock.now():%Y%m%dT%H%M%S}-{_slug(name)}"
     with Lock(place.personal_folder):
-        candidates = (folder / f"{stem}{f'-{number}' * (number > 1)}.md" for number in itertools.count(1))
+        candidates = (
+            folder / f"{stem}{f'-{number}' * (number > 1)}.md"
+            for number in itertools.count(1)
+        )
         path = next(path for path in candidates if not path.exists())
         files.write(path, text, private=True)
     return path
@@ -53,7 +61,9 @@ def _save(place: Place, text: str, name: str) -> Path:
 
 def _copy_of(place: Place, path: Path) -> str:
     if scope_of(path, place.config) not in (None, place.scope):
-        raise MemratoError(f"{path} belongs to another scope. Add it from its own folder.")
+        raise MemratoError(
+            f"{path} belongs to another scope. Add it from its own folder."
+        )
     text = _checked(files.read_text(path))
     if not _is_local(place, path.resolve()):
         return text
@@ -67,12 +77,15 @@ def _is_local(place: Place, path: Path) -> bool:
     from memrato.sync import withheld_notes
 
     store = stores.innermost(path, stores.every(place.config))
-    return bool(store and withheld_notes.by_name(store, [path.relative_to(store.folder).as_posix()]))
+    return bool(
+        store
+        and withheld_notes.by_name(store, [path.relative_to(store.folder).as_posix()])
+    )
 
 
 def _slug(text: str) -> str:
     """A file's name shows in listings and commits, so nothing secret or private goes into it."""
-    public = redact(text.removeprefix(files.BOM))[:2000]
+    public = redact(text.removeprefix(BOM))[:2000]
     opening = notes.parse(public).body if public.startswith("---") else public
     words = re.findall(r"[^\W_]+", opening.strip().partition("\n")[0].lower())
     return "-".join(words[:8])[:_SLUG_LENGTH].rstrip("-") or "note"

@@ -12,7 +12,11 @@ INTERVIEW = (
     ("What do you do?", "Who I am", "Work"),
     ("Which languages and tools do you use most?", "How I work", "Usual tools"),
     ("How should an agent talk to you?", "How I work", "Answers"),
-    ("What should an agent never do without asking?", "How I work", "Never without asking"),
+    (
+        "What should an agent never do without asking?",
+        "How I work",
+        "Never without asking",
+    ),
 )
 _NOTES = {
     "projects": "Efforts that have an end. One heading each.",
@@ -24,11 +28,15 @@ _FOLDERS = (layers.DAILY, inbox.FOLDER)
 
 
 def is_unanswered(place: Place) -> bool:
-    return not (layers.require(place, "global").read().entries or place.config["inject.files"])
+    return not (
+        layers.require(place, "global").read().entries or place.config["inject.files"]
+    )
 
 
 def has_para(place: Place) -> bool:
-    return any((place.home / name).exists() for stem in _NOTES for name in (stem, f"{stem}.md"))
+    return any(
+        (place.home / name).exists() for stem in _NOTES for name in (stem, f"{stem}.md")
+    )
 
 
 def write_para(place: Place) -> None:
@@ -39,7 +47,9 @@ def write_para(place: Place) -> None:
     for name in _FOLDERS:
         files.write(place.home / name / ".gitkeep", "", private=True)
     # The store's own config travels with it, but this machine's list would hide that one.
-    kind = "machine" if place.config.origins.get("inject.files") == "machine" else "home"
+    kind = (
+        "machine" if place.config.origins.get("inject.files") == "machine" else "home"
+    )
     shared = place.home / "config.json"
     listed = dict.fromkeys([*place.config["inject.files"], "projects.md", "areas.md"])
     config.store("inject.files", list(listed), shared if kind == "home" else None, kind)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from memrato.errors import MemratoError
 from memrato.notes.stores import Store
 from memrato.system import files
+from memrato.text.strings import BOM
 
 SUFFIXES = (".md", ".mdx")
 CONFLICT_FOLDERS = ("conflicts", "local/conflicts")
@@ -56,7 +57,11 @@ def walk(store: Store) -> Iterator[os.DirEntry[str]]:
 
 def conflict_copies(store: Store) -> list[str]:
     """The versions that sync set aside and the person has not dealt with yet, markdown or not."""
-    found = [f"{folder}/{name}" for folder in CONFLICT_FOLDERS for name in files.names(store.folder / folder)]
+    found = [
+        f"{folder}/{name}"
+        for folder in CONFLICT_FOLDERS
+        for name in files.names(store.folder / folder)
+    ]
     return [name for name in found if is_conflict_copy(store, store.folder / name)]
 
 
@@ -94,7 +99,7 @@ def read(path: Path) -> Note:
 
 
 def parse(text: str, stem: str = "") -> Note:
-    text = text.removeprefix(files.BOM).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
     front = re.match(_FRONT_MATTER, text)
     fields = _fields(front[1] or "") if front else None
     body = text[front.end() :] if front and fields is not None else text
@@ -103,15 +108,25 @@ def parse(text: str, stem: str = "") -> Note:
     heading = re.match(r"\s*# +(.+)", body)
     opening = re.search(r"(?m)^(?!#+ |---|<!--)\S.*", body)
     day = re.search(
-        r"(\d{4})-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])", f"{_field(fields, 'date', 'updated')} {stem}"
+        r"(\d{4})-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])",
+        f"{_field(fields, 'date', 'updated')} {stem}",
     )
     return Note(
-        title=_field(fields, "title", "name") or (heading[1].strip() if heading else stem),
-        description=_field(fields, "description") or (opening[0].strip() if opening else ""),
+        title=_field(fields, "title", "name")
+        or (heading[1].strip() if heading else stem),
+        description=_field(fields, "description")
+        or (opening[0].strip() if opening else ""),
         date="-".join(day.groups()) if day else "",
-        tags=list(dict.fromkeys(_listed_tags(fields) + re.findall(r"(?<!\S)#([^\W\d][\w/-]*)", prose))),
+        tags=list(
+            dict.fromkeys(
+                _listed_tags(fields) + re.findall(r"(?<!\S)#([^\W\d][\w/-]*)", prose)
+            )
+        ),
         links=list(
-            dict.fromkeys(link.strip() for link in re.findall(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]", prose))
+            dict.fromkeys(
+                link.strip()
+                for link in re.findall(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]", prose)
+            )
         ),
         fields=fields,
         body=body,
@@ -138,7 +153,10 @@ def _holds(store: Store, path: Path) -> bool:
         and path.suffix in SUFFIXES
         and not any(map(_is_skipped, path.relative_to(store.folder).parts))
         # On macOS `Scopes/` is the folder `scopes/`.
-        and not any(Path(str(path).lower()).is_relative_to(str(hidden).lower()) for hidden in store.hidden)
+        and not any(
+            Path(str(path).lower()).is_relative_to(str(hidden).lower())
+            for hidden in store.hidden
+        )
     )
 
 
@@ -155,7 +173,14 @@ def _fields(front_matter: str) -> dict[str, Any] | None:
 
 
 def _field(fields: dict[str, Any], *names: str) -> str:
-    return next((value.strip() for value in map(fields.get, names) if value and isinstance(value, str)), "")
+    return next(
+        (
+            value.strip()
+            for value in map(fields.get, names)
+            if value and isinstance(value, str)
+        ),
+        "",
+    )
 
 
 def _listed_tags(fields: dict[str, Any]) -> list[str]:

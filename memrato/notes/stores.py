@@ -39,10 +39,22 @@ def every(settings: config.Config) -> list[Store]:
     """All stores on this machine, whatever their scope: for sync and checks, never for showing notes."""
     stores = [Store(PERSONAL, settings.home)]
     for name, scope in settings["scopes"].items():
-        stores.append(Store(name, settings.home / "scopes" / name, git=scope.get("remote", ""), scope=name))
-    stores += [_configured(name, given, settings) for name, given in settings["stores"].items()]
+        stores.append(
+            Store(
+                name,
+                settings.home / "scopes" / name,
+                git=scope.get("remote", ""),
+                scope=name,
+            )
+        )
+    stores += [
+        _configured(name, given, settings) for name, given in settings["stores"].items()
+    ]
     owners = [(store.folder, "") for store in stores] + walled_folders(settings)
-    return [store._replace(hidden=foreign_folders(store.folder, store.scope, owners)) for store in stores]
+    return [
+        store._replace(hidden=foreign_folders(store.folder, store.scope, owners))
+        for store in stores
+    ]
 
 
 def visible(place: Place) -> list[Store]:
@@ -52,7 +64,8 @@ def visible(place: Place) -> list[Store]:
     stores = [personal._replace(writable=place.scope is None)]
     stores += [store for store in others if store.scope == place.scope != IN_DOUBT]
     chosen = next(
-        (store.name for store in stores if store.primary and store.writable), place.scope or PERSONAL
+        (store.name for store in stores if store.primary and store.writable),
+        place.scope or PERSONAL,
     )
     return [store._replace(primary=store.name == chosen) for store in stores]
 
@@ -90,7 +103,9 @@ def add(
     remote = remote and remote_urls.checked(remote, place.folder)
     _check_new(place, name, folder)
     if primary and not writable:
-        raise MemratoError("The primary store receives new notes, so it cannot be read-only.")
+        raise MemratoError(
+            "The primary store receives new notes, so it cannot be read-only."
+        )
     if remote:
         _connect(folder, remote)
     elif not writable and not folder.is_dir():
@@ -99,7 +114,9 @@ def add(
         )
     folder.mkdir(parents=True, exist_ok=True)
     given = {"dir": str(folder), "writable": writable, "flat": flat, "primary": primary}
-    given |= {key: value for key, value in (("git", remote), ("scope", place.scope)) if value}
+    given |= {
+        key: value for key, value in (("git", remote), ("scope", place.scope)) if value
+    }
     with Lock(config.machine_file().parent):
         settings = config.load()
         recorded = {key: dict(value) for key, value in settings["stores"].items()}
@@ -128,7 +145,10 @@ def remove(place: Place, name: str) -> Store:
         )
     with Lock(config.machine_file().parent):
         recorded = config.load()["stores"]
-        config.store("stores", {key: value for key, value in recorded.items() if key != name} or None)
+        config.store(
+            "stores",
+            {key: value for key, value in recorded.items() if key != name} or None,
+        )
     return store
 
 
@@ -136,7 +156,9 @@ def origin(folder: Path) -> str:
     """The remote that the folder's own repository names."""
     if not (folder / ".git/config").is_file():
         return ""
-    return git.run(folder, "config", "--file=.git/config", "remote.origin.url").out.strip()
+    return git.run(
+        folder, "config", "--file=.git/config", "remote.origin.url"
+    ).out.strip()
 
 
 def walled_folders(settings: config.Config) -> list[tuple[Path, str]]:
@@ -144,36 +166,60 @@ def walled_folders(settings: config.Config) -> list[tuple[Path, str]]:
     return [(settings.home / "scopes", ""), *settings.scope_folders.items()]
 
 
-def foreign_folders(folder: Path, scope: str | None, owners: list[tuple[Path, str]]) -> tuple[Path, ...]:
+def foreign_folders(
+    folder: Path, scope: str | None, owners: list[tuple[Path, str]]
+) -> tuple[Path, ...]:
     prefix = os.path.join(folder, "")
-    return tuple(inner for inner, owner in owners if owner != scope and str(inner).startswith(prefix))
+    return tuple(
+        inner
+        for inner, owner in owners
+        if owner != scope and str(inner).startswith(prefix)
+    )
 
 
 def _configured(name: str, given: dict[str, Any], settings: config.Config) -> Store:
     folder = Path(os.path.realpath(os.path.expanduser(given["dir"])))
     # A folder that is bound to a scope later takes its stores with it.
     scope = scope_of(folder, settings) or given.get("scope")
-    flags = given.get("writable", True), given.get("flat", False), given.get("primary", False)
+    flags = (
+        given.get("writable", True),
+        given.get("flat", False),
+        given.get("primary", False),
+    )
     return Store(name, folder, *flags, given.get("git", ""), scope)
 
 
 def _check_new(place: Place, name: str, folder: Path) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
-        raise MemratoError(f"{name!r} cannot name a store. Use up to 40 letters, digits, - and _.")
+        raise MemratoError(
+            f"{name!r} cannot name a store. Use up to 40 letters, digits, - and _."
+        )
     for store in every(place.config):
         if store.name == name:
             is_removable = name in place.config["stores"] and store.scope == place.scope
             advice = f", or run `memrato store remove {name}`" * is_removable
-            holder = " in another scope" * (store.scope != place.scope and name != PERSONAL)
-            raise MemratoError(f"The name {name!r} is taken{holder}. Choose another{advice}.")
+            holder = " in another scope" * (
+                store.scope != place.scope and name != PERSONAL
+            )
+            raise MemratoError(
+                f"The name {name!r} is taken{holder}. Choose another{advice}."
+            )
         if store.folder == folder:
             raise MemratoError(f"{folder} is a store already. Choose another folder.")
-        if store.scope not in (None, place.scope) and folder.is_relative_to(store.folder):
-            raise MemratoError(f"{folder} belongs to another scope. Add it from inside that scope.")
+        if store.scope not in (None, place.scope) and folder.is_relative_to(
+            store.folder
+        ):
+            raise MemratoError(
+                f"{folder} belongs to another scope. Add it from inside that scope."
+            )
     if scope_of(folder, place.config) not in (None, place.scope):
-        raise MemratoError(f"{folder} belongs to another scope. Add it from inside that scope.")
+        raise MemratoError(
+            f"{folder} belongs to another scope. Add it from inside that scope."
+        )
     if _would_leak(folder, place):
-        raise MemratoError(f"{folder} lies inside a store from outside this scope. Choose a folder apart.")
+        raise MemratoError(
+            f"{folder} lies inside a store from outside this scope. Choose a folder apart."
+        )
     if folder.exists() and not folder.is_dir():
         raise MemratoError(f"{folder} is a file. Name a folder of markdown notes.")
 
@@ -181,7 +227,11 @@ def _check_new(place: Place, name: str, folder: Path) -> None:
 def _would_leak(folder: Path, place: Place) -> bool:
     """Whether another group's store would show and sync these notes, once they are no store of their own."""
     outer = innermost(folder.parent, every(place.config))
-    return bool(outer and outer.scope != place.scope and scope_of(folder, place.config) != place.scope)
+    return bool(
+        outer
+        and outer.scope != place.scope
+        and scope_of(folder, place.config) != place.scope
+    )
 
 
 def _connect(folder: Path, remote: str) -> None:
@@ -190,20 +240,32 @@ def _connect(folder: Path, remote: str) -> None:
         return
     repository = git.find_repository(folder)
     if repository and repository.root != folder:
-        raise MemratoError(f"{folder} is inside the repository {repository.root}. Add it without --git.")
+        raise MemratoError(
+            f"{folder} is inside the repository {repository.root}. Add it without --git."
+        )
     if not repository:
         git.output(folder, "init", "--quiet")
     present = git.run(folder, "config", "remote.origin.url").out.strip()
     if not present:
         git.output(folder, "remote", "add", "--", "origin", remote)
     elif present != remote:
-        raise MemratoError(f"{folder} has another remote as its origin. Give that one to --git.")
+        raise MemratoError(
+            f"{folder} has another remote as its origin. Give that one to --git."
+        )
 
 
 def _clone(remote: str, folder: Path) -> None:
     from memrato.text.secrets import redact
 
     top = Path(folder.anchor)
-    if not (result := git.run(top, "clone", "--quiet", "--", remote, str(folder), timeout=_CLONE_SECONDS)).ok:
+    if not (
+        result := git.run(
+            top, "clone", "--quiet", "--", remote, str(folder), timeout=_CLONE_SECONDS
+        )
+    ).ok:
         cause = result.err.strip().partition("\n")[0].removeprefix("fatal: ")
-        raise MemratoError(redact(f"Cannot clone {remote} ({cause}). Check the address, and your access."))
+        raise MemratoError(
+            redact(
+                f"Cannot clone {remote} ({cause}). Check the address, and your access."
+            )
+        )

@@ -54,7 +54,11 @@ class Place:
         """The same for every subfolder and worktree of one project or repository."""
         if self.project:
             return self.project.main
-        top = _in_main_checkout(self.repository.root, self.repository) if self.repository else None
+        top = (
+            _in_main_checkout(self.repository.root, self.repository)
+            if self.repository
+            else None
+        )
         # A home that is a repository of dotfiles holds folders of every scope.
         return top if top and scope_of(top, self.config) == self.scope else self.folder
 
@@ -73,7 +77,9 @@ class Place:
     @property
     def folder_before_init(self) -> Path | None:
         """Holds a repository's `local.md` and queue until `init`, so that its checkout is left alone."""
-        if not self.repository or (self.project and self.project.root != self.repository.root):
+        if not self.repository or (
+            self.project and self.project.root != self.repository.root
+        ):
             return None
         return self.repository.common / "memrato" / "before-init"
 
@@ -83,9 +89,13 @@ class Place:
         if not (self.repository and (folder := self.folder_before_init)):
             return False
         if self.project:  # A teammate's `.memory` has arrived with a pull.
-            return files.exists(folder) and not files.exists(self.project.main / MEMORY / "local.md")
+            return files.exists(folder) and not files.exists(
+                self.project.main / MEMORY / "local.md"
+            )
         top = _in_main_checkout(self.repository.root, self.repository)
-        is_personal = top == Path.home().resolve() or self.folder.is_relative_to(self.home)
+        is_personal = top == Path.home().resolve() or self.folder.is_relative_to(
+            self.home
+        )
         return not is_personal and top == self.identity
 
     @property
@@ -107,7 +117,9 @@ class Place:
         """Why the scope is in doubt, and the remedy; empty if it is not."""
         if self.scope != IN_DOUBT:
             return ""
-        shown = folders.abbreviate(marked_folder(self.folder, self.repository, self.config) or self.folder)
+        shown = folders.abbreviate(
+            marked_folder(self.folder, self.repository, self.config) or self.folder
+        )
         return (
             f"{shown} seems to be in a scope on another machine or in another folder, and is not bound here. "
             f"Nothing of it goes to your personal store or to other projects until you run "
@@ -153,7 +165,9 @@ def scope_of(folder: Path, settings: Config) -> str | None:
     """
     folder = Path(os.path.realpath(folder))
     if folder.parent.is_relative_to(own := settings.home / "scopes"):
-        return folder.relative_to(own).parts[0]  # Even a scope that this machine's config lacks.
+        return folder.relative_to(own).parts[
+            0
+        ]  # Even a scope that this machine's config lacks.
     if not has_wall(settings):
         return None
     repository = git.find_repository(folder)
@@ -171,15 +185,21 @@ def has_wall(settings: Config) -> bool:
 def bound_scope(folder: Path, settings: Config) -> str | None:
     """By the path alone."""
     bound = settings.scope_folders
-    return next((bound[each] for each in (folder, *folder.parents) if each in bound), None)
+    return next(
+        (bound[each] for each in (folder, *folder.parents) if each in bound), None
+    )
 
 
-def marked_folder(folder: Path, repository: git.Repository | None, settings: Config) -> Path | None:
+def marked_folder(
+    folder: Path, repository: git.Repository | None, settings: Config
+) -> Path | None:
     """The nearest one at or above this that is marked as a scope's, unless the person has said otherwise."""
     marks = scope_marks.load(settings.home)
     if not marks or folder.is_relative_to(settings.home):
         return None
-    for marked in scope_marks.marked(marks, _in_main_checkout(folder, repository), repository):
+    for marked in scope_marks.marked(
+        marks, _in_main_checkout(folder, repository), repository
+    ):
         if seen_folders.get(marked).assigned != seen_folders.NO_SCOPE:
             return marked
     return None
@@ -189,17 +209,22 @@ def note_folder(place: Place) -> None:
     """While the folder can still say which project it is part of."""
     for folder in (place.folder, place.identity):
         seen_folders.remember(folder, place.identity, in_doubt=place.scope == IN_DOUBT)
-    if (repository := place.repository) and repository.root not in (repository.main, place.folder):
-        seen_folders.remember(repository.root, _in_main_checkout(repository.root, repository))
+    if (repository := place.repository) and repository.root not in (
+        repository.main,
+        place.folder,
+    ):
+        seen_folders.remember(
+            repository.root, _in_main_checkout(repository.root, repository)
+        )
 
 
 def confined(path: Path, root: Path) -> Path:
     """Refuse a repository's file that is a link out of it, into `.git`, or to another kind of file."""
     inputs.note("target", path)
     target = Path(os.path.realpath(path))
-    inside = target.is_relative_to(root) and ".git" not in target.relative_to(root).as_posix().lower().split(
-        "/"
-    )
+    inside = target.is_relative_to(root) and ".git" not in target.relative_to(
+        root
+    ).as_posix().lower().split("/")
     if not inside or target.suffix != path.suffix:
         raise MemratoError(
             f"{path} is a symlink to a file outside the project's own, so it is not used. "
@@ -239,11 +264,17 @@ def _consent_time(path: Path) -> float:
         return path.stat().st_mtime
 
 
-def _find_project(folder: Path, repository: git.Repository | None, settings: Config) -> Project | None:
+def _find_project(
+    folder: Path, repository: git.Repository | None, settings: Config
+) -> Project | None:
     personal = (settings.home, Path(os.path.realpath(Path.home() / MEMORY)))
     for root in (folder, *folder.parents):
         main = _in_main_checkout(root, repository)
-        found = _is_project(root, main, repository) if repository else files.exists(root / PROJECT_FILE)
+        found = (
+            _is_project(root, main, repository)
+            if repository
+            else files.exists(root / PROJECT_FILE)
+        )
         if found and Path(os.path.realpath(root / MEMORY)) not in personal:
             return Project(root, main)
         if repository and root == repository.root:
@@ -253,10 +284,17 @@ def _find_project(folder: Path, repository: git.Repository | None, settings: Con
 
 def _is_project(root: Path, main: Path, repository: git.Repository) -> bool:
     # A worktree or a branch from before `project.md` was committed is still the same project.
-    if any(map(files.exists, (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md"))):
+    if any(
+        map(
+            files.exists,
+            (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md"),
+        )
+    ):
         return True
     # So is one whose `.memory` was deleted, or is outside a sparse checkout.
-    return files.exists(_clone_state(root, repository) / SPARES) or _is_in_checkout(root / PROJECT_FILE)
+    return files.exists(_clone_state(root, repository) / SPARES) or _is_in_checkout(
+        root / PROJECT_FILE
+    )
 
 
 def _is_in_checkout(path: Path) -> bool:
@@ -269,7 +307,11 @@ def _is_in_checkout(path: Path) -> bool:
 
 def _clone_state(root: Path, repository: git.Repository) -> Path:
     inside = root.relative_to(repository.root)
-    return repository.common / "memrato" / ("root" if inside == Path() else _digest(inside))
+    return (
+        repository.common
+        / "memrato"
+        / ("root" if inside == Path() else _digest(inside))
+    )
 
 
 def _in_main_checkout(folder: Path, repository: git.Repository | None) -> Path:

@@ -43,7 +43,10 @@ class MarkFile(NamedTuple):
 
     def holds(self, clue: Clue) -> bool:
         # This machine knows its own bindings, so it need not put up with a short mark's false alarms.
-        return not (self.is_own and clue.can_be_guessed) and clue.mark(self.name) in self.marks
+        return (
+            not (self.is_own and clue.can_be_guessed)
+            and clue.mark(self.name) in self.marks
+        )
 
 
 def load(home: Path) -> list[MarkFile]:
@@ -55,10 +58,14 @@ def load(home: Path) -> list[MarkFile]:
     ]
 
 
-def marked(mark_files: list[MarkFile], folder: Path, repository: Repository | None) -> Iterator[Path]:
+def marked(
+    mark_files: list[MarkFile], folder: Path, repository: Repository | None
+) -> Iterator[Path]:
     """The folders at or above this one that a mark fits, nearest first."""
     for candidate in (folder, *folder.parents):
-        clues = path_clues(candidate) + (repository_clues(repository, candidate) if repository else [])
+        clues = path_clues(candidate) + (
+            repository_clues(repository, candidate) if repository else []
+        )
         if any(file.holds(clue) for file in mark_files for clue in clues):
             yield candidate
 
@@ -91,7 +98,10 @@ def repository_clues(repository: Repository, folder: Path) -> list[Clue]:
     clues = [Clue("address", address) for address in addresses if folder == top]
     if first := _first_commit(repository):
         # Projects that were made from one template have the same first commit, but not the same name.
-        names = {top.name.lower(), *(address.rpartition("/")[2] for address in addresses)}
+        names = {
+            top.name.lower(),
+            *(address.rpartition("/")[2] for address in addresses),
+        }
         clues += [Clue("history", f"{first} {name} {inside}") for name in names]
     return clues
 
@@ -111,7 +121,11 @@ def _addresses(repository: Repository) -> set[str]:
     """Each remote as `owner/name`. All before that differs between ssh, https and a host's alias."""
     settings = files.read_text(repository.common / "config")
     sections = re.findall(r'(?ms)^\s*\[remote ".*?(?=^\s*\[|\Z)', settings)
-    urls = [url for section in sections for url in re.findall(r'(?m)^\s*url\s*=\s*"?(.+?)"?\s*$', section)]
+    urls = [
+        url
+        for section in sections
+        for url in re.findall(r'(?m)^\s*url\s*=\s*"?(.+?)"?\s*$', section)
+    ]
     paths = (
         remote_urls.address(url).replace("/_git/", "/") for url in urls
     )  # Azure has `_git` in https only.
@@ -130,7 +144,9 @@ def _first_commit(repository: Repository) -> str:
     first: str | None = cache.load("first-commit", key)
     if first is None:
         question = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-        answer = git.run(repository.main or repository.common, *question, timeout=_HISTORY_SECONDS)
+        answer = git.run(
+            repository.main or repository.common, *question, timeout=_HISTORY_SECONDS
+        )
         first = answer.out.strip()
         if first or answer.code == TIMED_OUT:
             cache.save("first-commit", key, first)

@@ -40,12 +40,19 @@ def every() -> dict[str, Seen]:
     return _current()
 
 
-def remember(folder: str | Path, project: str | Path, *, in_doubt: bool = False) -> None:
+def remember(
+    folder: str | Path, project: str | Path, *, in_doubt: bool = False
+) -> None:
     seen = _current().get(str(folder), Seen())
     if seen.since_assigned[-1:] == [str(project)] and seen.in_doubt == in_doubt:
         return
     with contextlib.suppress(MemratoError):  # A read-only disk can still be searched.
-        line = {"v": 1, "folder": str(folder), "project": str(project), "in_doubt": in_doubt}
+        line = {
+            "v": 1,
+            "folder": str(folder),
+            "project": str(project),
+            "in_doubt": in_doubt,
+        }
         jsonfiles.append(_path(), line)
 
 
@@ -60,7 +67,11 @@ def projects_of(folder: str) -> list[str]:
     for parent in Path(folder).parents:
         if os.path.exists(parent):
             break
-        if clones := [project for project in get(parent).projects if not parent.is_relative_to(project)]:
+        if clones := [
+            project
+            for project in get(parent).projects
+            if not parent.is_relative_to(project)
+        ]:
             return clones
     return []
 

@@ -22,10 +22,14 @@ def move_in(place: Place) -> list[str]:
             text, present = files.read_text(kept), layer.read()
             # It is there already if an earlier run was killed before it removed the old file.
             if _has_content(Document(text)) and text not in present.text:
-                layer.write(f"{present.text}\n{text}" if _has_content(present) else text)
+                layer.write(
+                    f"{present.text}\n{text}" if _has_content(present) else text
+                )
                 gained.append(layer.label)
             files.remove(kept)
-        with contextlib.suppress(OSError):  # The person's editor may have left a file in it.
+        with contextlib.suppress(
+            OSError
+        ):  # The person's editor may have left a file in it.
             early.rmdir()
     return gained
 

@@ -28,7 +28,9 @@ _UNSEEN_TEXTS = 20
 _MOST_LOOKUPS = 150
 _MOST_CANDIDATES = 12
 # Two paths are not alike for being in one language.
-_FILE_ENDING = re.compile(r"(?<=\w)\.(?:py|[jt]sx?|md|go|rs|rb|java|json|ya?ml|toml|sh)\b")
+_FILE_ENDING = re.compile(
+    r"(?<=\w)\.(?:py|[jt]sx?|md|go|rs|rb|java|json|ya?ml|toml|sh)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Overlaps:
         for index, text in enumerate(self._texts):
             for feature in self._features[text]:
                 self._holders[feature].append(index)
-        self._weights = {feature: self._weight(len(held)) for feature, held in self._holders.items()}
+        self._weights = {
+            feature: self._weight(len(held)) for feature, held in self._holders.items()
+        }
         self._sizes = [self._size(self._features[text]) for text in self._texts]
 
     def find(self, text: str, threshold: float = FLAGGED) -> list[Overlap]:
@@ -61,7 +65,9 @@ class Overlaps:
 
     def nearest(self, text: str) -> int | None:
         """The most related text, if any is related at all."""
-        return next((index for index, score in self._ranked(text) if score >= RELATED), None)
+        return next(
+            (index for index, score in self._ranked(text) if score >= RELATED), None
+        )
 
     def _is_flagged(self, old: str, new: str, strength: float) -> bool:
         if strength < _CORRECTION_SHARE:
@@ -71,15 +77,22 @@ class Overlaps:
         # One word in common is only a subject: "API errors are JSON", "API keys rotate monthly".
         shared = self._features_of(old) & self._features_of(new)
         return strength >= 1 and (
-            sum(" " not in feature for feature in shared) > 1 or terms(old) == terms(new)
+            sum(" " not in feature for feature in shared) > 1
+            or terms(old) == terms(new)
         )
 
     def _features_of(self, text: str) -> set[str]:
         return self._features.get(text) or _features(text)
 
     def _describe(self, index: int, score: float, text: str) -> Overlap:
-        reason = None if text == self._texts[index] else contradiction(self._texts[index], text)
-        return Overlap(index, score, "duplicate" if reason is None else "conflict", reason or "")
+        reason = (
+            None
+            if text == self._texts[index]
+            else contradiction(self._texts[index], text)
+        )
+        return Overlap(
+            index, score, "duplicate" if reason is None else "conflict", reason or ""
+        )
 
     def _ranked(self, text: str) -> list[tuple[int, float]]:
         features = self._features_of(text)
@@ -93,7 +106,8 @@ class Overlaps:
     def _candidates(self, features: set[str]) -> list[int]:
         holders: list[int] = []
         for held in sorted(
-            (self._holders[feature] for feature in features & self._holders.keys()), key=_rarest
+            (self._holders[feature] for feature in features & self._holders.keys()),
+            key=_rarest,
         ):
             holders += held[: _MOST_LOOKUPS - len(holders)]
         return [index for index, _ in Counter(holders).most_common(_MOST_CANDIDATES)]

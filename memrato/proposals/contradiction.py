@@ -29,16 +29,16 @@ _OPPOSITES = frozenset(
     }
 )
 
-_ENGLISH_DENIAL = (
-    r"\b(?:no longer|not?|never|cannot|avoid|without|instead of|rather than|dont)\b|\b\w+n['’]t\b"
-)
+_ENGLISH_DENIAL = r"\b(?:no longer|not?|never|cannot|avoid|without|instead of|rather than|dont)\b|\b\w+n['’]t\b"
 # These deny their whole clause, wherever in it they stand.
-_CLAUSE_DENIAL = (
-    r"\b(?:forbidden|banned|prohibited)\b|不(?![同过断仅])|禁止|严禁|避免|勿|没有|无需|ない|ません|避け"
-)
+_CLAUSE_DENIAL = r"\b(?:forbidden|banned|prohibited)\b|不(?![同过断仅])|禁止|严禁|避免|勿|没有|无需|ない|ません|避け"
 _DENIAL = re.compile(f"{_ENGLISH_DENIAL}|{_CLAUSE_DENIAL}")
-_CLAUSE_END = re.compile(rf"[,.;:!?](?:\s|$)|[()—，。；：、（）\n]| - |\bbut\b|(?={_ENGLISH_DENIAL})")
-_NUMBER = re.compile(r"(?<![a-z\d])v?(\d+(?:[.,]\d+)*(?:[a-z%]{1,3}\b)?)", re.ASCII | re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    rf"[,.;:!?](?:\s|$)|[()—，。；：、（）\n]| - |\bbut\b|(?={_ENGLISH_DENIAL})"
+)
+_NUMBER = re.compile(
+    r"(?<![a-z\d])v?(\d+(?:[.,]\d+)*(?:[a-z%]{1,3}\b)?)", re.ASCII | re.IGNORECASE
+)
 _CODE = re.compile(r"`[^`]+`")
 
 
@@ -57,7 +57,9 @@ def contradiction(old: str, new: str) -> str | None:
 def is_correction(old: str, new: str) -> bool:
     """Whether the new text negates the old, or differs from it by one word."""
     before, after = words(old), words(new)
-    return (len(before) == len(after) and sum(map(str.__ne__, before, after)) == 1) or _negates(old, new)
+    return (
+        len(before) == len(after) and sum(map(str.__ne__, before, after)) == 1
+    ) or _negates(old, new)
 
 
 def _negates(old: str, new: str) -> bool:
@@ -67,7 +69,10 @@ def _negates(old: str, new: str) -> bool:
 def _denies(text: str, other: str) -> bool:
     """Whether a clause of one text denies what the other affirms, and not merely one word of it."""
     (_, denials), (affirmed, _) = _stance(text), _stance(other)
-    return any(2 * len(denied & affirmed) > min(len(denied), len(affirmed)) for denied in denials)
+    return any(
+        2 * len(denied & affirmed) > min(len(denied), len(affirmed))
+        for denied in denials
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +80,9 @@ def _stance(text: str) -> tuple[set[str], list[set[str]]]:
     """The terms that a text only affirms, and the terms of each clause that it denies."""
     affirmed: set[str] = set()
     denials = []
-    for clause in _CLAUSE_END.split(text.lower()) if _DENIAL.search(text.lower()) else [text]:
+    for clause in (
+        _CLAUSE_END.split(text.lower()) if _DENIAL.search(text.lower()) else [text]
+    ):
         rest, denied = _DENIAL.subn(" ", clause)
         if denied:
             denials.append(set(terms(rest)))
@@ -86,10 +93,14 @@ def _stance(text: str) -> tuple[set[str], list[set[str]]]:
 
 @lru_cache(maxsize=4096)
 def _claims(text: str) -> list[str]:
-    return terms(_DENIAL.sub(" ", text.lower())) + [word for word in words(text) if word in _OPPOSITES]
+    return terms(_DENIAL.sub(" ", text.lower())) + [
+        word for word in words(text) if word in _OPPOSITES
+    ]
 
 
-def _replaced(parts: Callable[[str], list[str]], old: str, new: str) -> tuple[str, str] | None:
+def _replaced(
+    parts: Callable[[str], list[str]], old: str, new: str
+) -> tuple[str, str] | None:
     """The first part that only the old text has and the first that only the new one has, if both exist."""
     before, after = dict.fromkeys(parts(old)), dict.fromkeys(parts(new))
     gone = next((part for part in before if part not in after), None)
@@ -113,7 +124,9 @@ def _changed_phrase(old: str, new: str) -> str:
     end = _shared_start(before[::-1], after[::-1])
     if not start and not end:
         return ""
-    return _arrow(" ".join(before[: len(before) - end]), " ".join(after[: len(after) - end]))
+    return _arrow(
+        " ".join(before[: len(before) - end]), " ".join(after[: len(after) - end])
+    )
 
 
 def _shared_start(before: list[str], after: list[str]) -> int:
@@ -121,4 +134,8 @@ def _shared_start(before: list[str], after: list[str]) -> int:
 
 
 def _arrow(gone: str, come: str) -> str:
-    return f"{gone} → {come}" if all(0 < len(part) <= LONGEST_QUOTE for part in (gone, come)) else ""
+    return (
+        f"{gone} → {come}"
+        if all(0 < len(part) <= LONGEST_QUOTE for part in (gone, come))
+        else ""
+    )

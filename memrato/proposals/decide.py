@@ -37,7 +37,10 @@ class Decision:
 
 
 def accept(
-    place: Place, proposal: Proposal, amended: Proposal | None = None, route: Route = "file"
+    place: Place,
+    proposal: Proposal,
+    amended: Proposal | None = None,
+    route: Route = "file",
 ) -> Decision:
     """The change is written first, so after a crash the proposal is applied or still pending."""
     with queue.locked(place):
@@ -71,12 +74,18 @@ def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
     layer = layers.require(place, proposal.layer)
     if layer.path.is_relative_to(place.home):
         place.require_known_scope()
-    return make(place, layer, proposal.change, route, "\n".join(queue_format.write(proposal)))
+    return make(
+        place, layer, proposal.change, route, "\n".join(queue_format.write(proposal))
+    )
 
 
-def make(place: Place, layer: Layer, change: Change, route: Route, queued: str = "") -> Edit:
+def make(
+    place: Place, layer: Layer, change: Change, route: Route, queued: str = ""
+) -> Edit:
     route = route_for(place, layer, route)
-    item = Item(layer.name, change, "unsent" if route == "pr" else "uncommitted", queued)
+    item = Item(
+        layer.name, change, "unsent" if route == "pr" else "uncommitted", queued
+    )
     with queue.locked(place), Lock(layer.path.parent):
         document = layer.read()
         after = _changed(place, layer, document, change, route)
@@ -100,7 +109,9 @@ def revert(place: Place, edit: Edit) -> None:
         if edit.outgoing:
             with outbox.editing(place) as box:
                 if edit.outgoing not in box.items:
-                    raise Inapplicable("Another review has sent it on since, so the change stays.")
+                    raise Inapplicable(
+                        "Another review has sent it on since, so the change stays."
+                    )
                 box.swap([edit.outgoing])
         if edit.before != edit.after:
             edit.layer.write(edit.before)
@@ -113,7 +124,9 @@ def obstacle(place: Place, proposal: Proposal, route: Route = "file") -> str:
         document = layer.read()
         # An addition can go anywhere, and finding its place is the slow part.
         if proposal.action != "add" or document.disputed:
-            _changed(place, layer, document, proposal.change, route_for(place, layer, route))
+            _changed(
+                place, layer, document, proposal.change, route_for(place, layer, route)
+            )
     except MemratoError as error:
         return str(error)
     return ""
@@ -127,7 +140,9 @@ def _is_shared(place: Place, layer: Layer) -> bool:
     return bool(place.project) and layer.name in outbox.LAYERS
 
 
-def _changed(place: Place, layer: Layer, document: Document, change: Change, route: Route) -> str:
+def _changed(
+    place: Place, layer: Layer, document: Document, change: Change, route: Route
+) -> str:
     """The text that the person's file should have."""
     if route == "pr":
         if change.target:
@@ -139,4 +154,8 @@ def _changed(place: Place, layer: Layer, document: Document, change: Change, rou
             f'"{shorten(change.target, 80)}" is in your memory pull request, and not yet in {layer.label}. '
             "Edit it in the pull request, or accept the change with `memrato review --pr`."
         )
-    return change.apply(document, layer.label, placement.spread if _is_shared(place, layer) else Document.add)
+    return change.apply(
+        document,
+        layer.label,
+        placement.spread if _is_shared(place, layer) else Document.add,
+    )

@@ -34,14 +34,20 @@ def record(place: Place, proposal: Proposal, verdict: Verdict) -> None:
 
 def decisions(place: Place) -> list[Decided]:
     """The decision that stands on each proposal in this clone, oldest first."""
-    return [decided for decided in _latest([_path(place)]).values() if decided.verdict != "undone"]
+    return [
+        decided
+        for decided in _latest([_path(place)]).values()
+        if decided.verdict != "undone"
+    ]
 
 
 def rejected(place: Place) -> list[Proposal]:
     """In any clone of the repository, unless this one has decided otherwise."""
     copies = _copies(place) if _copies_folder().is_dir() else []
     latest = _latest([*copies, _path(place)])
-    return [decided.proposal for decided in latest.values() if decided.verdict == "rejected"]
+    return [
+        decided.proposal for decided in latest.values() if decided.verdict == "rejected"
+    ]
 
 
 def copy_rejections(place: Place) -> None:
@@ -54,7 +60,11 @@ def copy_rejections(place: Place) -> None:
         for proposal_id, decided in own.items():
             if _is_news(decided, copied.get(proposal_id)):
                 # A person may have typed a secret into the queue.
-                _append(path, proposal_id, Decided(decided.at, decided.verdict, decided.proposal.cleaned()))
+                _append(
+                    path,
+                    proposal_id,
+                    Decided(decided.at, decided.verdict, decided.proposal.cleaned()),
+                )
 
 
 def _is_news(decided: Decided, copied: Decided | None) -> bool:
@@ -68,8 +78,16 @@ def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
     """By the proposal's id, oldest first."""
     latest: dict[str, Decided] = {}
     for path in ledgers:
-        for line in jsonfiles.records(path, **dict.fromkeys((*_FIELDS, "id", "at", "verdict"), str)):
-            proposal = Proposal(line["action"], line["section"], line["text"], line["target"], line["layer"])
+        for line in jsonfiles.records(
+            path, **dict.fromkeys((*_FIELDS, "id", "at", "verdict"), str)
+        ):
+            proposal = Proposal(
+                line["action"],
+                line["section"],
+                line["text"],
+                line["target"],
+                line["layer"],
+            )
             latest.pop(line["id"], None)
             latest[line["id"]] = Decided(line["at"], line["verdict"], proposal)
     return latest
@@ -77,7 +95,13 @@ def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
 
 def _append(path: Path, proposal_id: str, decided: Decided) -> None:
     fields = {name: getattr(decided.proposal, name) for name in _FIELDS}
-    line = {"v": 1, "at": decided.at, "verdict": decided.verdict, "id": proposal_id, **fields}
+    line = {
+        "v": 1,
+        "at": decided.at,
+        "verdict": decided.verdict,
+        "id": proposal_id,
+        **fields,
+    }
     jsonfiles.append(path, line)
 
 
@@ -91,8 +115,14 @@ def _copies(place: Place) -> list[Path]:
         return []
     root = place.project.root if place.project else place.repository.root
     inside = root.relative_to(place.repository.root).as_posix()
-    keys = [ascii((name, inside, place.scope)) for name in clones.repository_names(place.repository)]
-    return [_copies_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.jsonl" for key in keys]
+    keys = [
+        ascii((name, inside, place.scope))
+        for name in clones.repository_names(place.repository)
+    ]
+    return [
+        _copies_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.jsonl"
+        for key in keys
+    ]
 
 
 def _copies_folder() -> Path:

@@ -17,7 +17,9 @@ PER_SESSION = 10
 _CONFIDENCE = 0.7
 
 
-def propose(place: Place, text: str, section: str, layer: str | None, session: str | None) -> Proposal | None:
+def propose(
+    place: Place, text: str, section: str, layer: str | None, session: str | None
+) -> Proposal | None:
     """None if it is already known, pending or rejected. `session` is None when a person proposes."""
     if layer == "global":
         place.require_known_scope()
@@ -26,7 +28,9 @@ def propose(place: Place, text: str, section: str, layer: str | None, session: s
     with queue.locked(place):
         if session is not None and intake.new_ones(place, [proposal]):
             _count_against_cap(place, session or clock.now().strftime("%F %H"))
-        return next(iter(intake.submit(place, [proposal], layer_chosen=session is None)), None)
+        return next(
+            iter(intake.submit(place, [proposal], layer_chosen=session is None)), None
+        )
 
 
 def why_not_new(place: Place, text: str) -> str:
@@ -39,7 +43,12 @@ def why_not_new(place: Place, text: str) -> str:
 
 
 def add(place: Place, text: str, section: str, layer: str | None) -> Edit:
-    if place.repository and not place.project and not layer and place.folder != place.personal_folder:
+    if (
+        place.repository
+        and not place.project
+        and not layer
+        and place.folder != place.personal_folder
+    ):
         raise MemratoError(
             "This repository is not set up. Run `memrato init`, or name a layer: --layer global."
         )
@@ -51,35 +60,58 @@ def matching(place: Place, words: str, layer: str | None) -> Known:
     wanted = comparable(words)
     # Whole words, so that "rust" does not take "trust".
     within = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
-    known = [each for each in known_entries.entries(place) if layer in (None, each.layer.name)]
+    known = [
+        each
+        for each in known_entries.entries(place)
+        if layer in (None, each.layer.name)
+    ]
     found = [each for each in known if comparable(each.entry.text) == wanted][-1:]
-    found = found or [each for each in known if wanted and within.search(comparable(each.entry.text))]
+    found = found or [
+        each for each in known if wanted and within.search(comparable(each.entry.text))
+    ]
     if not found:
-        raise MemratoError(f"No entry contains {words!r}. `memrato search` finds the wording.")
+        raise MemratoError(
+            f"No entry contains {words!r}. `memrato search` finds the wording."
+        )
     if len(found) > 1:
-        listed = "".join(f"\n  {each.layer.label}: {shorten(each.entry.text, 100)}" for each in found[:10])
-        raise MemratoError(f"{len(found)} entries match, so none was removed. Give more of the text.{listed}")
+        listed = "".join(
+            f"\n  {each.layer.label}: {shorten(each.entry.text, 100)}"
+            for each in found[:10]
+        )
+        raise MemratoError(
+            f"{len(found)} entries match, so none was removed. Give more of the text.{listed}"
+        )
     return found[0]
 
 
 def forget(place: Place, known: Known) -> Edit:
     entry = known.entry
-    return decide.apply(place, Proposal("retire", entry.section, "forgotten", entry.text, known.layer.name))
+    return decide.apply(
+        place,
+        Proposal("retire", entry.section, "forgotten", entry.text, known.layer.name),
+    )
 
 
-def _addition(place: Place, text: str, section: str, layer: str | None, source: str) -> Proposal:
+def _addition(
+    place: Place, text: str, section: str, layer: str | None, source: str
+) -> Proposal:
     """The agent's words are cleaned, and a person reviews the result. A person's own are never changed."""
     name = layers.require(place, layer or layers.default_name(place)).name
     if not source:
         text, section = typed_entry(text), typed_section(section)
-    proposal = Proposal("add", section, text, layer=name, confidence=_CONFIDENCE, source=source).cleaned()
+    proposal = Proposal(
+        "add", section, text, layer=name, confidence=_CONFIDENCE, source=source
+    ).cleaned()
     check_text(proposal.text)
     return proposal
 
 
 def _count_against_cap(place: Place, session: str) -> None:
     path = place.queue_state / "proposed-by-agent.jsonl"
-    if sum(line.get("session") == session for line in jsonfiles.records(path)) >= PER_SESSION:
+    if (
+        sum(line.get("session") == session for line in jsonfiles.records(path))
+        >= PER_SESSION
+    ):
         raise MemratoError(
             f"This session is at its limit of {PER_SESSION} proposals. Tell the person the fact instead."
         )

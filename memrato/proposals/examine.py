@@ -30,11 +30,17 @@ class Examined:
 
 
 class Examiner:
-    def __init__(self, place: Place, pending: list[Proposal], route: Route = "file") -> None:
+    def __init__(
+        self, place: Place, pending: list[Proposal], route: Route = "file"
+    ) -> None:
         self._place = place
         self._route = route
-        self._others: list[tuple[str, Known | None]] = [(k.text, k) for k in known_entries.entries(place)]
-        self._others += [(each.text, None) for each in pending if each.action != "retire"]
+        self._others: list[tuple[str, Known | None]] = [
+            (k.text, k) for k in known_entries.entries(place)
+        ]
+        self._others += [
+            (each.text, None) for each in pending if each.action != "retire"
+        ]
         self._overlaps = Overlaps([text for text, _ in self._others])
 
     def examine(self, proposal: Proposal) -> Examined:

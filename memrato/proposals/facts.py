@@ -13,7 +13,9 @@ from memrato.text.strings import one_line
 REASON = re.compile(r"(?i)[*_]*(?:why|how to apply|reason)[*_]*:")
 _FENCED = re.compile(r"(?ms)^[ \t]*(```+|~~~+)[^\n]*\n(.*?)^[ \t]*\1[`~]*")
 _MOST_INLINED_LINES = 3
-_NO_FACT = re.compile(r"@\S+|\W*|!?\[[^\]]*\]\([^)]*\)|</?\w+[^>]*>|(?i:this file provides guidance to .*)")
+_NO_FACT = re.compile(
+    r"@\S+|\W*|!?\[[^\]]*\]\([^)]*\)|</?\w+[^>]*>|(?i:this file provides guidance to .*)"
+)
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,19 @@ class Fact:
 def facts(document: Document) -> list[Fact]:
     found: list[Fact] = []
     lead_in = ""
-    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
+    for block, following in zip(
+        document.blocks, [*document.blocks[1:], None], strict=False
+    ):
         if block.kind in ("heading", "front matter"):
             lead_in = ""
         elif following and _introduces(block, following):
             lead_in = block.text
-        elif found and found[-1].text and REASON.match(block.text) and found[-1].section == _section(block):
+        elif (
+            found
+            and found[-1].text
+            and REASON.match(block.text)
+            and found[-1].section == _section(block)
+        ):
             found[-1] = replace(found[-1], text=f"{found[-1].text} {block.text}")
         elif block.kind == "code" and not lead_in:
             found.append(Fact("", "", block.start + 1))
@@ -40,10 +49,16 @@ def facts(document: Document) -> list[Fact]:
             # "Never do these:" turns the meaning of each item below it.
             lead_in = "" if block.kind == "text" else lead_in
             found += [
-                Fact(_section(block), f"{lead_in} {text}".strip() if text else "", block.start + 1)
+                Fact(
+                    _section(block),
+                    f"{lead_in} {text}".strip() if text else "",
+                    block.start + 1,
+                )
                 for text in _statements(block)
             ]
-    return [fact if len(fact.text) <= MAX_TEXT else replace(fact, text="") for fact in found]
+    return [
+        fact if len(fact.text) <= MAX_TEXT else replace(fact, text="") for fact in found
+    ]
 
 
 def _section(block: Block) -> str:
@@ -52,30 +67,47 @@ def _section(block: Block) -> str:
 
 
 def _introduces(block: Block, following: Block) -> bool:
-    is_label = block.text.rstrip("*_").endswith((":", "：")) or re.fullmatch(r"\*\*[^*.]+\*\*", block.text)
-    return block.kind == "text" and bool(is_label) and following.kind in ("entry", "code")
+    is_label = block.text.rstrip("*_").endswith((":", "：")) or re.fullmatch(
+        r"\*\*[^*.]+\*\*", block.text
+    )
+    return (
+        block.kind == "text" and bool(is_label) and following.kind in ("entry", "code")
+    )
 
 
 def _statements(block: Block) -> Iterator[str]:
     lines = block.shown.split("\n")
-    if block.kind == "text" and len(lines) > 2 and re.fullmatch(r"[\s:-]*\|[\s|:-]*", lines[1]):
+    if (
+        block.kind == "text"
+        and len(lines) > 2
+        and re.fullmatch(r"[\s:-]*\|[\s|:-]*", lines[1])
+    ):
         yield from (_row(lines[0], row) for row in lines[2:])
     elif block.kind == "text" and len(block.text) > MAX_TEXT:
         yield from map(one_line, lines)
-    elif any(len(code.strip().split("\n")) > _MOST_INLINED_LINES for _, code in _FENCED.findall(block.shown)):
+    elif any(
+        len(code.strip().split("\n")) > _MOST_INLINED_LINES
+        for _, code in _FENCED.findall(block.shown)
+    ):
         yield ""
     elif not _NO_FACT.fullmatch(block.text):
         yield _flattened(_FENCED.sub(_inlined, block.shown))
 
 
 def _row(header: str, row: str) -> str:
-    names, cells = (re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in (header, row))
+    names, cells = (
+        re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in (header, row)
+    )
     pairs = zip(map(one_line, names), map(one_line, cells), strict=False)
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+    return "; ".join(
+        f"{name}: {cell}" if name else cell for name, cell in pairs if cell
+    )
 
 
 def _inlined(fence: re.Match[str]) -> str:
-    return ", ".join(f"`{line.strip()}`" for line in fence[2].split("\n") if line.strip())
+    return ", ".join(
+        f"`{line.strip()}`" for line in fence[2].split("\n") if line.strip()
+    )
 
 
 def _flattened(markdown: str) -> str:

@@ -15,7 +15,11 @@ from memrato.text.strings import comparable
 
 
 def submit(
-    place: Place, proposals: Iterable[Proposal], moving: Collection[Path] = (), *, layer_chosen: bool = False
+    place: Place,
+    proposals: Iterable[Proposal],
+    moving: Collection[Path] = (),
+    *,
+    layer_chosen: bool = False,
 ) -> list[Proposal]:
     """Queue those that are new, and return them."""
     with queue.locked(place):
@@ -26,7 +30,11 @@ def submit(
 
 
 def new_ones(
-    place: Place, proposals: Iterable[Proposal], moving: Collection[Path] = (), *, layer_chosen: bool = False
+    place: Place,
+    proposals: Iterable[Proposal],
+    moving: Collection[Path] = (),
+    *,
+    layer_chosen: bool = False,
 ) -> list[Proposal]:
     """Cleaned, each for a layer that it may go to, and without repeats of what is known, pending or rejected.
 
@@ -38,15 +46,30 @@ def new_ones(
     may_leave_scope = layer_chosen and not in_agent_session()
     filed = [_filed(place, proposal, may_leave_scope) for proposal in proposals]
     stated = set(_stated(place, moving)) - {""}
-    seen = {each.gist for each in (*queue.pending(place), *decision_log.rejected(place))}
-    leaving = (item.change for item in outbox.load(place).items if item.change.action == "retire")
+    seen = {
+        each.gist for each in (*queue.pending(place), *decision_log.rejected(place))
+    }
+    leaving = (
+        item.change
+        for item in outbox.load(place).items
+        if item.change.action == "retire"
+    )
     seen.update(Proposal("retire", "", "", change.target).gist for change in leaving)
     fresh = []
     for proposal in map(Proposal.cleaned, filter(None, filed)):
         # A known text is still news when it ends an entry that contradicts it.
-        ends_an_entry = comparable(proposal.target) != proposal.gist and comparable(proposal.target) in stated
-        is_repeat = proposal.gist in seen or (proposal.gist in stated and not ends_an_entry)
-        if not is_repeat and len(proposal.text) <= MAX_TEXT and re.search(r"\w", proposal.text):
+        ends_an_entry = (
+            comparable(proposal.target) != proposal.gist
+            and comparable(proposal.target) in stated
+        )
+        is_repeat = proposal.gist in seen or (
+            proposal.gist in stated and not ends_an_entry
+        )
+        if (
+            not is_repeat
+            and len(proposal.text) <= MAX_TEXT
+            and re.search(r"\w", proposal.text)
+        ):
             seen.add(proposal.gist)
             fresh.append(proposal)
     return fresh
@@ -77,11 +100,16 @@ def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal 
 
 def _stated(place: Place, moving: Collection[Path]) -> Iterator[str]:
     instructions = [
-        each for each in known_entries.instruction_files(place) if each.path.resolve() not in moving
+        each
+        for each in known_entries.instruction_files(place)
+        if each.path.resolve() not in moving
     ]
     files = [*layers.injected(place), layers.require(place, "glossary"), *instructions]
     for document in known_entries.documents(files, place).values():
         for block in document.blocks:
             yield comparable(block.text)
             if "\n" in block.shown:
-                yield from (comparable(BULLET.sub("", line.strip(), 1)) for line in block.shown.split("\n"))
+                yield from (
+                    comparable(BULLET.sub("", line.strip(), 1))
+                    for line in block.shown.split("\n")
+                )

@@ -42,7 +42,9 @@ def entries(place: Place) -> list[Known]:
 def instruction_files(place: Place) -> list[Layer]:
     """The files that the client itself gives the agent."""
     root = place.project.root if place.project else place.folder
-    return [Layer("instructions", root / name, name, root) for name in _INSTRUCTION_FILES]
+    return [
+        Layer("instructions", root / name, name, root) for name in _INSTRUCTION_FILES
+    ]
 
 
 def documents(wanted: list[Layer], place: Place | None = None) -> dict[Layer, Document]:

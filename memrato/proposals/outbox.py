@@ -69,8 +69,13 @@ class Outbox:
 def load(place: Place) -> Outbox:
     stored = jsonfiles.read(_file(place))
     try:
-        items = [Item(**{**item, "change": Change(**item["change"])}) for item in stored.get("items", [])]
-        return Outbox(items, Request(**stored["request"]) if stored.get("request") else None)
+        items = [
+            Item(**{**item, "change": Change(**item["change"])})
+            for item in stored.get("items", [])
+        ]
+        return Outbox(
+            items, Request(**stored["request"]) if stored.get("request") else None
+        )
     except (KeyError, TypeError) as error:
         raise MemratoError(
             f"{_file(place)} is damaged. Copy out any entry you need, and delete it."
@@ -105,7 +110,9 @@ def forget_arrived(place: Place, layer: Layer, document: Document) -> None:
     """So that an entry pulled and retired before memrato hears of its merge stays retired."""
     if layer.name in LAYERS and files.exists(_file(place)):
         with editing(place) as box:
-            away = [item for item in box.at("sent", "merged") if item.layer == layer.name]
+            away = [
+                item for item in box.at("sent", "merged") if item.layer == layer.name
+            ]
             box.swap(item for item in away if _is_written(item, document))
 
 
@@ -124,12 +131,22 @@ def net(items: Iterable[Item]) -> list[Item]:
         folded.remove(earlier)
         action = earlier.change.action if item.change.action == "replace" else "retire"
         if action != "retire" or earlier.change.target:
-            folded.append(replace(item, change=replace(earlier.change, action=action, text=item.change.text)))
+            folded.append(
+                replace(
+                    item,
+                    change=replace(
+                        earlier.change, action=action, text=item.change.text
+                    ),
+                )
+            )
     return folded
 
 
 def _wrote_target(earlier: Item, later: Item) -> bool:
-    writes = earlier.layer == later.layer and earlier.change.action in ("add", "replace")
+    writes = earlier.layer == later.layer and earlier.change.action in (
+        "add",
+        "replace",
+    )
     return writes and comparable(earlier.change.text) == comparable(later.change.target)
 
 

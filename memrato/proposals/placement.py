@@ -13,18 +13,30 @@ from memrato.text.markdown.blocks import BULLET, Block
 from memrato.text.markdown.document import Document
 
 _LEAD_IN = re.compile(r"[:：][*_]*$|^(\*\*|__)[^\n]+\1$")
-_POINTS_AHEAD = re.compile(r"(?i)\b(?:following|these|below|in (?:this )?order)\b|以下|如下|下列|次の")
-_OPENS_SPAN = re.compile(r"(?is)<(private|details)\b(?!.*</\1)|^<!--\s*[\w:-]*(?:private|begin|start)")
+_POINTS_AHEAD = re.compile(
+    r"(?i)\b(?:following|these|below|in (?:this )?order)\b|以下|如下|下列|次の"
+)
+_OPENS_SPAN = re.compile(
+    r"(?is)<(private|details)\b(?!.*</\1)|^<!--\s*[\w:-]*(?:private|begin|start)"
+)
 
 
 def spread(document: Document, section: str, text: str) -> str:
     """The document's text with the entry added."""
     if not (heading := document.heading(section)):
         return document.add(section, text)
-    inside = [block for block in document.under(heading) if not document.is_private(block.start)]
+    inside = [
+        block
+        for block in document.under(heading)
+        if not document.is_private(block.start)
+    ]
     if gaps := _gaps(inside):
         index = Overlaps([entry.text for entry in document.entries]).nearest(text)
-        related = [gap for gap in gaps if index is not None and gap[0] is document.entries[index]]
+        related = [
+            gap
+            for gap in gaps
+            if index is not None and gap[0] is document.entries[index]
+        ]
         # The lowest hash stays the lowest when other entries come and go, so every clone picks alike.
         neighbour, before = min(related or gaps, key=lambda gap: _rank(text, *gap))
         return document.add_beside(neighbour, text, before=before)
@@ -32,7 +44,9 @@ def spread(document: Document, section: str, text: str) -> str:
         return document.add(section, text)
     bullets = [entry.raw.lstrip()[0] for entry in document.entries]
     gap = [""] if inside[0].start == heading.end else []
-    return document.splice(heading.end, heading.end, ["", f"{max('-*+', key=bullets.count)} {text}", *gap])
+    return document.splice(
+        heading.end, heading.end, ["", f"{max('-*+', key=bullets.count)} {text}", *gap]
+    )
 
 
 def _gaps(inside: list[Block]) -> list[tuple[Block, bool]]:
@@ -41,12 +55,18 @@ def _gaps(inside: list[Block]) -> list[tuple[Block, bool]]:
     introduced, opens_list = False, True
     for block, following in zip_longest(inside, inside[1:]):
         if block.kind != "entry":
-            introduced = _introduces(block) or (introduced and not _ends_introduction(block))
+            introduced = _introduces(block) or (
+                introduced and not _ends_introduction(block)
+            )
         elif not introduced and not _is_step(block):
             gaps += [(block, True)] if opens_list else []
             introduced = _introduces(block)
-            continues = following and following.kind != "entry" and following.start == block.end
-            if not (introduced or continues or (following and following.kind == "code")):
+            continues = (
+                following and following.kind != "entry" and following.start == block.end
+            )
+            if not (
+                introduced or continues or (following and following.kind == "code")
+            ):
                 gaps.append((block, False))
         opens_list = block.kind != "entry"
     steps = [block.start for block in inside if _is_step(block)]
@@ -60,11 +80,15 @@ def _introduces(block: Block) -> bool:
         return True
     if block.kind == "entry":
         return "\n" not in block.shown and bool(_LEAD_IN.search(block.text))
-    return bool(_LEAD_IN.search(block.shown.strip()) or _POINTS_AHEAD.search(block.shown))
+    return bool(
+        _LEAD_IN.search(block.shown.strip()) or _POINTS_AHEAD.search(block.shown)
+    )
 
 
 def _ends_introduction(block: Block) -> bool:
-    return bool(re.search(r"(?i)</(?:private|details)|<!--\s*(?:/|[\w:-]*end\b)", block.raw))
+    return bool(
+        re.search(r"(?i)</(?:private|details)|<!--\s*(?:/|[\w:-]*end\b)", block.raw)
+    )
 
 
 def _is_step(block: Block) -> bool:

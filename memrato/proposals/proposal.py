@@ -44,14 +44,22 @@ class Proposal:
     @property
     def id(self) -> str:
         content = "\n".join(
-            (self.action, self.layer, *map(comparable, (self.section, self.text, self.target)))
+            (
+                self.action,
+                self.layer,
+                *map(comparable, (self.section, self.text, self.target)),
+            )
         )
         return hashlib.sha256(content.encode()).hexdigest()[:8]
 
     @property
     def gist(self) -> str:
         """Equal for two proposals that say the same, wherever they would file it."""
-        return f"retire\n{comparable(self.target)}" if self.action == "retire" else comparable(self.text)
+        return (
+            f"retire\n{comparable(self.target)}"
+            if self.action == "retire"
+            else comparable(self.text)
+        )
 
     @property
     def change(self) -> Change:
@@ -97,7 +105,9 @@ def typed_entry(typed: str) -> str:
             "Put it in backticks, or leave it out."
         )
     if any(span not in line for span in re.findall(r"`[^`\n]*`", typed)):
-        raise MemratoError("An entry cannot keep a tab or several spaces in its code. Edit the file instead.")
+        raise MemratoError(
+            "An entry cannot keep a tab or several spaces in its code. Edit the file instead."
+        )
     return line
 
 
@@ -106,7 +116,9 @@ def typed_section(typed: str) -> str:
     _check_as_typed(typed, "section")
     name = _section_name(typed)
     if name != one_line(typed).lstrip("# ").rstrip(": "):
-        raise MemratoError("A section's name has at most 80 characters, and no `*`, `<` or `>`. Rename it.")
+        raise MemratoError(
+            "A section's name has at most 80 characters, and no `*`, `<` or `>`. Rename it."
+        )
     return name or DEFAULT_SECTION
 
 
@@ -123,14 +135,18 @@ def _check_as_typed(typed: str, what: str) -> None:
             "it was not stored. Say where the value is kept instead, or reword it if it is no secret."
         )
     if line != " ".join(typed.split()):
-        raise MemratoError(f"The {what} holds an invisible or control character. Type it again without.")
+        raise MemratoError(
+            f"The {what} holds an invisible or control character. Type it again without."
+        )
 
 
 def check_text(text: str) -> None:
     if not re.search(r"\w", text):
         raise MemratoError("The entry is empty. Give the fact as one sentence.")
     if len(text) > MAX_TEXT:
-        raise MemratoError(f"An entry is one fact of at most {MAX_TEXT:,} characters. Split or shorten it.")
+        raise MemratoError(
+            f"An entry is one fact of at most {MAX_TEXT:,} characters. Split or shorten it."
+        )
 
 
 def _section_name(text: str) -> str:

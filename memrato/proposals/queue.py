@@ -7,10 +7,10 @@ from memrato.memory.layers import Layer
 from memrato.project import Place
 from memrato.proposals import queue_format
 from memrato.proposals.proposal import Proposal
-from memrato.system import files
 from memrato.system.locks import Lock
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
+from memrato.text.strings import BOM
 
 _TITLE = "# Proposed memory additions"
 
@@ -24,7 +24,9 @@ def locked(place: Place) -> Lock:
 
 
 def pending(place: Place) -> list[Proposal]:
-    found = {proposal.id: proposal for _, proposal, _ in _items(place, file(place).read())}
+    found = {
+        proposal.id: proposal for _, proposal, _ in _items(place, file(place).read())
+    }
     return list(found.values())
 
 
@@ -32,7 +34,9 @@ def append(place: Place, proposals: Sequence[Proposal]) -> None:
     """As they are. New proposals go through `intake.submit`, which cleans and filters them."""
     with locked(place):
         document = file(place).read()
-        lines = [line for proposal in proposals for line in queue_format.write(proposal)]
+        lines = [
+            line for proposal in proposals for line in queue_format.write(proposal)
+        ]
         if not document.blocks:
             lines = [_TITLE, "", *lines]
         elif document.blocks[-1].kind != "entry" and document.lines[-1].strip():
@@ -48,13 +52,19 @@ def remove(place: Place, ids: Collection[str]) -> None:
         lines = list(document.lines)
         for block, proposal, remarks in reversed(list(_items(place, document))):
             if proposal.id in ids:
-                lines[block.start : block.end] = [remark + document.newline for remark in remarks]
+                lines[block.start : block.end] = [
+                    remark + document.newline for remark in remarks
+                ]
         if lines != document.lines:
-            bom = files.BOM if document.text.startswith(files.BOM) else ""
+            bom = BOM if document.text.startswith(BOM) else ""
             file(place).write(bom + "".join(lines))
 
 
-def _items(place: Place, document: Document) -> Iterator[tuple[Block, Proposal, list[str]]]:
+def _items(
+    place: Place, document: Document
+) -> Iterator[tuple[Block, Proposal, list[str]]]:
     for block in document.entries:
-        if found := queue_format.read(block.raw.split("\n"), layers.default_name(place)):
+        if found := queue_format.read(
+            block.raw.split("\n"), layers.default_name(place)
+        ):
             yield block, *found

@@ -11,7 +11,9 @@ _ITEM = re.compile(
 )
 _CONFIDENCE = re.compile(r"\((0?[.,]\d+|1[.,]0+|\?)\)$")
 _DETAIL = re.compile(r"\s+[-*+•]\s+(?P<key>[A-Za-z][\w-]*):(?:\s+(?P<value>.*))?$")
-_EVIDENCE = re.compile(r"(user|agent)(?:, ([\d-]+))?(?:, session ([\w.-]+))?: [\"“](.*)[\"”]")
+_EVIDENCE = re.compile(
+    r"(user|agent)(?:, ([\d-]+))?(?:, session ([\w.-]+))?: [\"“](.*)[\"”]"
+)
 _KEYS = ("replaces", "retires", "layer", "branch", "from", "evidence")
 
 
@@ -42,14 +44,18 @@ def read(lines: list[str], default_layer: str) -> tuple[Proposal, list[str]] | N
     text = item["text"].strip()
     confidence = _CONFIDENCE.search(text)
     known, others, remarks = _sort_details(rest)
-    action: Action = "retire" if "retires" in known else "replace" if "replaces" in known else "add"
+    action: Action = (
+        "retire" if "retires" in known else "replace" if "replaces" in known else "add"
+    )
     proposal = Proposal(
         action,
         item["section"] or "",
         text[: confidence.start()] if confidence else text,
         target=known.get("retires") or known.get("replaces", ""),
         layer=known.get("layer", default_layer).lower(),
-        confidence=float(confidence[1].replace(",", ".")) if confidence and confidence[1] != "?" else None,
+        confidence=float(confidence[1].replace(",", "."))
+        if confidence and confidence[1] != "?"
+        else None,
         evidence=_read_evidence(known["evidence"]) if "evidence" in known else None,
         branch=known.get("branch", ""),
         source=known.get("from", ""),
@@ -61,7 +67,14 @@ def read(lines: list[str], default_layer: str) -> tuple[Proposal, list[str]] | N
 def _unwrapped(lines: list[str]) -> list[str]:
     """Join what an editor wrapped: an item runs to its confidence, and a detail over deeper lines."""
     lines = [line.rstrip() for line in lines]
-    head = next((n for n, line in enumerate(lines) if _CONFIDENCE.search(line) or _DETAIL.match(line)), 0)
+    head = next(
+        (
+            n
+            for n, line in enumerate(lines)
+            if _CONFIDENCE.search(line) or _DETAIL.match(line)
+        ),
+        0,
+    )
     if _DETAIL.match(lines[head]):
         head = 0
     groups = [[" ".join(lines[: head + 1])]]
@@ -90,9 +103,18 @@ def _sort_details(lines: list[str]) -> tuple[dict[str, str], list[str], list[str
 
 def _write_evidence(evidence: Evidence) -> str:
     source = filter(
-        None, (evidence.speaker, evidence.date, evidence.session and f"session {evidence.session}")
+        None,
+        (
+            evidence.speaker,
+            evidence.date,
+            evidence.session and f"session {evidence.session}",
+        ),
     )
-    return f'{", ".join(source)}: "{evidence.quote}"' if evidence.speaker else evidence.quote
+    return (
+        f'{", ".join(source)}: "{evidence.quote}"'
+        if evidence.speaker
+        else evidence.quote
+    )
 
 
 def _read_evidence(value: str) -> Evidence:

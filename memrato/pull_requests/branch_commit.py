@@ -48,18 +48,29 @@ def build(place: Place, request: Request, heads: Heads, items: list[Item]) -> Dr
             path = trees.path_of(place, layer)
             before = trees.read(top, draft.base or heads.base, path)
             text = trees.read(top, carried, path)
-            after = _applied(before, text, [item for item in items if item.layer == layer], draft.unfit)
+            after = _applied(
+                before,
+                text,
+                [item for item in items if item.layer == layer],
+                draft.unfit,
+            )
             if after != text:
                 index.put(path, after)
             draft.texts[layer] = before, after
         tree = index.tree()
-    parent = heads.tip if draft.collides or (heads.tip and fork == heads.base) else heads.base
+    parent = (
+        heads.tip
+        if draft.collides or (heads.tip and fork == heads.base)
+        else heads.base
+    )
     if tree == _tree_of(top, heads.base):
         draft.commit = heads.base
     elif tree == _tree_of(top, parent):
         draft.commit = parent
     else:
-        credits = _credits(top, fork, heads.tip) if heads.tip and parent != heads.tip else ""
+        credits = (
+            _credits(top, fork, heads.tip) if heads.tip and parent != heads.tip else ""
+        )
         draft.commit = _commit(top, tree, parent, message(items) + credits)
     return draft
 
@@ -81,7 +92,9 @@ def message(items: list[Item]) -> str:
 
 def _fork(top: Path, request: Request, heads: Heads) -> str:
     """Where the branch left the default one, or nothing if that cannot be told."""
-    if found := git.run(top, "merge-base", heads.base, heads.tip or heads.base).out.strip():
+    if found := git.run(
+        top, "merge-base", heads.base, heads.tip or heads.base
+    ).out.strip():
         return found
     # A shallow clone's history has a gap. The noted base holds unless the branch was rebased or merged into.
     if not (request.base and revisions.is_ancestor(top, request.pushed, heads.tip)):
@@ -97,12 +110,16 @@ def _replay(place: Place, index: Index, fork: str, heads: Heads) -> bool:
     top = trees.root(place)
     index.git("read-tree", "-i", "-m", "--aggressive", fork, heads.base, heads.tip)
     unmerged = {
-        line.partition("\t")[2] for line in index.git("ls-files", "--unmerged", "-z").split("\0") if line
+        line.partition("\t")[2]
+        for line in index.git("ls-files", "--unmerged", "-z").split("\0")
+        if line
     }
     if not unmerged <= {trees.path_of(place, layer) for layer in outbox.LAYERS}:
         return False
     for path in unmerged:
-        merged = merge(*(trees.read(top, commit, path) for commit in (fork, heads.base, heads.tip)))
+        merged = merge(
+            *(trees.read(top, commit, path) for commit in (fork, heads.base, heads.tip))
+        )
         if not merged.clean:
             return False
         index.put(path, merged.text)
@@ -116,7 +133,10 @@ def _applied(before: str, text: str, items: list[Item], unfit: list[Item]) -> st
             text = item.change.apply(document, "", placement.spread)
         except Inapplicable:
             # An earlier run may have pushed this retirement, and been killed before it made a note.
-            if not (item.change.is_made_in(document) and Document(before).find(item.change.target)):
+            if not (
+                item.change.is_made_in(document)
+                and Document(before).find(item.change.target)
+            ):
                 unfit.append(item)
     return text
 
@@ -128,12 +148,31 @@ def _tree_of(top: Path, commit: str) -> str:
 def _credits(top: Path, fork: str, tip: str) -> str:
     """Rebuilding makes one commit of many, so the reviewers who wrote some are named in it."""
     form = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly)"
-    authors = git.output(top, "log", "--no-show-signature", form, f"{fork}..{tip}").splitlines()
+    authors = git.output(
+        top, "log", "--no-show-signature", form, f"{fork}..{tip}"
+    ).splitlines()
     person = git.output(top, "var", "GIT_AUTHOR_IDENT")
-    others = [author for author in dict.fromkeys(authors) if not person.startswith(author)]
-    return "\n" + "".join(f"Co-authored-by: {author}\n" for author in others) if others else ""
+    others = [
+        author for author in dict.fromkeys(authors) if not person.startswith(author)
+    ]
+    return (
+        "\n" + "".join(f"Co-authored-by: {author}\n" for author in others)
+        if others
+        else ""
+    )
 
 
 def _commit(top: Path, tree: str, parent: str, text: str) -> str:
-    signed = git.run(top, "config", "--type=bool", "commit.gpgSign").out.strip() == "true"
-    return git.output(top, "commit-tree", *["-S"] * signed, "-p", parent, tree, stdin=text, timeout=120)
+    signed = (
+        git.run(top, "config", "--type=bool", "commit.gpgSign").out.strip() == "true"
+    )
+    return git.output(
+        top,
+        "commit-tree",
+        *["-S"] * signed,
+        "-p",
+        parent,
+        tree,
+        stdin=text,
+        timeout=120,
+    )

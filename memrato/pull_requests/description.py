@@ -14,9 +14,7 @@ from memrato.text.secrets import redact
 from memrato.text.strings import comparable, counted, one_line
 
 _START, _END = "<!-- memrato:start -->", "<!-- memrato:end -->"
-_INTRODUCTION = (
-    "Changes to the memory that this project's coding agents are given, each accepted by a person."
-)
+_INTRODUCTION = "Changes to the memory that this project's coding agents are given, each accepted by a person."
 _FOOTER = "Edit the file in this pull request as you like: `memrato review --pr` keeps your edits."
 # GitHub takes 65,536 characters, and people may add their own.
 _LONGEST = 50_000
@@ -24,9 +22,15 @@ _LONGEST = 50_000
 
 def write(texts: dict[str, tuple[str, str]], items: list[Item]) -> str:
     """From the files before and after, so that it stays true when a reviewer has edited them."""
-    changes = [line for before, after in texts.values() for line in _changes(before, after, items)]
+    changes = [
+        line
+        for before, after in texts.values()
+        for line in _changes(before, after, items)
+    ]
     sizes = accumulate(map(len, changes))
-    listed = [line for line, size in zip(changes, sizes, strict=True) if size <= _LONGEST]
+    listed = [
+        line for line, size in zip(changes, sizes, strict=True) if size <= _LONGEST
+    ]
     if len(listed) < len(changes):
         listed.append(f"- … and {counted(len(changes) - len(listed), 'more change')}")
     return "\n".join([_START, _INTRODUCTION, "", *listed, "", _FOOTER, _END])
@@ -44,7 +48,11 @@ def _changes(before: str, after: str, items: list[Item]) -> Iterator[str]:
     old, new = Document(before).entries, Document(after).entries
     origin = Lineage(old, new).origin
     by_text = {comparable(item.change.text): item for item in items}
-    retirements = {comparable(item.change.target): item for item in items if item.change.action == "retire"}
+    retirements = {
+        comparable(item.change.target): item
+        for item in items
+        if item.change.action == "retire"
+    }
     kept = set()
     for index, entry in enumerate(new):
         item = by_text.get(comparable(entry.text))
@@ -61,14 +69,26 @@ def _changes(before: str, after: str, items: list[Item]) -> Iterator[str]:
     for entry in old:
         if entry not in kept:
             item = retirements.get(comparable(entry.text))
-            reason = item.change.text if item and item.change.text != item.change.target else ""
-            yield _line("Retire from", entry, item, reason and f"because: {_as_text(reason)}")
+            reason = (
+                item.change.text
+                if item and item.change.text != item.change.target
+                else ""
+            )
+            yield _line(
+                "Retire from", entry, item, reason and f"because: {_as_text(reason)}"
+            )
 
 
 def _line(verb: str, entry: Block, item: Item | None, detail: str = "") -> str:
-    found = queue_format.read(item.queued.split("\n"), item.layer) if item and item.quoted else None
+    found = (
+        queue_format.read(item.queued.split("\n"), item.layer)
+        if item and item.quoted
+        else None
+    )
     evidence = found[0].evidence if found else None
-    details = filter(None, [detail, f"evidence: {_as_text(evidence.quote)}" if evidence else ""])
+    details = filter(
+        None, [detail, f"evidence: {_as_text(evidence.quote)}" if evidence else ""]
+    )
     where = _as_text(entry.section) if entry.section else "the top"
     return "\n  - ".join([f"- **{verb}** {where}: {_as_text(entry.text)}", *details])
 

@@ -18,10 +18,24 @@ class Pull:
 
 def find(remote: Remote, branch: str) -> Pull | None:
     """The branch's open pull request, or else its latest."""
-    listing = _gh(remote, "list", "--head", branch, "--state", "all", "--json", "url,state,body,headRefOid")
+    listing = _gh(
+        remote,
+        "list",
+        "--head",
+        branch,
+        "--state",
+        "all",
+        "--json",
+        "url,state,body,headRefOid",
+    )
     try:
         found = [
-            Pull(each["url"], each["state"], each.get("body") or "", each.get("headRefOid", ""))
+            Pull(
+                each["url"],
+                each["state"],
+                each.get("body") or "",
+                each.get("headRefOid", ""),
+            )
             for each in json.loads(listing or "[]")
         ]
     except (ValueError, KeyError, TypeError) as error:
@@ -44,4 +58,11 @@ def describe(remote: Remote, url: str, body: str) -> None:
 def _gh(remote: Remote, *arguments: str, stdin: str = "") -> str:
     # Among several remotes `gh` may pick another than the one that has the branch.
     repository = ("--repo", address) if (address := remote.address) else ()
-    return github.run(remote.top, "pr", *arguments, *repository, stdin=stdin, timeout=min(remote.seconds, 60))
+    return github.run(
+        remote.top,
+        "pr",
+        *arguments,
+        *repository,
+        stdin=stdin,
+        timeout=min(remote.seconds, 60),
+    )

@@ -36,8 +36,12 @@ def branch(place: Place) -> str:
     top = trees.root(place)
     own = Path(git.output(top, "rev-parse", "--absolute-git-dir"))
     if operation := revisions.unfinished_operation(own):
-        raise MemratoError(f"A {operation} is in progress. Finish it first, or use --pr.")
-    if not (name := git.run(top, "symbolic-ref", "--quiet", "--short", "HEAD").out.strip()):
+        raise MemratoError(
+            f"A {operation} is in progress. Finish it first, or use --pr."
+        )
+    if not (
+        name := git.run(top, "symbolic-ref", "--quiet", "--short", "HEAD").out.strip()
+    ):
         raise MemratoError("HEAD is detached. Switch to a branch first, or use --pr.")
     return name
 
@@ -58,14 +62,22 @@ def commit(place: Place) -> Committed | None:
         for layer in {item.layer for item in items}:
             path = trees.path_of(place, layer)
             before = trees.read(top, head, path)
-            if (after := _applied(before, [item for item in items if item.layer == layer], path)) != before:
+            if (
+                after := _applied(
+                    before, [item for item in items if item.layer == layer], path
+                )
+            ) != before:
                 texts[path] = before, after
         if texts:
             _record(top, head, texts, branch_commit.message(items))
         elsewhere = _waiting_elsewhere(place, outbox.net(accepted))
         with outbox.editing(place) as box:
             box.swap(accepted, elsewhere)
-    return Committed(revisions.resolve(top, "HEAD")[:8], name, len(items)) if texts else None
+    return (
+        Committed(revisions.resolve(top, "HEAD")[:8], name, len(items))
+        if texts
+        else None
+    )
 
 
 def _waiting_elsewhere(place: Place, items: list[Item]) -> list[Item]:
@@ -78,11 +90,21 @@ def _waiting_elsewhere(place: Place, items: list[Item]) -> list[Item]:
             path = trees.path_of(place, layer)
             if other == top or not (other / path).is_file():
                 continue
-            with contextlib.suppress(MemratoError):  # A fault over there does not fail this commit.
+            with contextlib.suppress(
+                MemratoError
+            ):  # A fault over there does not fail this commit.
                 written = Document(files.read_text(confined(other / path, other)))
-                committed = Document(trees.read(top, head if head.strip("0") else "", path))
-                made = (item for item in items if item.layer == layer and item.change.is_made_in(written))
-                waiting |= {item for item in made if not item.change.is_made_in(committed)}
+                committed = Document(
+                    trees.read(top, head if head.strip("0") else "", path)
+                )
+                made = (
+                    item
+                    for item in items
+                    if item.layer == layer and item.change.is_made_in(written)
+                )
+                waiting |= {
+                    item for item in made if not item.change.is_made_in(committed)
+                }
     return [item for item in items if item in waiting]
 
 
@@ -90,7 +112,13 @@ def _take_over_unsent(place: Place) -> None:
     """What a refused push left waiting can go this way instead."""
     for item in outbox.load(place).at("unsent"):
         with contextlib.suppress(Inapplicable), queue.locked(place):
-            decide.make(place, layers.require(place, item.layer), item.change, "commit", item.queued)
+            decide.make(
+                place,
+                layers.require(place, item.layer),
+                item.change,
+                "commit",
+                item.queued,
+            )
             with outbox.editing(place) as box:
                 box.swap([item])
 
@@ -107,7 +135,9 @@ def _applied(text: str, items: list[Item], path: str) -> str:
     return text
 
 
-def _record(top: Path, head: str, texts: dict[str, tuple[str, str]], message: str) -> None:
+def _record(
+    top: Path, head: str, texts: dict[str, tuple[str, str]], message: str
+) -> None:
     """The person's index gets the change first. Otherwise, after a crash, their next commit would undo it."""
     own = Index(top)
     staged = {path: own.entry(path) for path in texts}
@@ -115,15 +145,29 @@ def _record(top: Path, head: str, texts: dict[str, tuple[str, str]], message: st
         with trees.scratch_index(top, head) as index:
             for path, (before, after) in texts.items():
                 entry = staged[path]
-                merged = merge(before, trees.blob_text(top, entry[1], path) if entry else before, after)
+                merged = merge(
+                    before,
+                    trees.blob_text(top, entry[1], path) if entry else before,
+                    after,
+                )
                 if not merged.clean:
-                    raise MemratoError(f"You have staged another change to the same entry in {path}.")
+                    raise MemratoError(
+                        f"You have staged another change to the same entry in {path}."
+                    )
                 own.put(path, merged.text)
                 index.put(path, after)
             arguments = ("commit", "--quiet", "--message", message)
-            result = git.run(top, *arguments, env=index.env, timeout=_SECONDS, terminal=sys.stdin.isatty())
+            result = git.run(
+                top,
+                *arguments,
+                env=index.env,
+                timeout=_SECONDS,
+                terminal=sys.stdin.isatty(),
+            )
         if not result.ok:
-            raise MemratoError(f"git commit failed: {redact(result.out + result.err).strip()}")
+            raise MemratoError(
+                f"git commit failed: {redact(result.out + result.err).strip()}"
+            )
     except MemratoError:
         for path, entry in staged.items():
             own.set(path, entry)

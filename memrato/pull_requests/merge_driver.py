@@ -11,14 +11,23 @@ _COMMAND = (
     'case "$(memrato merge-driver %O %A %B 2>/dev/null)" in clean) exit 0;; conflict) exit 1;; esac; '
     "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1"
 )
-_ATTRIBUTES = [f"**/{MEMORY}/{name}.md merge=memrato" for name in ("project", "glossary")]
+_ATTRIBUTES = [
+    f"**/{MEMORY}/{name}.md merge=memrato" for name in ("project", "glossary")
+]
 
 
 def install(place: Place) -> bool:
     """Whether anything changed. Outside a repository nothing does."""
     if not (repository := place.repository) or is_installed(place):
         return False
-    git.output(repository.root, "config", "--local", "--replace-all", f"{_SECTION}.driver", _COMMAND)
+    git.output(
+        repository.root,
+        "config",
+        "--local",
+        "--replace-all",
+        f"{_SECTION}.driver",
+        _COMMAND,
+    )
     _set_attributes(repository, _ATTRIBUTES)
     return True
 
@@ -28,7 +37,10 @@ def remove(place: Place) -> bool:
     if not (repository := place.repository):
         return False
     changed = _set_attributes(repository, [])
-    return git.run(repository.root, "config", "--local", "--remove-section", _SECTION).ok or changed
+    return (
+        git.run(repository.root, "config", "--local", "--remove-section", _SECTION).ok
+        or changed
+    )
 
 
 def is_installed(place: Place) -> bool:
@@ -39,14 +51,18 @@ def is_installed(place: Place) -> bool:
 
 
 def _command(repository: git.Repository) -> str:
-    return git.run(repository.root, "config", "--local", "--get", f"{_SECTION}.driver").out.strip()
+    return git.run(
+        repository.root, "config", "--local", "--get", f"{_SECTION}.driver"
+    ).out.strip()
 
 
 def _set_attributes(repository: git.Repository, wanted: list[str]) -> bool:
     path = repository.common / "info/attributes"
     with Lock(path.parent):
         before = files.read_text(path)
-        others = "".join(line for line in before.splitlines(True) if line.strip() not in _ATTRIBUTES)
+        others = "".join(
+            line for line in before.splitlines(True) if line.strip() not in _ATTRIBUTES
+        )
         # The last matching line wins, so the person's own come after ours.
         after = "".join(f"{line}\n" for line in wanted) + others
         if not after:

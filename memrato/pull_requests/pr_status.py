@@ -34,7 +34,9 @@ def in_background(place: Place) -> None:
         _forget_pulled(place)
         return
     files.write(stamp, "", private=True, durable=False)
-    with contextlib.suppress(MemratoError):  # Being offline is no news. `review` says what is wrong.
+    with contextlib.suppress(
+        MemratoError
+    ):  # Being offline is no news. `review` says what is wrong.
         for message in catch_up(place):
             notices.post(message, place.state)
 
@@ -62,9 +64,15 @@ def catch_up(place: Place) -> list[str]:
     return news
 
 
-def settle(place: Place, request: Request, pull: Pull | None, heads: Heads) -> list[str]:
+def settle(
+    place: Place, request: Request, pull: Pull | None, heads: Heads
+) -> list[str]:
     """If the request is over, end it and say how. Without `gh`, git shows a merged or deleted branch."""
-    if heads.tip and (pull.state == "OPEN" if pull else not branch_commit.is_on_base(place, request, heads)):
+    if heads.tip and (
+        pull.state == "OPEN"
+        if pull
+        else not branch_commit.is_on_base(place, request, heads)
+    ):
         return []
     if not (heads.tip or pull or request.pushed):
         return []
@@ -73,8 +81,14 @@ def settle(place: Place, request: Request, pull: Pull | None, heads: Heads) -> l
     arrived = [item for item in sent if item.change.is_made_in(base[item.layer])]
     others = [item for item in sent if item not in arrived]
     # What was pushed after the merge was never reviewed, so it was not turned down either.
-    merged = pull.state == "MERGED" and pull.head in ("", heads.tip or pull.head) if pull else bool(heads.tip)
-    edited = others if merged else [] if pull else _reworded(place, request, others, base)
+    merged = (
+        pull.state == "MERGED" and pull.head in ("", heads.tip or pull.head)
+        if pull
+        else bool(heads.tip)
+    )
+    edited = (
+        others if merged else [] if pull else _reworded(place, request, others, base)
+    )
     unmerged = [item for item in others if item not in edited]
     with outbox.editing(place) as box:
         returned = send_back(place, unmerged)
@@ -86,19 +100,32 @@ def settle(place: Place, request: Request, pull: Pull | None, heads: Heads) -> l
     if merged or (sent and not unmerged):
         return [f"{name} was merged.", *changes]
     fate = "was merged in part" if not pull and (arrived or edited) else "was closed"
-    return [f"{name} {fate}. {counted(returned, 'proposal')} went back to the queue.", *changes]
+    return [
+        f"{name} {fate}. {counted(returned, 'proposal')} went back to the queue.",
+        *changes,
+    ]
 
 
-def _reworded(place: Place, request: Request, items: list[Item], base: dict[str, Document]) -> list[Item]:
+def _reworded(
+    place: Place, request: Request, items: list[Item], base: dict[str, Document]
+) -> list[Item]:
     """Those that the default branch has gained in other words: all that a deleted branch leaves to go by."""
     if not (pushed := revisions.resolve(trees.root(place), request.pushed)):
         return []
     before = trees.documents(place, pushed)
     gained = {
-        layer: [_words(entry.text) for entry in document.entries if not before[layer].find(entry.text)]
+        layer: [
+            _words(entry.text)
+            for entry in document.entries
+            if not before[layer].find(entry.text)
+        ]
         for layer, document in base.items()
     }
-    return [item for item in items if any(_rewords(words, item.change) for words in gained[item.layer])]
+    return [
+        item
+        for item in items
+        if any(_rewords(words, item.change) for words in gained[item.layer])
+    ]
 
 
 def _rewords(words: list[str], change: Change) -> bool:
@@ -106,7 +133,8 @@ def _rewords(words: list[str], change: Change) -> bool:
     if change.action not in ("add", "replace"):
         return False
     to_new, to_old = (
-        SequenceMatcher(None, words, _words(text)).ratio() for text in (change.text, change.target)
+        SequenceMatcher(None, words, _words(text)).ratio()
+        for text in (change.text, change.target)
     )
     return to_new >= _ALIKE and to_new > to_old
 
@@ -117,7 +145,10 @@ def _words(text: str) -> list[str]:
 
 def landed(items: list[Item], request: Request, heads: Heads) -> list[Item]:
     tracking = f"refs/remotes/{request.remote}/{heads.default_branch}"
-    return [replace(item, stage="merged", landed=heads.base, tracking=tracking) for item in items]
+    return [
+        replace(item, stage="merged", landed=heads.base, tracking=tracking)
+        for item in items
+    ]
 
 
 def send_back(place: Place, items: list[Item]) -> int:
@@ -125,8 +156,17 @@ def send_back(place: Place, items: list[Item]) -> int:
     proposals = []
     for item in items:
         change = item.change
-        if change.action != "confirm" and (found := queue_format.read(item.queued.split("\n"), item.layer)):
-            proposals.append(replace(found[0], action=change.action, text=change.text, target=change.target))
+        if change.action != "confirm" and (
+            found := queue_format.read(item.queued.split("\n"), item.layer)
+        ):
+            proposals.append(
+                replace(
+                    found[0],
+                    action=change.action,
+                    text=change.text,
+                    target=change.target,
+                )
+            )
     with queue.locked(place):
         waiting = {proposal.id for proposal in queue.pending(place)}
         if fresh := [proposal for proposal in proposals if proposal.id not in waiting]:
@@ -144,9 +184,17 @@ def _forget_pulled(place: Place) -> None:
     here = trees.documents(place, revisions.resolve(top, "HEAD"))
     done = [item for item in merged if item.change.is_made_in(here[item.layer])]
     for commit, tracking in {(item.landed, item.tracking) for item in merged}:
-        later = [name for name in ("HEAD", tracking) if revisions.is_ancestor(top, commit, name)]
+        later = [
+            name
+            for name in ("HEAD", tracking)
+            if revisions.is_ancestor(top, commit, name)
+        ]
         for documents in (trees.documents(place, name) for name in later):
-            undone = (item for item in merged if not item.change.is_made_in(documents[item.layer]))
+            undone = (
+                item
+                for item in merged
+                if not item.change.is_made_in(documents[item.layer])
+            )
             done += [item for item in undone if item.landed == commit]
     if done:
         with outbox.editing(place) as box:

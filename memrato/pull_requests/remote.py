@@ -48,46 +48,106 @@ class Remote:
     @property
     def id(self) -> str:
         """The same under any name. It is a digest because a URL may hold a password."""
-        return hashlib.sha256(self._url.encode(errors="surrogateescape")).hexdigest()[:16]
+        return hashlib.sha256(self._url.encode(errors="surrogateescape")).hexdigest()[
+            :16
+        ]
 
     @cached_property
     def address(self) -> str:
         """`host/owner/repository`, without credentials; nothing for a folder or an alias that ssh lacks."""
         if not (":" in self._url and (match := _ADDRESS.fullmatch(self._url))):
             return ""
-        host = _behind_alias(match["host"]) if match["scheme"] in (None, "ssh") else match["host"]
-        return f"{host.removeprefix('ssh.')}/{match['path'].removesuffix('.git')}" if "." in host else ""
+        host = (
+            _behind_alias(match["host"])
+            if match["scheme"] in (None, "ssh")
+            else match["host"]
+        )
+        return (
+            f"{host.removeprefix('ssh.')}/{match['path'].removesuffix('.git')}"
+            if "." in host
+            else ""
+        )
 
     @cached_property
     def _url(self) -> str:
-        return git.run(self.top, "config", "--get", f"remote.{self.name}.url").out.strip()
+        return git.run(
+            self.top, "config", "--get", f"remote.{self.name}.url"
+        ).out.strip()
 
     def compare_url(self, base: str, branch: str) -> str:
         address = self.address
-        return address and f"https://{address}/compare/{quote(base)}...{quote(branch)}?expand=1"
+        return (
+            address
+            and f"https://{address}/compare/{quote(base)}...{quote(branch)}?expand=1"
+        )
 
     def heads(self, branch: str) -> Heads:
         """Where the default branch and this one stand now, with their commits fetched."""
         wanted = [_HEADS + name for name in (branch, *_USUAL_DEFAULTS)]
-        listing = self._ask("reach", "ls-remote", "--symref", "--", self.name, "HEAD", *wanted)
-        commits = {ref: commit for commit, ref in re.findall(r"(?m)^([0-9a-f]+)\t(\S+)$", listing)}
-        named = re.findall(rf"(?m)^ref: {_HEADS}(\S+)\tHEAD$", listing) if "HEAD" in commits else []
+        listing = self._ask(
+            "reach", "ls-remote", "--symref", "--", self.name, "HEAD", *wanted
+        )
+        commits = {
+            ref: commit
+            for commit, ref in re.findall(r"(?m)^([0-9a-f]+)\t(\S+)$", listing)
+        }
+        named = (
+            re.findall(rf"(?m)^ref: {_HEADS}(\S+)\tHEAD$", listing)
+            if "HEAD" in commits
+            else []
+        )
         commits |= {_HEADS + name: commits["HEAD"] for name in named}
         if not (
-            default := next((name for name in (*named, *_USUAL_DEFAULTS) if _HEADS + name in commits), "")
+            default := next(
+                (
+                    name
+                    for name in (*named, *_USUAL_DEFAULTS)
+                    if _HEADS + name in commits
+                ),
+                "",
+            )
         ):
-            raise MemratoError(f"{self.name} has no default branch yet. Push yours first.")
+            raise MemratoError(
+                f"{self.name} has no default branch yet. Push yours first."
+            )
         refs = [ref for ref in (_HEADS + default, _HEADS + branch) if ref in commits]
-        if missing := [ref for ref in refs if not revisions.resolve(self.top, commits[ref])]:
-            quietly = ("--no-tags", "--no-write-fetch-head", "--refmap=", "--no-recurse-submodules")
-            self._ask("fetch from", "fetch", "--quiet", "--no-auto-gc", *quietly, "--", self.name, *missing)
-        return Heads(default, commits[_HEADS + default], commits.get(_HEADS + branch, ""))
+        if missing := [
+            ref for ref in refs if not revisions.resolve(self.top, commits[ref])
+        ]:
+            quietly = (
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--refmap=",
+                "--no-recurse-submodules",
+            )
+            self._ask(
+                "fetch from",
+                "fetch",
+                "--quiet",
+                "--no-auto-gc",
+                *quietly,
+                "--",
+                self.name,
+                *missing,
+            )
+        return Heads(
+            default, commits[_HEADS + default], commits.get(_HEADS + branch, "")
+        )
 
     def push(self, commit: str, branch: str, expected: str) -> None:
         """Refused if someone else has moved the branch from `expected`, so that their edit is not lost."""
         alone = ("--no-follow-tags", "--recurse-submodules=no")
         lease = f"--force-with-lease={_HEADS}{branch}:{expected}"
-        self._ask("push to", "push", "--quiet", *alone, lease, "--", self.name, f"{commit}:{_HEADS}{branch}")
+        self._ask(
+            "push to",
+            "push",
+            "--quiet",
+            *alone,
+            lease,
+            "--",
+            self.name,
+            f"{commit}:{_HEADS}{branch}",
+        )
 
     def _ask(self, purpose: str, *arguments: str) -> str:
         terminal = self.attended and sys.stdin.isatty()
@@ -107,21 +167,32 @@ def usual_name(top: Path) -> str:
 def of_request(top: Path, request: Request, attended: bool = False) -> Remote:
     """The remote that has the request's branch, though it was renamed or given another URL since."""
     names = sorted(
-        git.output(top, "remote").split(), key=lambda name: (name != request.remote, name != "origin")
+        git.output(top, "remote").split(),
+        key=lambda name: (name != request.remote, name != "origin"),
     )
     if not names:
-        raise MemratoError(f"The remote {request.remote} is gone. Bring it back with `git remote add`.")
+        raise MemratoError(
+            f"The remote {request.remote} is gone. Bring it back with `git remote add`."
+        )
     remotes = [Remote(top, name, attended) for name in names]
     return next((each for each in remotes if each.id == request.remote_id), remotes[0])
 
 
 def fetched_default(top: Path, name: str) -> str:
     """The remote's default branch as it was last fetched, or else this clone's own HEAD."""
-    refs = [*(f"refs/remotes/{name}/{branch}" for branch in ("HEAD", *_USUAL_DEFAULTS)), "HEAD"]
+    refs = [
+        *(f"refs/remotes/{name}/{branch}" for branch in ("HEAD", *_USUAL_DEFAULTS)),
+        "HEAD",
+    ]
     return next(filter(None, (revisions.resolve(top, ref) for ref in refs)), "")
 
 
 def _behind_alias(host: str) -> str:
     """The domain that ssh would connect to, or nothing. `-G` only prints the settings."""
     settings = process.run(["ssh", "-G", host], timeout=5).out
-    return next(filter(_DOMAIN.fullmatch, [*re.findall(r"(?m)^hostname (\S+)", settings), host]), "")
+    return next(
+        filter(
+            _DOMAIN.fullmatch, [*re.findall(r"(?m)^hostname (\S+)", settings), host]
+        ),
+        "",
+    )

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from memrato.project import Place
 from memrato.proposals import outbox
 from memrato.proposals.outbox import Item, Request
-from memrato.pull_requests import branch_commit, description, github_pulls, pr_status, remote, trees
+from memrato.pull_requests import (
+    branch_commit,
+    description,
+    github_pulls,
+    pr_status,
+    remote,
+    trees,
+)
 from memrato.pull_requests.branch_commit import Draft
 from memrato.pull_requests.github_pulls import Pull
 from memrato.pull_requests.remote import Heads, Remote
@@ -37,7 +44,11 @@ def send(place: Place, with_evidence: bool) -> Sent:
         request = replace(request, remote=origin.name)
         heads, pull = origin.heads(request.branch), None
         try:
-            pull = github_pulls.find(origin, request.branch) if heads.tip or request.pushed else None
+            pull = (
+                github_pulls.find(origin, request.branch)
+                if heads.tip or request.pushed
+                else None
+            )
         except github.Unavailable as error:
             sent.trouble = error
         sent.news = pr_status.settle(place, request, pull, heads)
@@ -68,7 +79,9 @@ def _request(place: Place, with_evidence: bool) -> Request | None:
     return box.request
 
 
-def _push(place: Place, origin: Remote, request: Request, heads: Heads, sent: Sent) -> Draft:
+def _push(
+    place: Place, origin: Remote, request: Request, heads: Heads, sent: Sent
+) -> Draft:
     unsent = outbox.load(place).at("unsent")
     draft = branch_commit.build(place, request, heads, unsent)
     needed = draft.commit != heads.base
@@ -79,10 +92,17 @@ def _push(place: Place, origin: Remote, request: Request, heads: Heads, sent: Se
     with outbox.editing(place) as box:
         pr_status.send_back(place, draft.unfit)
         earlier = box.at("sent")
-        carried = outbox.net([*earlier, *(item for item in unsent if item not in draft.unfit)])
+        carried = outbox.net(
+            [*earlier, *(item for item in unsent if item not in draft.unfit)]
+        )
         on_its_way = [replace(item, stage="sent") for item in carried]
-        box.swap([*earlier, *unsent], on_its_way if needed else pr_status.landed(carried, request, heads))
-        pushed = replace(request, pushed=draft.commit, base=draft.base, remote_id=origin.id)
+        box.swap(
+            [*earlier, *unsent],
+            on_its_way if needed else pr_status.landed(carried, request, heads),
+        )
+        pushed = replace(
+            request, pushed=draft.commit, base=draft.base, remote_id=origin.id
+        )
         box.request = pushed if needed else None
     base = f"{request.remote}/{heads.default_branch}"
     sent.branch = request.branch if needed else ""
@@ -114,7 +134,11 @@ def _warnings(draft: Draft, base: str, is_new: bool) -> list[str]:
 
 
 def _unfit(item: Item, base: str) -> str:
-    fate = "is not confirmed" if item.change.action == "confirm" else "is back in the queue"
+    fate = (
+        "is not confirmed"
+        if item.change.action == "confirm"
+        else "is back in the queue"
+    )
     if not item.change.target:
         return f"The file has conflict markers on {base}, so an addition {fate}. Resolve them first."
     return (
@@ -123,7 +147,14 @@ def _unfit(item: Item, base: str) -> str:
     )
 
 
-def _open(place: Place, origin: Remote, heads: Heads, pull: Pull | None, draft: Draft, sent: Sent) -> None:
+def _open(
+    place: Place,
+    origin: Remote,
+    heads: Heads,
+    pull: Pull | None,
+    draft: Draft,
+    sent: Sent,
+) -> None:
     box = outbox.load(place)
     body = description.write(draft.texts, box.at("sent"))
     sent.url = pull.url if pull else box.request.url if box.request else ""

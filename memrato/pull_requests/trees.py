@@ -32,7 +32,10 @@ def path_of(place: Place, layer: str) -> str:
 
 def documents(place: Place, commit: str) -> dict[str, Document]:
     """Each of the team's layers, as the commit has it."""
-    return {layer: Document(read(root(place), commit, path_of(place, layer))) for layer in outbox.LAYERS}
+    return {
+        layer: Document(read(root(place), commit, path_of(place, layer)))
+        for layer in outbox.LAYERS
+    }
 
 
 def read(top: Path, commit: str, path: str) -> str:
@@ -42,20 +45,28 @@ def read(top: Path, commit: str, path: str) -> str:
         return ""
     mode, _, blob = listed.split()[:3]
     if not mode.startswith("100"):
-        raise MemratoError(f"{path} is not a plain file in commit {commit[:8]}. Make it one there first.")
+        raise MemratoError(
+            f"{path} is not a plain file in commit {commit[:8]}. Make it one there first."
+        )
     return blob_text(top, blob, path, f" in commit {commit[:8]}")
 
 
 def blob_text(top: Path, blob: str, path: str, where: str = "") -> str:
     """Decrypted, if a git filter encrypts that path."""
-    how = ["--filters", f"--path={path}"] if filters.filters_of(top, [path]) else ["blob"]
+    how = (
+        ["--filters", f"--path={path}"] if filters.filters_of(top, [path]) else ["blob"]
+    )
     result = git.run(top, "cat-file", *how, blob)
     try:
         result.out.encode()
     except UnicodeEncodeError as error:
-        raise MemratoError(f"{path}{where} is not UTF-8. Commit it as UTF-8 first.") from error
+        raise MemratoError(
+            f"{path}{where} is not UTF-8. Commit it as UTF-8 first."
+        ) from error
     if not result.ok:
-        raise MemratoError(f"Cannot read {path}{where}. Run `git fetch`, and try again.")
+        raise MemratoError(
+            f"Cannot read {path}{where}. Run `git fetch`, and try again."
+        )
     return result.out
 
 
@@ -65,7 +76,9 @@ def _new_blob(top: Path, path: str, text: str) -> str:
         return git.output(top, "hash-object", "-w", "--stdin", stdin=text)
     # Unless a filter is required, git takes the text as it is when the filter is missing or fails.
     strictly = ("-c", f"filter.{name}.required=true", "-c", "core.safecrlf=false")
-    result = git.run(top, *strictly, "hash-object", "-w", f"--path={path}", "--stdin", stdin=text)
+    result = git.run(
+        top, *strictly, "hash-object", "-w", f"--path={path}", "--stdin", stdin=text
+    )
     if not result.ok:
         raise MemratoError(
             f"{path} goes through the git filter {name}, which is missing here or failed. "

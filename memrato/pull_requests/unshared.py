@@ -11,9 +11,15 @@ from memrato.system import git
 def find(place: Place) -> list[Item]:
     """By the ledger of decisions, so never a stray edit. The remote is not asked."""
     accepted = [
-        Item(proposal.layer, proposal.change, "unsent", "\n".join(queue_format.write(proposal)))
+        Item(
+            proposal.layer,
+            proposal.change,
+            "unsent",
+            "\n".join(queue_format.write(proposal)),
+        )
         for decided in decision_log.decisions(place)
-        if decided.verdict == "accepted" and (proposal := decided.proposal).layer in outbox.LAYERS
+        if decided.verdict == "accepted"
+        and (proposal := decided.proposal).layer in outbox.LAYERS
     ]
     if not accepted:
         return []
@@ -23,9 +29,13 @@ def find(place: Place) -> list[Item]:
     fork = git.run(top, "merge-base", default, "HEAD").out.strip()
     for commit in {default, fork} - {""}:
         shared = trees.documents(place, commit)
-        accepted = [item for item in accepted if not item.change.is_made_in(shared[item.layer])]
+        accepted = [
+            item for item in accepted if not item.change.is_made_in(shared[item.layer])
+        ]
     own = {layer: layers.require(place, layer).read() for layer in outbox.LAYERS}
-    on_its_way = {item.change for item in outbox.load(place).at("unsent", "sent", "merged")}
+    on_its_way = {
+        item.change for item in outbox.load(place).at("unsent", "sent", "merged")
+    }
     return [
         item
         for item in outbox.net(accepted)

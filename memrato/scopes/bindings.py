@@ -25,7 +25,11 @@ RESERVED = (NONE, "global", stores.PERSONAL)
 
 def known(place: Place) -> list[str]:
     """An agent learns of no scope but its own."""
-    return sorted(name for name in place.config["scopes"] if name == place.scope or not in_agent_session())
+    return sorted(
+        name
+        for name in place.config["scopes"]
+        if name == place.scope or not in_agent_session()
+    )
 
 
 def bound_folders(settings: Config, name: str) -> list[Path]:
@@ -49,7 +53,11 @@ def spelled(folder: str | Path) -> Path:
     with contextlib.suppress(OSError):
         if path.name not in (names := os.listdir(parent)):
             wanted = os.lstat(path)
-            same = (name for name in names if os.path.samestat(os.lstat(parent / name), wanted))
+            same = (
+                name
+                for name in names
+                if os.path.samestat(os.lstat(parent / name), wanted)
+            )
             return parent / next(same, path.name)
     return parent / path.name
 
@@ -63,7 +71,9 @@ def require_person(command: str) -> None:
 
 def require(settings: Config, name: str) -> None:
     if name not in settings["scopes"]:
-        raise MemratoError(f"There is no scope named {name!r}. `memrato scope list` names them.")
+        raise MemratoError(
+            f"There is no scope named {name!r}. `memrato scope list` names them."
+        )
 
 
 def planned(name: str, wanted: list[Path]) -> Place:
@@ -81,7 +91,10 @@ def add(name: str, given: Sequence[Path], remote: str = "") -> Place:
 
     wanted, remote = list(map(spelled, given)), remote and remote_urls.checked(remote)
     own = planned(name, wanted).folder
-    earlier = {stores.origin(own), config.load()["scopes"].get(name, {}).get("remote", "")}
+    earlier = {
+        stores.origin(own),
+        config.load()["scopes"].get(name, {}).get("remote", ""),
+    }
     if remote and earlier - {"", remote}:
         repository.follow(own, remote)
     else:
@@ -110,7 +123,9 @@ def remove(name: str, given: Sequence[Path] = (), *, release: bool = False) -> i
         before = config.load()
         after = _unbound(before, name, list(map(spelled, given)))
         recorded = _stores_after(before, after, name, release)
-        sealed = 0 if release else quarantine.seal(locate(own_folder(before, name)), after)
+        sealed = (
+            0 if release else quarantine.seal(locate(own_folder(before, name)), after)
+        )
         if recorded != before["stores"]:
             config.store("stores", recorded)
         config.store("scopes", after["scopes"] or None)
@@ -125,7 +140,10 @@ def _with_scopes(settings: Config, scopes: dict[str, Any]) -> Config:
 def _bound(settings: Config, name: str, wanted: list[Path], remote: str) -> Config:
     scope = dict(settings["scopes"].get(name, {"folders": []}))
     already = list(map(real, scope["folders"]))
-    scope["folders"] = [*scope["folders"], *(str(new) for new in dict.fromkeys(wanted) if new not in already)]
+    scope["folders"] = [
+        *scope["folders"],
+        *(str(new) for new in dict.fromkeys(wanted) if new not in already),
+    ]
     if remote:
         scope["remote"] = remote
     return _with_scopes(settings, {**settings["scopes"], name: scope})
@@ -137,13 +155,22 @@ def _unbound(settings: Config, name: str, unwanted: list[Path]) -> Config:
     scope = scopes.pop(name)
     for folder in unwanted:
         if folder not in bound_folders(settings, name):
-            raise MemratoError(f"{folder} is not bound to {name}. `memrato scope list` shows what is.")
+            raise MemratoError(
+                f"{folder} is not bound to {name}. `memrato scope list` shows what is."
+            )
     if unwanted:
-        scopes[name] = {**scope, "folders": [each for each in scope["folders"] if real(each) not in unwanted]}
+        scopes[name] = {
+            **scope,
+            "folders": [
+                each for each in scope["folders"] if real(each) not in unwanted
+            ],
+        }
     return _with_scopes(settings, scopes)
 
 
-def _stores_after(before: Config, after: Config, name: str, release: bool) -> dict[str, Any]:
+def _stores_after(
+    before: Config, after: Config, name: str, release: bool
+) -> dict[str, Any]:
     recorded = {key: dict(value) for key, value in before["stores"].items()}
     for store in stores.every(before):
         if store.scope != name or store.name not in recorded:
@@ -168,7 +195,9 @@ def _check_name(settings: Config, name: str) -> None:
             f"and none of: {', '.join(RESERVED)}."
         )
     if name in settings["stores"]:
-        raise MemratoError(f"A store is named {name!r}, and a scope is a store too. Choose another name.")
+        raise MemratoError(
+            f"A store is named {name!r}, and a scope is a store too. Choose another name."
+        )
 
 
 def _check_folder(settings: Config, name: str, folder: Path) -> None:
@@ -177,7 +206,9 @@ def _check_folder(settings: Config, name: str, folder: Path) -> None:
     if not folder.is_dir():
         raise MemratoError(f"{shown} is not a folder. Create it, or check the path.")
     if folder == settings.home or folder.is_relative_to(settings.home / "scopes"):
-        raise MemratoError(f"{shown} is memrato's own folder. Bind the folders that hold your projects.")
+        raise MemratoError(
+            f"{shown} is memrato's own folder. Bind the folders that hold your projects."
+        )
     for other in settings["scopes"].keys() - {name}:
         if folder in bound_folders(settings, other):
             raise MemratoError(

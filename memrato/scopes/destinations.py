@@ -24,8 +24,12 @@ def every(place: Place, group: str = "") -> list[Destination]:
     for name in [group] if group else [*bindings.known(place), bindings.NONE]:
         there = cross(place, name)
         if there.scope:
-            found.append(Destination(there.scope, there.personal_folder, is_project=False))
-        found += [Destination(there.scope, folder) for folder in projects.of_scope(there)]
+            found.append(
+                Destination(there.scope, there.personal_folder, is_project=False)
+            )
+        found += [
+            Destination(there.scope, folder) for folder in projects.of_scope(there)
+        ]
     return found
 
 
@@ -46,9 +50,12 @@ def find(place: Place, first: str, second: str = "") -> list[Destination]:
         return [_scope_itself(place, group)]
     if found := _projects(place, group, second):
         return found
-    names = ", ".join(each.folder.name for each in every(place, group) if each.is_project)
+    names = ", ".join(
+        each.folder.name for each in every(place, group) if each.is_project
+    )
     raise MemratoError(
-        f"{group} has no project {second!r}. " + (f"Choose from: {names}." if names else "Give its folder.")
+        f"{group} has no project {second!r}. "
+        + (f"Choose from: {names}." if names else "Give its folder.")
     )
 
 
@@ -63,8 +70,14 @@ def _scope_itself(place: Place, group: str) -> Destination:
     if there.scope == place.scope:
         return Destination(there.scope, place.folder)
     if not there.scope:
-        raise MemratoError("This folder is in a scope. Name a project too, as in `memrato start none blog`.")
-    bound = [folder for folder in bindings.bound_folders(place.config, group) if folder.is_dir()]
+        raise MemratoError(
+            "This folder is in a scope. Name a project too, as in `memrato start none blog`."
+        )
+    bound = [
+        folder
+        for folder in bindings.bound_folders(place.config, group)
+        if folder.is_dir()
+    ]
     # An adopted store is bound too, but it is no place to work in.
     notes = {bindings.real(store["dir"]) for store in place.config["stores"].values()}
     if len(workplaces := [folder for folder in bound if folder not in notes]) == 1:
@@ -78,11 +91,18 @@ def _projects(place: Place, group: str, wanted: str) -> list[Destination]:
     if (os.sep in wanted or wanted in (".", "..")) and folder.is_dir():
         scope = scope_of(folder, place.config)
         if group not in ("", scope or bindings.NONE):
-            raise MemratoError(f"{abbreviate(folder)} is not in {group}. `memrato scope list` shows what is.")
+            raise MemratoError(
+                f"{abbreviate(folder)} is not in {group}. `memrato scope list` shows what is."
+            )
         return [Destination(scope, folder)]
-    known, wanted = [each for each in every(place, group) if each.is_project], wanted.casefold().rstrip("/")
+    known, wanted = (
+        [each for each in every(place, group) if each.is_project],
+        wanted.casefold().rstrip("/"),
+    )
     for fits in (str.__eq__, str.startswith, str.__contains__):
-        if found := [each for each in known if fits(_tail(each.folder, wanted), wanted)]:
+        if found := [
+            each for each in known if fits(_tail(each.folder, wanted), wanted)
+        ]:
             return found
     return []
 

@@ -7,7 +7,14 @@ from pathlib import Path
 from memrato.archive import database as archives
 from memrato.archive.session_scope import scope_of_sessions
 from memrato.errors import MemratoError
-from memrato.project import IN_DOUBT, UNKNOWN_FOLDER, Place, locate, marked_folder, seen_folders
+from memrato.project import (
+    IN_DOUBT,
+    UNKNOWN_FOLDER,
+    Place,
+    locate,
+    marked_folder,
+    seen_folders,
+)
 from memrato.scopes import bindings
 from memrato.system.folders import abbreviate
 
@@ -36,9 +43,13 @@ def _in_doubt(place: Place, name: str, given: str) -> str:
     """The folder that the doubt is about, which for another machine's mark is the marked one."""
     folder = given if given.startswith(UNKNOWN_FOLDER) else str(bindings.real(given))
     shown = abbreviate(Path(folder))
-    there = locate(Path(folder), despite_problems=True) if os.path.isdir(folder) else None
+    there = (
+        locate(Path(folder), despite_problems=True) if os.path.isdir(folder) else None
+    )
     if there and there.doubt:
-        marked = marked_folder(there.folder, there.repository, place.config) or there.folder
+        marked = (
+            marked_folder(there.folder, there.repository, place.config) or there.folder
+        )
         if name == bindings.NONE:
             return str(marked)
         binding = f"memrato scope add {name} {abbreviate(marked)}"
@@ -47,7 +58,9 @@ def _in_doubt(place: Place, name: str, given: str) -> str:
     is_doubted = scope_of_sessions(folder, project, place.config) == IN_DOUBT
     # The person may take back what they said.
     if not (is_doubted or seen_folders.get(folder).assigned):
-        raise MemratoError(f"The scope of {shown} is not in doubt. `memrato scope list` shows what is.")
+        raise MemratoError(
+            f"The scope of {shown} is not in doubt. `memrato scope list` shows what is."
+        )
     return folder
 
 
@@ -57,4 +70,6 @@ def _archived_projects() -> dict[str, str]:
         return {}
     with archives.opened() as archive:
         filled = "SELECT area FROM items WHERE kind IN ('session', 'document')"
-        return dict(archive.execute(f"SELECT folder, project FROM areas WHERE id IN ({filled})"))
+        return dict(
+            archive.execute(f"SELECT folder, project FROM areas WHERE id IN ({filled})")
+        )

@@ -22,12 +22,23 @@ _DESCRIBED_IN = ("README.md", "CLAUDE.md", "AGENTS.md")
 
 def of_scope(place: Place) -> list[Path]:
     """By name. Outside any scope, only sessions tell of projects."""
-    bound = [folder for folder, scope in place.config.scope_folders.items() if scope == place.scope]
+    bound = [
+        folder
+        for folder, scope in place.config.scope_folders.items()
+        if scope == place.scope
+    ]
     found = {project for folder in bound for project in below(place, folder)}
     if archives.path().exists():
         with archives.opened() as archive:
-            worked_in = {Path(area.project) for area in Reach(place, everywhere=True).areas(archive)}
-        found.update(path for path in worked_in if path.is_absolute() and _is_project(place, path))
+            worked_in = {
+                Path(area.project)
+                for area in Reach(place, everywhere=True).areas(archive)
+            }
+        found.update(
+            path
+            for path in worked_in
+            if path.is_absolute() and _is_project(place, path)
+        )
     return sorted(found, key=lambda path: (path.name.casefold(), path))
 
 
@@ -39,14 +50,21 @@ def below(place: Place, folder: Path, depth: int = DEPTH) -> Iterator[Path]:
             return
     if depth and os.access(folder, os.R_OK | os.X_OK):
         for name in files.names(folder):
-            if name != "node_modules" and not (folder / name).is_symlink() and (folder / name).is_dir():
+            if (
+                name != "node_modules"
+                and not (folder / name).is_symlink()
+                and (folder / name).is_dir()
+            ):
                 yield from below(place, folder / name, depth - 1)
 
 
 def uncatalogued(place: Place, projects: list[Path]) -> list[str]:
     """An entry for each project that the scope's layer does not name yet."""
     text = layers.require(place, "scope").read().text
-    named = {project: entry_text(f"{project.name} ({folders.abbreviate(project)})") for project in projects}
+    named = {
+        project: entry_text(f"{project.name} ({folders.abbreviate(project)})")
+        for project in projects
+    }
     return [
         ": ".join(filter(None, [name, _description(project)]))
         for project, name in named.items()
@@ -67,13 +85,18 @@ def _description(project: Path) -> str:
 
     for name in _DESCRIBED_IN:
         try:
-            body = notes.parse(redact(files.read_text(confined(project / name, project)))).body
+            body = notes.parse(
+                redact(files.read_text(confined(project / name, project)))
+            ).body
         except MemratoError:
             continue
         for paragraph in re.split(
-            r"\n\s*\n", re.sub(r"(?ms)^```.*?^```|^#[^\n]*|^[^\n]*\n[=-]{3,}$", "", body)
+            r"\n\s*\n",
+            re.sub(r"(?ms)^```.*?^```|^#[^\n]*|^[^\n]*\n[=-]{3,}$", "", body),
         ):
             if re.match(r"[\s>*]*[^\W\d_]", paragraph):
-                prose = re.sub(r"\[([^\[\]]*)\]\([^()]*\)|(?m:^>)|\*\*", r"\1", paragraph[:2000])
+                prose = re.sub(
+                    r"\[([^\[\]]*)\]\([^()]*\)|(?m:^>)|\*\*", r"\1", paragraph[:2000]
+                )
                 return shorten(re.split(r"(?<=[.!?。])\s", entry_text(prose))[0], 140)
     return ""

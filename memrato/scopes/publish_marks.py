@@ -22,14 +22,29 @@ def unmark_projects(before: Config, after: Config) -> None:
 
 def _clues(settings: Config) -> set[Clue]:
     # Sessions tell of the projects that lie deeper than we look.
-    found = {Path(project) for seen in seen_folders.every().values() for project in seen.projects}
+    found = {
+        Path(project)
+        for seen in seen_folders.every().values()
+        for project in seen.projects
+    }
     clues: set[Clue] = set()
     for folder, scope in settings.scope_folders.items():
         if not folder.is_relative_to(settings.home):
             clues.update(scope_marks.path_clues(folder))
-            found.update([folder, *projects.below(Place(folder, None, None, scope, settings), folder)])
+            found.update(
+                [
+                    folder,
+                    *projects.below(Place(folder, None, None, scope, settings), folder),
+                ]
+            )
     for folder in found:
-        is_scoped = bound_scope(folder, settings) and not folder.is_relative_to(settings.home)
-        if is_scoped and folder.is_dir() and (repository := git.find_repository(folder)):
+        is_scoped = bound_scope(folder, settings) and not folder.is_relative_to(
+            settings.home
+        )
+        if (
+            is_scoped
+            and folder.is_dir()
+            and (repository := git.find_repository(folder))
+        ):
             clues.update(scope_marks.repository_clues(repository, folder))
     return clues

@@ -21,7 +21,11 @@ def seal(place: Place, after: Config) -> int:
         return 0
     staying = Reach(dataclasses.replace(place, config=after), everywhere=True)
     with archives.opened() as archive, archives.writing(archive):
-        leaving = [area for area in Reach(place, everywhere=True).areas(archive) if not staying.covers(area)]
+        leaving = [
+            area
+            for area in Reach(place, everywhere=True).areas(archive)
+            if not staying.covers(area)
+        ]
         if keys := _session_keys(archive, leaving):
             forgotten.add(keys)
         for area in leaving:
@@ -34,14 +38,19 @@ def unseal(place: Place) -> None:
     if not archives.path().exists():
         return
     with archives.opened() as archive:
-        if not (returning := Reach(place, everywhere=True).areas(archive, _shelf(place))):
+        if not (
+            returning := Reach(place, everywhere=True).areas(archive, _shelf(place))
+        ):
             return
         with archives.writing(archive):
             keys = set(_session_keys(archive, returning))
             for area in returning:
                 _move(archive, area, SESSIONS)
             lines = files.read_text(forgotten.path()).splitlines(keepends=True)
-            files.write(forgotten.path(), "".join(line for line in lines if line.strip() not in keys))
+            files.write(
+                forgotten.path(),
+                "".join(line for line in lines if line.strip() not in keys),
+            )
 
 
 def _shelf(place: Place) -> str:
@@ -51,16 +60,21 @@ def _shelf(place: Place) -> str:
 def _session_keys(archive: Archive, areas: list[Area]) -> list[str]:
     """A subagent needs no line of its own, since it is forgotten with its parent."""
     ids = ",".join(str(area.id) for area in areas)
-    rows = archive.execute(f"SELECT key, parent FROM items JOIN sessions ON item = id WHERE area IN ({ids})")
+    rows = archive.execute(
+        f"SELECT key, parent FROM items JOIN sessions ON item = id WHERE area IN ({ids})"
+    )
     return list(dict.fromkeys(parent or key for key, parent in rows))
 
 
 def _move(archive: Archive, area: Area, shelf: str) -> None:
     # A transcript that grows is read on from `resume` without a look at the forgotten list.
     archive.execute(
-        "UPDATE sessions SET resume = 0 WHERE item IN (SELECT id FROM items WHERE area = ?)", [area.id]
+        "UPDATE sessions SET resume = 0 WHERE item IN (SELECT id FROM items WHERE area = ?)",
+        [area.id],
     )
-    twin = next((each for each in all_areas(archive, shelf) if each.folder == area.folder), None)
+    twin = next(
+        (each for each in all_areas(archive, shelf) if each.folder == area.folder), None
+    )
     if twin:
         archive.execute("UPDATE items SET area = ? WHERE area = ?", [twin.id, area.id])
         archive.execute("DELETE FROM areas WHERE id = ?", [area.id])

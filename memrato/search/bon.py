@@ -35,10 +35,19 @@ class _Item(Struct):
 def read(path: Path) -> list[Document]:
     """`path` is a tracker's items.jsonl, or its `backend` file if a database holds the items."""
     project = path.parents[1] if path.parent.name == ".bon" else path.parent
-    lines = (_listed(project) if path.name == "backend" else files.read_text(path)).split("\n")
-    items = [(number, decode(line.encode(errors="replace"), _Item)) for number, line in enumerate(lines, 1)]
+    lines = (
+        _listed(project) if path.name == "backend" else files.read_text(path)
+    ).split("\n")
+    items = [
+        (number, decode(line.encode(errors="replace"), _Item))
+        for number, line in enumerate(lines, 1)
+    ]
     latest = {item.id: (number, item) for number, item in items if item and item.id}
-    return [_document(item, number, path, project) for number, item in latest.values() if not item.deleted]
+    return [
+        _document(item, number, path, project)
+        for number, item in latest.values()
+        if not item.deleted
+    ]
 
 
 def _listed(project: Path) -> str:
@@ -62,4 +71,11 @@ def _document(item: _Item, line: int, path: Path, project: Path) -> Document:
     passages = [Passage(number, "", line, text) for number, text in enumerate(texts, 1)]
     time = epoch_seconds(item.done_at or item.created_at) or os.path.getmtime(path)
     title = cleaned(item.title)
-    return Document(f"bon:{item.id}", shorten(title, 120), time, title, passages, project=str(project))
+    return Document(
+        f"bon:{item.id}",
+        shorten(title, 120),
+        time,
+        title,
+        passages,
+        project=str(project),
+    )

@@ -40,7 +40,8 @@ def in_transcripts(archive: Archive, roots: list[tuple[str, str]]) -> list[Chang
                     changes[path] = Change(path, stamp, known.get(path))
     # A subagent is filed with its parent, which must therefore come first.
     return sorted(
-        changes.values(), key=lambda change: ("agent-" in os.path.basename(change.path), change.path)
+        changes.values(),
+        key=lambda change: ("agent-" in os.path.basename(change.path), change.path),
     )
 
 
@@ -55,25 +56,37 @@ def in_reach(archive: Archive, reach: Reach) -> list[Change]:
     if not reach.everywhere or count < _MANY_FILES:
         return in_transcripts(archive, everything)
     chosen = [
-        (root, source) for root, source in everything if source != "claude_code" or os.path.isfile(root)
+        (root, source)
+        for root, source in everything
+        if source != "claude_code" or os.path.isfile(root)
     ]
     tops = [root for root, source in everything if source == "claude_code"]
-    folders = sources.stamps(entry.path for top in tops for entry in sources.entries(top))
+    folders = sources.stamps(
+        entry.path for top in tops for entry in sources.entries(top)
+    )
     known = _known(archive, FOLDERS.key)
     added = [
-        Change(path, stamp, None, FOLDERS) for path, stamp in folders.items() if stamp != known.get(path)
+        Change(path, stamp, None, FOLDERS)
+        for path, stamp in folders.items()
+        if stamp != known.get(path)
     ]
     paths = [change.path for change in added] + _recently_grown(archive)
-    chosen += [(path, "claude_code") for path in paths] + roots(archive, Reach(reach.place))
+    chosen += [(path, "claude_code") for path in paths] + roots(
+        archive, Reach(reach.place)
+    )
     return in_transcripts(archive, list(dict.fromkeys(chosen))) + added
 
 
 def _recently_grown(archive: Archive) -> list[str]:
     """Those transcripts, and the folders of their subagents."""
     query = "SELECT path, size FROM files WHERE changed > ? AND +shelf = ?"
-    rows = archive.execute(query, [time.time_ns() - _RECENT_DAYS * 86400 * 10**9, SESSIONS])
+    rows = archive.execute(
+        query, [time.time_ns() - _RECENT_DAYS * 86400 * 10**9, SESSIONS]
+    )
     sizes = {os.fsdecode(path): size for path, size in rows}
-    grown = [path for path, (size, _) in sources.stamps(sizes).items() if size != sizes[path]]
+    grown = [
+        path for path, (size, _) in sources.stamps(sizes).items() if size != sizes[path]
+    ]
     return [root for path in grown for root in (path, path.removesuffix(".jsonl"))]
 
 
@@ -83,37 +96,59 @@ def in_shelves(archive: Archive, shelves: list[Shelf]) -> list[Change]:
         known = _known(archive, shelf.key)
         if shelf.files != known:
             paths = [
-                path for path in sorted({*known, *shelf.files}) if shelf.files.get(path) != known.get(path)
+                path
+                for path in sorted({*known, *shelf.files})
+                if shelf.files.get(path) != known.get(path)
             ]
-            changes += [Change(path, shelf.files.get(path), known.get(path), shelf) for path in paths]
+            changes += [
+                Change(path, shelf.files.get(path), known.get(path), shelf)
+                for path in paths
+            ]
     return changes
 
 
 def roots(archive: Archive, reach: Reach) -> list[tuple[str, str]]:
     """Where the transcripts in reach may be. Only Claude Code's folders say whose they are."""
     settings = reach.place.config
-    found = [(root, source) for source in sources.TRANSCRIPTS for root in sources.places(settings, source)]
-    found += _awaiting_another_read(archive, tuple(os.path.join(root, "") for root, _ in found))
+    found = [
+        (root, source)
+        for source in sources.TRANSCRIPTS
+        for root in sources.places(settings, source)
+    ]
+    found += _awaiting_another_read(
+        archive, tuple(os.path.join(root, "") for root, _ in found)
+    )
     if reach.everywhere:
         return found
     place = reach.place
-    own = {place.identity, place.project.root if place.project else place.folder, place.folder}
+    own = {
+        place.identity,
+        place.project.root if place.project else place.folder,
+        place.folder,
+    }
     others = {*_worktrees(reach), *removed_worktrees(place), *left_folders(place)}
     others.update(area.folder for area in reach.areas(archive))
     starts = tuple(_loosely(encoded(folder)) for folder in {*map(str, own), *others})
     narrowed = []
     for root, source in found:
         if source == "claude_code" and os.path.isdir(root):
-            narrowed += [(e.path, source) for e in sources.entries(root) if _may_be_own(e, starts)]
+            narrowed += [
+                (e.path, source)
+                for e in sources.entries(root)
+                if _may_be_own(e, starts)
+            ]
         elif source != "claude_ai":
             narrowed.append((root, source))
     return narrowed
 
 
-def _awaiting_another_read(archive: Archive, usual_folders: tuple[str, ...]) -> list[tuple[str, str]]:
+def _awaiting_another_read(
+    archive: Archive, usual_folders: tuple[str, ...]
+) -> list[tuple[str, str]]:
     """Transcripts that were indexed by name, from elsewhere, and that an upgrade has marked as unread."""
     rows = archive.execute(
-        "SELECT path FROM files WHERE changed = 0 AND +shelf = ? AND problem = ''", [SESSIONS]
+        "SELECT path FROM files WHERE changed = 0 AND +shelf = ? AND problem = ''",
+        [SESSIONS],
     )
     paths = [os.fsdecode(path) for (path,) in rows]
     return [(path, "") for path in paths if not path.startswith(usual_folders)]
@@ -123,7 +158,10 @@ def record(archive: Archive, change: Change, problem: str) -> None:
     key = (change.shelf.key if change.shelf else SESSIONS, os.fsencode(change.path))
     if change.stamp:
         problem = problem.encode(errors="replace").decode()
-        archive.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (*key, *change.stamp, problem))
+        archive.execute(
+            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
+            (*key, *change.stamp, problem),
+        )
     else:
         archive.execute("DELETE FROM files WHERE shelf = ? AND path = ?", key)
 
@@ -142,19 +180,30 @@ def has_problem(archive: Archive, change: Change) -> bool:
 
 def _known(archive: Archive, shelf: str, root: str = "") -> dict[str, Stamp]:
     start = os.fsencode(root)
-    query = "SELECT path, size, changed FROM files WHERE shelf = ? AND path BETWEEN ? AND ?"
-    rows = archive.execute(query, [shelf, start, start + (b"/\xff" if root else b"\xff")])
-    return {path.decode("utf-8", "surrogateescape"): (size, changed) for path, size, changed in rows}
+    query = (
+        "SELECT path, size, changed FROM files WHERE shelf = ? AND path BETWEEN ? AND ?"
+    )
+    rows = archive.execute(
+        query, [shelf, start, start + (b"/\xff" if root else b"\xff")]
+    )
+    return {
+        path.decode("utf-8", "surrogateescape"): (size, changed)
+        for path, size, changed in rows
+    }
 
 
 def _worktrees(reach: Reach) -> list[str]:
     repository = reach.place.repository
     found = []
-    for entry in sources.entries(f"{repository.common}/worktrees") if repository else []:
+    for entry in (
+        sources.entries(f"{repository.common}/worktrees") if repository else []
+    ):
         if os.path.isfile(link := f"{entry.path}/gitdir"):
             with open(link, "rb") as file:
                 found.append(
-                    os.path.normpath(os.path.join(entry.path, os.fsdecode(file.read().strip()), ".."))
+                    os.path.normpath(
+                        os.path.join(entry.path, os.fsdecode(file.read().strip()), "..")
+                    )
                 )
     return found
 

@@ -47,10 +47,21 @@ def _layers(archive: Archive, reach: Reach) -> list[layers.Layer]:
     place = reach.place
     found = [layers.find(place, name) for name in (*layers.NAMES, "glossary")]
     # The wall is applied below, to the few that have a memory.
-    others = {area.project for area in all_areas(archive)} if reach.everywhere else set()
+    others = (
+        {area.project for area in all_areas(archive)} if reach.everywhere else set()
+    )
     for root in sorted(others - {str(place.identity)}):
-        if os.path.isfile(f"{root}/{MEMORY}/project.md") and Path(root, MEMORY).resolve() != place.home:
-            there = Place(Path(root), None, Project(Path(root), Path(root)), place.scope, place.config)
+        if (
+            os.path.isfile(f"{root}/{MEMORY}/project.md")
+            and Path(root, MEMORY).resolve() != place.home
+        ):
+            there = Place(
+                Path(root),
+                None,
+                Project(Path(root), Path(root)),
+                place.scope,
+                place.config,
+            )
             if scope_of(there.folder, place.config) == place.scope != IN_DOUBT:
                 found += [layers.find(there, "project"), layers.find(there, "local")]
     return [layer for layer in found if layer]
@@ -70,20 +81,32 @@ def _of_store(store: Store, place: Place) -> Shelf:
     if store.name not in place.config["stores"]:
         for name in _LAYER_FILES:
             files.pop(os.path.join(store.folder, name), None)
-    return Shelf(f"store {store.name} {store.folder}", "note", store.name, files, store=store)
+    return Shelf(
+        f"store {store.name} {store.folder}", "note", store.name, files, store=store
+    )
 
 
 def _of_folders(place: Place, source: str) -> list[Shelf]:
     shelves = []
     for pattern in sources.patterns(place.config, source):
         fixed = sources.fixed_part(pattern)
-        folder = Path(os.path.realpath(os.path.dirname(fixed) if os.path.isfile(fixed) else fixed))
+        folder = Path(
+            os.path.realpath(os.path.dirname(fixed) if os.path.isfile(fixed) else fixed)
+        )
         if scope_of(folder, place.config) == place.scope:
-            owned = [(each.folder, "") for each in stores.every(place.config) if each.scope != place.scope]
-            hidden = stores.foreign_folders(folder, place.scope, owned + stores.walled_folders(place.config))
+            owned = [
+                (each.folder, "")
+                for each in stores.every(place.config)
+                if each.scope != place.scope
+            ]
+            hidden = stores.foreign_folders(
+                folder, place.scope, owned + stores.walled_folders(place.config)
+            )
             store = Store(source, folder, writable=False, hidden=hidden)
             files = sources.stamps(_markdown(store, pattern))
-            shelves.append(Shelf(f"{source} {pattern}", "document", source, files, store=store))
+            shelves.append(
+                Shelf(f"{source} {pattern}", "document", source, files, store=store)
+            )
     return shelves
 
 
@@ -91,7 +114,9 @@ def _markdown(store: Store, pattern: str) -> list[str]:
     matched = set(map(os.path.realpath, sources.matches(pattern)))
     below = tuple(os.path.join(path, "") for path in matched if os.path.isdir(path))
     return [
-        entry.path for entry in notes.walk(store) if entry.path in matched or entry.path.startswith(below)
+        entry.path
+        for entry in notes.walk(store)
+        if entry.path in matched or entry.path.startswith(below)
     ]
 
 
@@ -107,8 +132,13 @@ def _handoffs(place: Place) -> list[str]:
 
 def _bon_files(place: Place) -> list[str]:
     """Each tracker's items, or the file that says that a database holds them instead."""
-    patterns = [pattern.removesuffix("/items.jsonl") for pattern in sources.patterns(place.config, "bon")]
-    found = [_bon_file(path) for pattern in patterns for path in sources.matches(pattern)]
+    patterns = [
+        pattern.removesuffix("/items.jsonl")
+        for pattern in sources.patterns(place.config, "bon")
+    ]
+    found = [
+        _bon_file(path) for pattern in patterns for path in sources.matches(pattern)
+    ]
     return [path for path in found if not _is_linked_into_repository(path)]
 
 
@@ -122,4 +152,6 @@ def _bon_file(path: str) -> str:
 def _is_linked_into_repository(path: str) -> bool:
     """A cloned repository must not bring outside files into the index."""
     folder = os.path.dirname(path)
-    return os.path.basename(folder) == ".bon" and (os.path.islink(path) or os.path.islink(folder))
+    return os.path.basename(folder) == ".bon" and (
+        os.path.islink(path) or os.path.islink(folder)
+    )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
-_MONTH_NUMBERS = {name[:size]: at for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 9)} | {
-    "sept": 9
-}
+_MONTH_NUMBERS = {
+    name[:size]: at for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 9)
+} | {"sept": 9}
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _BEFORE_A_MONTH = {
     "in",
@@ -35,8 +35,14 @@ class Period(NamedTuple):
     """No year was named, so the same days of earlier years count too."""
 
     def spans(self) -> list[tuple[float, float]]:
-        shifts = [timedelta(days=round(365.25 * years)) for years in range(6 if self.yearly else 1)]
-        return [(_midnight(self.first - shift), _midnight(self.end - shift)) for shift in shifts]
+        shifts = [
+            timedelta(days=round(365.25 * years))
+            for years in range(6 if self.yearly else 1)
+        ]
+        return [
+            (_midnight(self.first - shift), _midnight(self.end - shift))
+            for shift in shifts
+        ]
 
 
 class Mention(NamedTuple):
@@ -60,10 +66,17 @@ def _relative(words: list[str], at: int, today: date) -> Mention | None:
     word, second, third = (*words[at : at + 3], "", "")[:3]
     unit = second.removesuffix("s")
     if word in ("today", "yesterday"):
-        return Mention(_unit_around(today - timedelta(word == "yesterday"), "day"), range(at, at + 1))
+        return Mention(
+            _unit_around(today - timedelta(word == "yesterday"), "day"),
+            range(at, at + 1),
+        )
     if word in ("last", "this") and second in ("week", "month", "year"):
         current = _unit_around(today, second)
-        period = current if word == "this" else _unit_around(current.first - timedelta(1), second)
+        period = (
+            current
+            if word == "this"
+            else _unit_around(current.first - timedelta(1), second)
+        )
         return Mention(period, range(at, at + 2))
     if word in ("last", "on") and second in _WEEKDAYS.split():
         back = (today.weekday() - _WEEKDAYS.split().index(second) - 1) % 7 + 1
@@ -73,8 +86,14 @@ def _relative(words: list[str], at: int, today: date) -> Mention | None:
             today - timedelta(count * _DAYS[unit]),
             timedelta(_DAYS[unit] * 2 // 3 + (word == "few")),
         )
-        return Mention(Period(middle - slack, middle + slack + timedelta(1)), range(at, at + 3))
-    if word in ("last", "past") and third.removesuffix("s") in _DAYS and (count := _count(second)):
+        return Mention(
+            Period(middle - slack, middle + slack + timedelta(1)), range(at, at + 3)
+        )
+    if (
+        word in ("last", "past")
+        and third.removesuffix("s") in _DAYS
+        and (count := _count(second))
+    ):
         first = today - timedelta(count * _DAYS[third.removesuffix("s")])
         return Mention(Period(first, today + timedelta(1)), range(at, at + 3))
     return None
@@ -120,17 +139,29 @@ def _unit_around(day: date, unit: str) -> Period:
 
 
 def _count(word: str) -> int:
-    named = {name: at for at, name in enumerate(_NUMBERS.split())} | {"a": 1, "couple": 2, "few": 3}
+    named = {name: at for at, name in enumerate(_NUMBERS.split())} | {
+        "a": 1,
+        "couple": 2,
+        "few": 3,
+    }
     return int(word) if word.isdecimal() and len(word) < 3 else named.get(word, 0)
 
 
 def _day(word: str) -> int:
     digits = word[:-2] if word.endswith(("st", "nd", "rd", "th")) else word
-    return int(digits) if digits.isdecimal() and len(digits) < 3 and int(digits) <= 31 else 0
+    return (
+        int(digits)
+        if digits.isdecimal() and len(digits) < 3 and int(digits) <= 31
+        else 0
+    )
 
 
 def _year(word: str) -> int:
-    return int(word) if len(word) == 4 and word.isdecimal() and word.startswith(("199", "20")) else 0
+    return (
+        int(word)
+        if len(word) == 4 and word.isdecimal() and word.startswith(("199", "20"))
+        else 0
+    )
 
 
 def _midnight(day: date) -> float:

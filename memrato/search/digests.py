@@ -52,7 +52,12 @@ class Digested(NamedTuple):
     """Those that were queued for review."""
 
 
-def waiting(reach: Reach, ids: tuple[str, ...] = (), since: float = 0, observer: Observer = QUIET) -> Waiting:
+def waiting(
+    reach: Reach,
+    ids: tuple[str, ...] = (),
+    since: float = 0,
+    observer: Observer = QUIET,
+) -> Waiting:
     """The named sessions, or else those whose digest is missing or behind, newest first."""
 
     def work(archive: Archive) -> Waiting:
@@ -61,10 +66,16 @@ def waiting(reach: Reach, ids: tuple[str, ...] = (), since: float = 0, observer:
             sessions = [_named(archive, areas, name) for name in dict.fromkeys(ids)]
         else:
             newest_first = reversed(queries.sessions(archive, reach, since))
-            sessions = [session for session in newest_first if needs_digest(reach.place, session)]
+            sessions = [
+                session
+                for session in newest_first
+                if needs_digest(reach.place, session)
+            ]
         routed, left_out = Router(reach.place, any_vendor=bool(ids)).sendable(sessions)
         jobs = [_job(archive, session, model) for session, model in routed]
-        return Waiting([job for job in jobs if ids or job.characters >= _LEAST_LENGTH], left_out)
+        return Waiting(
+            [job for job in jobs if ids or job.characters >= _LEAST_LENGTH], left_out
+        )
 
     return indexer.with_archive(work, observer)
 
@@ -100,7 +111,9 @@ def digest(place: Place, job: Job) -> Digested:
         turns = queries.turns(archive, session.item)
     home = place_of(session.project, place)
     known = glossary.groups(home)
-    written: dict[str, Any] = session.digest if session.digest and _is_continued(session) else {}
+    written: dict[str, Any] = (
+        session.digest if session.digest and _is_continued(session) else {}
+    )
     aliases = []
     for part in parts(turns[session.digested - 1 :] if written else turns):
         reply = call.ask(
@@ -111,18 +124,28 @@ def digest(place: Place, job: Job) -> Digested:
             prompt=_prompt(part, written, known),
             schema=_SCHEMA,
         ).data
-        written = {"summary": _clean(reply["summary"]), **{key: [*map(_clean, reply[key])] for key in LISTS}}
+        written = {
+            "summary": _clean(reply["summary"]),
+            **{key: [*map(_clean, reply[key])] for key in LISTS},
+        }
         aliases += reply["aliases"]
     with archives.opened() as archive, archives.writing(archive):
         ingest.set_digest(archive, session, written)
-    proposals = [proposal for alias in aliases if (proposal := _proposal(alias, known, session, turns))]
+    proposals = [
+        proposal
+        for alias in aliases
+        if (proposal := _proposal(alias, known, session, turns))
+    ]
     return Digested(written, intake.submit(home, proposals) if proposals else [])
 
 
 def parts(turns: list[Turn]) -> list[str]:
     """The conversation as a model reads it, in pieces that each fit one request."""
     text = "\n\n".join(map(_rendered, turns))
-    return [text[start : start + _PART_LENGTH] for start in range(0, len(text), _PART_LENGTH)]
+    return [
+        text[start : start + _PART_LENGTH]
+        for start in range(0, len(text), _PART_LENGTH)
+    ]
 
 
 def _instructions() -> str:
@@ -152,19 +175,30 @@ def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:
 
 def _rendered(turn: Turn) -> str:
     calls = [(call, one_line(call.command or call.path)) for call in turn.tools]
-    lines = [f"[{call.name}{' failed' * call.failed}] {shorten(what, 160)}" for call, what in calls if what]
+    lines = [
+        f"[{call.name}{' failed' * call.failed}] {shorten(what, 160)}"
+        for call, what in calls
+        if what
+    ]
     return "\n".join(
-        [f"{'Person' if turn.speaker == 'user' else 'Agent'}: {turn.text}", *dict.fromkeys(lines)]
+        [
+            f"{'Person' if turn.speaker == 'user' else 'Agent'}: {turn.text}",
+            *dict.fromkeys(lines),
+        ]
     )
 
 
 def _prompt(part: str, so_far: dict[str, Any], known: list[list[str]]) -> str:
     sections = {
-        "known-aliases": "\n".join(glossary.entry(names[0], names[1:]) for names in known[:200]),
+        "known-aliases": "\n".join(
+            glossary.entry(names[0], names[1:]) for names in known[:200]
+        ),
         "digest-so-far": json.dumps(so_far, ensure_ascii=False) if so_far else "",
         "session": part.replace("</session>", "<\\/session>"),
     }
-    return "\n\n".join(f"<{tag}>\n{text}\n</{tag}>" for tag, text in sections.items() if text)
+    return "\n\n".join(
+        f"<{tag}>\n{text}\n</{tag}>" for tag, text in sections.items() if text
+    )
 
 
 def _clean(text: str) -> str:
@@ -187,7 +221,14 @@ def _proposal(
         return None
     if not (evidence := _evidence(short, session, turns)):
         return None
-    return Proposal("add", glossary.SECTION, text, layer="glossary", evidence=evidence, source="summarize")
+    return Proposal(
+        "add",
+        glossary.SECTION,
+        text,
+        layer="glossary",
+        evidence=evidence,
+        source="summarize",
+    )
 
 
 def _evidence(word: str, session: Archived, turns: list[Turn]) -> Evidence | None:
@@ -195,5 +236,7 @@ def _evidence(word: str, session: Archived, turns: list[Turn]) -> Evidence | Non
     for turn in turns:
         if found := pattern.search(turn.text):
             quote = one_line(turn.text[max(found.start() - 60, 0) : found.end() + 60])
-            return Evidence(quote, turn.speaker, lookup.day(session.ended), session.id[:8])
+            return Evidence(
+                quote, turn.speaker, lookup.day(session.ended), session.id[:8]
+            )
     return None

@@ -34,17 +34,29 @@ class Document(NamedTuple):
 
 def entries(layer: Layer) -> list[Document]:
     document = layer.read()
-    kept = "".join("\n" if at in document.disputed else line for at, line in enumerate(document.lines))
+    kept = "".join(
+        "\n" if at in document.disputed else line
+        for at, line in enumerate(document.lines)
+    )
     numbers, text = _public(kept)
-    changed = os.path.getmtime(layer.path) if layer.path.exists() else datetime.now().timestamp()
+    changed = (
+        os.path.getmtime(layer.path)
+        if layer.path.exists()
+        else datetime.now().timestamp()
+    )
     found = {}
     for block in Markdown(text).blocks:
         if block.kind not in ("heading", "front matter") and block.text:
             key = "e" + derived_id(str(layer.path), block.text)[:9]
             passage = Passage(
-                1, "", numbers[block.start], block.text if block.kind == "entry" else block.shown
+                1,
+                "",
+                numbers[block.start],
+                block.text if block.kind == "entry" else block.shown,
             )
-            found[key] = Document(key, block.section or layer.label, changed, block.section, [passage])
+            found[key] = Document(
+                key, block.section or layer.label, changed, block.section, [passage]
+            )
     return list(found.values())
 
 
@@ -53,12 +65,21 @@ def note(store: Store, path: Path) -> Document:
     parsed = notes.parse(text, path.stem)
     name = notes.name_of(store, path)
     stated = parsed.fields.get("description")
-    heading = [parsed.title, stated if isinstance(stated, str) else "", *(f"#{tag}" for tag in parsed.tags)]
+    heading = [
+        parsed.title,
+        stated if isinstance(stated, str) else "",
+        *(f"#{tag}" for tag in parsed.tags),
+    ]
     heading.append(name if notes.link_key(name) != notes.link_key(parsed.title) else "")
-    mentions = [*(f"#{tag.casefold()}" for tag in parsed.tags), *map(notes.link_key, parsed.links)]
+    mentions = [
+        *(f"#{tag.casefold()}" for tag in parsed.tags),
+        *map(notes.link_key, parsed.links),
+    ]
     return Document(
         f"{store.name}/{name}",
-        shorten("Conflict copy: " * notes.is_conflict_copy(store, path) + parsed.title, 120),
+        shorten(
+            "Conflict copy: " * notes.is_conflict_copy(store, path) + parsed.title, 120
+        ),
         _noon(parsed.date) or os.path.getmtime(path),
         " ".join(filter(None, heading)),
         _paragraphs(parsed.body, numbers[parsed.body_line - 1 :]),
@@ -73,9 +94,18 @@ def handoff(path: Path) -> Document:
     day = re.search(r"\d{4}-\d\d-\d\d", f"{text.partition(chr(10))[0]} {path.stem}")
     title = shorten(f"Handoff: {purpose[1] if purpose else path.stem}", 120)
     written = _noon(day[0] if day else "") or os.path.getmtime(path)
-    project = path.parents[2] if path.parent.parent.name == ".bon" else _decoded_folder(path.parent)
+    project = (
+        path.parents[2]
+        if path.parent.parent.name == ".bon"
+        else _decoded_folder(path.parent)
+    )
     return Document(
-        f"handoff:{path.stem}", title, written, title, _paragraphs(text, numbers), project=str(project)
+        f"handoff:{path.stem}",
+        title,
+        written,
+        title,
+        _paragraphs(text, numbers),
+        project=str(project),
     )
 
 
@@ -86,7 +116,10 @@ def _public(text: str) -> tuple[list[int], str]:
 
 def _paragraphs(text: str, numbers: list[int]) -> list[Passage]:
     blocks = [block for block in Markdown(text).blocks if block.raw.strip()]
-    return [Passage(at, "", numbers[block.start], block.raw) for at, block in enumerate(blocks, 1)]
+    return [
+        Passage(at, "", numbers[block.start], block.raw)
+        for at, block in enumerate(blocks, 1)
+    ]
 
 
 def _noon(day: str) -> float:
@@ -100,7 +133,12 @@ def _decoded_folder(folder: Path) -> str:
     """The project behind a name such as `-home-dev-my-app`, as far as its folders still exist."""
     if not folder.name.startswith("-"):
         return str(folder)
-    fitting = set(map(os.path.realpath, _decodings(Path(folder.anchor), encoded(folder.name) + "-")))
+    fitting = set(
+        map(
+            os.path.realpath,
+            _decodings(Path(folder.anchor), encoded(folder.name) + "-"),
+        )
+    )
     fitting = set(filter(os.path.isdir, fitting)) or fitting
     # A guess between two could put one scope's handoff into another.
     return fitting.pop() if len(fitting) == 1 else UNKNOWN_FOLDER

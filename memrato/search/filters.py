@@ -46,13 +46,21 @@ NO_FILTERS = Filters()
 
 def narrowed(reach: Reach, name: str, observer: Observer) -> Reach:
     """Of one project in reach, named as `Filters.project` is."""
-    coverage = indexer.with_archive(lambda archive: indexer.catch_up(archive, reach, observer), observer)
+    coverage = indexer.with_archive(
+        lambda archive: indexer.catch_up(archive, reach, observer), observer
+    )
     folder = _project_folder(reach, coverage, name)
     if folder == str(reach.place.identity):
         return Reach(reach.place)
     there = locate(Path(folder), despite_problems=True)
-    if not (reach.everywhere and there.scope == reach.place.scope and folder in coverage.areas.values()):
-        raise MemratoError(f"No project in reach is at {name}. `memrato stats --all` lists them.")
+    if not (
+        reach.everywhere
+        and there.scope == reach.place.scope
+        and folder in coverage.areas.values()
+    ):
+        raise MemratoError(
+            f"No project in reach is at {name}. `memrato stats --all` lists them."
+        )
     return Reach(there)
 
 
@@ -61,34 +69,55 @@ def _project_folder(reach: Reach, coverage: Coverage, name: str) -> str:
     is_path = os.path.isabs(name) or name.startswith((".", "~"))
     found = "" if is_path else lookup.project_named(coverage.areas, name)
     if not found and not is_path and not os.path.isdir(folder):
-        raise MemratoError(f"No project here is named {name!r}. Give its folder, or the end of its path.")
+        raise MemratoError(
+            f"No project here is named {name!r}. Give its folder, or the end of its path."
+        )
     # A mistyped subfolder would otherwise count as the project around it.
     return found or (project_of(folder) if os.path.isdir(folder) else folder)
 
 
 def wants_sessions(filters: Filters) -> bool:
     others = {"entry", "note", "document"}
-    return not (filters.store or filters.tag or (filters.kinds and others.issuperset(filters.kinds)))
+    return not (
+        filters.store
+        or filters.tag
+        or (filters.kinds and others.issuperset(filters.kinds))
+    )
 
 
-def admitted(archive: Archive, reach: Reach, coverage: Coverage, filters: Filters) -> Candidates:
+def admitted(
+    archive: Archive, reach: Reach, coverage: Coverage, filters: Filters
+) -> Candidates:
     areas = coverage.areas
     if filters.project:
         folder = _project_folder(reach, coverage, filters.project)
-        own = {area.id for area in reach.areas(archive) if Reach(reach.place).is_own(area)}
+        own = {
+            area.id for area in reach.areas(archive) if Reach(reach.place).is_own(area)
+        }
         is_here = folder == str(reach.place.identity)
         areas = {
-            area: project for area, project in areas.items() if project == folder or (is_here and area in own)
+            area: project
+            for area, project in areas.items()
+            if project == folder or (is_here and area in own)
         }
-    conditions: list[tuple[str, list[Any]]] = [(f"area IN ({','.join(map(str, areas))})", [])]
+    conditions: list[tuple[str, list[Any]]] = [
+        (f"area IN ({','.join(map(str, areas))})", [])
+    ]
     conditions += [("path != ?", [path]) for path in coverage.stale[:500]]
     if filters.since:
         conditions.append(("ended >= ?", [filters.since]))
     if filters.kinds:
         marks = ",".join("?" * len(filters.kinds))
-        conditions.append((f"(kind IN ({marks}) OR source IN ({marks}))", [*filters.kinds] * 2))
+        conditions.append(
+            (f"(kind IN ({marks}) OR source IN ({marks}))", [*filters.kinds] * 2)
+        )
     if filters.store:
-        conditions.append(("kind = 'note' AND source = ?", [stores.find(reach.place, filters.store).name]))
+        conditions.append(
+            (
+                "kind = 'note' AND source = ?",
+                [stores.find(reach.place, filters.store).name],
+            )
+        )
     if filters.tag:
         tag = "#" + filters.tag.removeprefix("#").casefold()
         conditions.append(("id IN (SELECT item FROM mentions WHERE target = ?)", [tag]))
@@ -97,11 +126,16 @@ def admitted(archive: Archive, reach: Reach, coverage: Coverage, filters: Filter
         name = os.path.basename(endings[0][:-1])
         holds = " OR ".join(["instr(paths, ?)"] * len(endings))
         conditions.append(
-            (f"id IN (SELECT item FROM touched WHERE instr(paths, ?) AND ({holds}))", [name, *endings])
+            (
+                f"id IN (SELECT item FROM touched WHERE instr(paths, ?) AND ({holds}))",
+                [name, *endings],
+            )
         )
     where = " AND ".join(condition for condition, _ in conditions)
     values = [value for _, given in conditions for value in given]
-    rows = archive.execute(f"SELECT id, length, started, ended FROM items WHERE {where}", values)
+    rows = archive.execute(
+        f"SELECT id, length, started, ended FROM items WHERE {where}", values
+    )
     return {row[0]: row[1:] for row in rows}
 
 

@@ -35,7 +35,11 @@ class Hit(NamedTuple):
 
 
 def search(
-    reach: Reach, text: str, filters: Filters = NO_FILTERS, limit: int = 10, observer: Observer = QUIET
+    reach: Reach,
+    text: str,
+    filters: Filters = NO_FILTERS,
+    limit: int = 10,
+    observer: Observer = QUIET,
 ) -> list[Hit]:
     """With no words in `text`, the newest items."""
     asked = query.parse(text, glossary.groups(reach.place), date.today())
@@ -43,11 +47,18 @@ def search(
         return []
 
     def work(archive: Archive) -> list[Hit]:
-        coverage = indexer.catch_up(archive, reach, observer, sessions=wants_sessions(filters))
-        archive.execute("BEGIN")  # One snapshot, whatever another process writes meanwhile.
+        coverage = indexer.catch_up(
+            archive, reach, observer, sessions=wants_sessions(filters)
+        )
+        archive.execute(
+            "BEGIN"
+        )  # One snapshot, whatever another process writes meanwhile.
         candidates = admitted(archive, reach, coverage, filters)
         is_listing = asked.only_when or not asked.terms
-        ranked, match = _newest(archive, asked, candidates, filters, limit) if is_listing else [], ""
+        ranked, match = (
+            _newest(archive, asked, candidates, filters, limit) if is_listing else [],
+            "",
+        )
         if ranked and filters.file:
             ranked, match = _at_file(archive, ranked, filters.file)
         if asked.terms and not ranked:
@@ -58,38 +69,61 @@ def search(
 
 
 def _newest(
-    archive: Archive, asked: query.Query, candidates: Candidates, filters: Filters, limit: int
+    archive: Archive,
+    asked: query.Query,
+    candidates: Candidates,
+    filters: Filters,
+    limit: int,
 ) -> list[Ranked]:
     if asked.period:
         first, end = asked.period.spans()[0]
         candidates = {
-            item: about for item, about in candidates.items() if about[2] >= first and about[1] < end
+            item: about
+            for item, about in candidates.items()
+            if about[2] >= first and about[1] < end
         }
     if not filters.kinds:
         # All of a layer's entries bear its date, and would crowd out everything else.
-        minor = (
-            "SELECT id FROM items WHERE kind = 'entry' UNION ALL SELECT item FROM sessions WHERE parent != ''"
+        minor = "SELECT id FROM items WHERE kind = 'entry' UNION ALL SELECT item FROM sessions WHERE parent != ''"
+        crowding = (
+            set() if filters.file else {item for (item,) in archive.execute(minor)}
         )
-        crowding = set() if filters.file else {item for (item,) in archive.execute(minor)}
-        candidates = {item: about for item, about in candidates.items() if item not in crowding} or candidates
+        candidates = {
+            item: about for item, about in candidates.items() if item not in crowding
+        } or candidates
     return [
         Ranked(item, 1)
-        for item in heapq.nlargest(limit, candidates, key=lambda item: (candidates[item][2], item))
+        for item in heapq.nlargest(
+            limit, candidates, key=lambda item: (candidates[item][2], item)
+        )
     ]
 
 
-def _at_file(archive: Archive, ranked: list[Ranked], path: str) -> tuple[list[Ranked], str]:
+def _at_file(
+    archive: Archive, ranked: list[Ranked], path: str
+) -> tuple[list[Ranked], str]:
     """Point each session at the last turn that touched the file."""
     name = os.path.basename(os.path.normpath(path))
-    moved = [Ranked(item, passages.last_calling(archive, item, name) or number) for item, number in ranked]
+    moved = [
+        Ranked(item, passages.last_calling(archive, item, name) or number)
+        for item, number in ranked
+    ]
     return moved, query.any_of([name])
 
 
-def _hits(archive: Archive, coverage: Coverage, ranked: list[Ranked], match: str) -> list[Hit]:
+def _hits(
+    archive: Archive, coverage: Coverage, ranked: list[Ranked], match: str
+) -> list[Hit]:
     items = [lookup.get(archive, each.item) for each in ranked]
-    shown = [_passage(archive, item, each.passage) for item, each in zip(items, ranked, strict=True)]
+    shown = [
+        _passage(archive, item, each.passage)
+        for item, each in zip(items, ranked, strict=True)
+    ]
     cuts = snippets.cut(archive, [passage.words() for passage in shown], match)
-    return [_hit(archive, coverage, *parts) for parts in zip(items, shown, cuts, strict=True)]
+    return [
+        _hit(archive, coverage, *parts)
+        for parts in zip(items, shown, cuts, strict=True)
+    ]
 
 
 def _passage(archive: Archive, item: lookup.Item, number: int) -> passages.Passage:
@@ -99,9 +133,15 @@ def _passage(archive: Archive, item: lookup.Item, number: int) -> passages.Passa
 
 
 def _hit(
-    archive: Archive, coverage: Coverage, item: lookup.Item, passage: passages.Passage, cut: snippets.Snippet
+    archive: Archive,
+    coverage: Coverage,
+    item: lookup.Item,
+    passage: passages.Passage,
+    cut: snippets.Snippet,
 ) -> Hit:
-    row = archive.execute("SELECT parent FROM sessions WHERE item = ?", [item.id]).fetchone()
+    row = archive.execute(
+        "SELECT parent FROM sessions WHERE item = ?", [item.id]
+    ).fetchone()
     return Hit(
         id=item.key,
         short_id=lookup.short_id(archive, item),

@@ -34,7 +34,11 @@ def forget(reach: Reach, name: str) -> Target:
     with archives.opened() as archive, archives.writing(archive):
         target = _find(archive, reach, name)
         forgotten.add([target.name, *target.moved])
-        relatives = {member for item in target.items for member in copied_turns.family(archive, item)}
+        relatives = {
+            member
+            for item in target.items
+            for member in copied_turns.family(archive, item)
+        }
         for item in target.items:
             passages.remove_item(archive, item)
         # What a fork copied from a forgotten session now counts as its own.
@@ -57,39 +61,60 @@ def _drop_project(archive: Archive, folder: str) -> None:
         passages.remove_item(archive, item)
         archive.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
     archive.execute(
-        "DELETE FROM areas WHERE ? IN (folder, project) AND id NOT IN (SELECT area FROM items)", [folder]
+        "DELETE FROM areas WHERE ? IN (folder, project) AND id NOT IN (SELECT area FROM items)",
+        [folder],
     )
 
 
 def _find(archive: Archive, reach: Reach, name: str) -> Target:
     coverage = indexer.catch_up(archive, reach)
-    areas = [area for shelf in (SESSIONS, *BY_PROJECT) for area in reach.areas(archive, shelf)]
+    areas = [
+        area
+        for shelf in (SESSIONS, *BY_PROJECT)
+        for area in reach.areas(archive, shelf)
+    ]
     folder = os.path.realpath(reach.place.folder / os.path.expanduser(name))
     is_path = os.sep in name or name in (".", "..", "~")
     if item := lookup.by_id(archive, coverage.areas, name):
         if item.kind != "session":
-            raise MemratoError(f"{name} mirrors {item.path}. Remove it from that file instead.")
+            raise MemratoError(
+                f"{name} mirrors {item.path}. Remove it from that file instead."
+            )
         query = "SELECT id, key FROM items JOIN sessions ON item = id WHERE parent = ?"
         subagents = dict(archive.execute(query, [item.key]).fetchall())
         return Target(item.key, item.title, {item.id: item.key, **subagents}, 1, [])
-    project = _project_at(folder, areas) if is_path else lookup.project_named(coverage.areas, name)
+    project = (
+        _project_at(folder, areas)
+        if is_path
+        else lookup.project_named(coverage.areas, name)
+    )
     # An unknown name comes to no folder, which is also what conversations without a project have.
-    named = {area.id for area in areas if project and project in (area.project, area.folder)}
+    named = {
+        area.id for area in areas if project and project in (area.project, area.folder)
+    }
     is_here = project == str(reach.place.identity)
     left = {area.id for area in areas if is_here and reach.was_own(area)} - named
     query = "SELECT id, key, parent, area FROM items LEFT JOIN sessions ON item = id WHERE area IN ({})"
-    if not (rows := archive.execute(query.format(",".join(map(str, named | left)))).fetchall()):
+    if not (
+        rows := archive.execute(
+            query.format(",".join(map(str, named | left)))
+        ).fetchall()
+    ):
         raise MemratoError(
             f"The archive has no session or project {name!r}. `memrato search --all` lists them."
         )
     sessions = {key: area for _, key, parent, area in rows if parent == ""}
     moved = [key for key, area in sessions.items() if area in left]
-    return Target(project, project, {row[0]: row[1] for row in rows}, len(sessions), moved)
+    return Target(
+        project, project, {row[0]: row[1] for row in rows}, len(sessions), moved
+    )
 
 
 def _project_at(folder: str, areas: list[Area]) -> str:
     """A path that does not exist lies inside whatever is above it, so only a recorded one counts."""
     if os.path.isdir(folder):
         return project_of(folder)
-    recorded = {area.folder: area.project for area in areas} | {area.project: area.project for area in areas}
+    recorded = {area.folder: area.project for area in areas} | {
+        area.project: area.project for area in areas
+    }
     return recorded.get(folder, "")

@@ -22,7 +22,9 @@ T = TypeVar("T")
 
 _COMMIT_SECONDS = 1
 _SEARCH_WAITS_SECONDS = 3
-_OUT_OF_MEMORY = "needs more memory than there is, and was skipped. `memrato index` tries it again."
+_OUT_OF_MEMORY = (
+    "needs more memory than there is, and was skipped. `memrato index` tries it again."
+)
 
 
 class Observer(NamedTuple):
@@ -77,16 +79,23 @@ def with_archive(work: Callable[[Archive], T], observer: Observer = QUIET) -> T:
 
 
 def index(
-    place: Place, paths: Sequence[Path] = (), *, rebuild: bool = False, observer: Observer = QUIET
+    place: Place,
+    paths: Sequence[Path] = (),
+    *,
+    rebuild: bool = False,
+    observer: Observer = QUIET,
 ) -> Report:
     """Index all sources, or only the transcripts at `paths`."""
     for path in paths:
         if not path.exists():
-            raise MemratoError(f"{path} does not exist. Name a transcript, an export or a folder of them.")
+            raise MemratoError(
+                f"{path} does not exist. Name a transcript, an export or a folder of them."
+            )
     remember_location(place)
     named = [(os.path.abspath(path), "") for path in paths]
     return with_archive(
-        lambda archive: _index(archive, Reach(place, True), named, rebuild, observer), observer
+        lambda archive: _index(archive, Reach(place, True), named, rebuild, observer),
+        observer,
     )
 
 
@@ -101,7 +110,9 @@ def index_ended(place: Place, transcripts: Iterable[Path]) -> list[str]:
 
     def work(archive: Archive) -> list[str]:
         with archives.writing(archive):
-            return _apply(archive, changed_files.in_transcripts(archive, roots), QUIET, place)[1]
+            return _apply(
+                archive, changed_files.in_transcripts(archive, roots), QUIET, place
+            )[1]
 
     return with_archive(work)
 
@@ -119,25 +130,38 @@ def catch_up(
     covered = collections.covered(archive, reach)
     pending = changed_files.in_shelves(archive, covered)
     applied = _apply_unless_busy(archive, pending, observer)
-    areas = [area for shelf in (SESSIONS, *collections.BY_PROJECT) for area in reach.areas(archive, shelf)]
+    areas = [
+        area
+        for shelf in (SESSIONS, *collections.BY_PROJECT)
+        for area in reach.areas(archive, shelf)
+    ]
     found = {area.id: area.project for area in areas}
     for shelf in covered:
         if shelf.files and shelf.key not in collections.BY_PROJECT:
             root = shelf.layer.root if shelf.layer else None
-            found |= {area.id: str(root or "") for area in all_areas(archive, shelf.key)}
+            found |= {
+                area.id: str(root or "") for area in all_areas(archive, shelf.key)
+            }
     return Coverage(
-        covered, found, [] if applied else [change.path for change in pending if not change.stamp]
+        covered,
+        found,
+        [] if applied else [change.path for change in pending if not change.stamp],
     )
 
 
-def _apply_unless_busy(archive: Archive, pending: list[Change], observer: Observer) -> bool:
+def _apply_unless_busy(
+    archive: Archive, pending: list[Change], observer: Observer
+) -> bool:
     if not pending:
         return True
     try:
         with archives.writing(archive, _SEARCH_WAITS_SECONDS):
             problems = _apply(archive, pending, observer)[1]
     except Busy:
-        problems, pending = ["Another process is indexing, so the newest changes may be missing."], []
+        problems, pending = (
+            ["Another process is indexing, so the newest changes may be missing."],
+            [],
+        )
     for problem in problems:
         if observer.warn:
             observer.warn(problem)
@@ -145,7 +169,11 @@ def _apply_unless_busy(archive: Archive, pending: list[Change], observer: Observ
 
 
 def _index(
-    archive: Archive, reach: Reach, named: list[tuple[str, str]], rebuild: bool, observer: Observer
+    archive: Archive,
+    reach: Reach,
+    named: list[tuple[str, str]],
+    rebuild: bool,
+    observer: Observer,
 ) -> Report:
     with archives.writing(archive):
         if rebuild:
@@ -154,9 +182,13 @@ def _index(
         archive.execute(
             "UPDATE files SET changed = 0 WHERE shelf = 'bon' AND CAST(path AS TEXT) LIKE '%backend'"
         )
-        archive.execute("UPDATE files SET changed = 0 WHERE instr(problem, ?)", [_OUT_OF_MEMORY])
+        archive.execute(
+            "UPDATE files SET changed = 0 WHERE instr(problem, ?)", [_OUT_OF_MEMORY]
+        )
         archive.commit()
-        pending = changed_files.in_transcripts(archive, named or changed_files.roots(archive, reach))
+        pending = changed_files.in_transcripts(
+            archive, named or changed_files.roots(archive, reach)
+        )
         updated, _ = _apply(archive, pending, observer)
         unplaced.settle(archive, reach.place)
         covered = [] if named else collections.covered(archive, reach)
@@ -165,19 +197,28 @@ def _index(
     areas = ",".join(str(area.id) for area in reach.areas(archive))
     query = f"SELECT count(*) FROM items JOIN sessions ON item = id WHERE parent = '' AND area IN ({areas})"
     (sessions,) = archive.execute(query).fetchone()
-    return Report(len(pending) + len(mirrored), dict(updated), sessions, _problems(archive, covered, named))
+    return Report(
+        len(pending) + len(mirrored),
+        dict(updated),
+        sessions,
+        _problems(archive, covered, named),
+    )
 
 
 def _start_afresh(archive: Archive) -> None:
     """Drop all that can be read again. Sessions stay, since their transcripts may be gone."""
     passages.reindex(archive)
-    for (item,) in archive.execute("SELECT id FROM items WHERE kind != 'session'").fetchall():
+    for (item,) in archive.execute(
+        "SELECT id FROM items WHERE kind != 'session'"
+    ).fetchall():
         passages.remove_item(archive, item)
     archive.execute("DELETE FROM files")
     archive.commit()
 
 
-def _problems(archive: Archive, covered: list[collections.Shelf], named: list[tuple[str, str]]) -> list[str]:
+def _problems(
+    archive: Archive, covered: list[collections.Shelf], named: list[tuple[str, str]]
+) -> list[str]:
     keys = {SESSIONS, *(shelf.key for shelf in covered)}
     starts = tuple(os.fsencode(root) for root, _ in named) or b""
     rows = archive.execute("SELECT shelf, path, problem FROM files WHERE problem != ''")
@@ -189,11 +230,16 @@ def _problems(archive: Archive, covered: list[collections.Shelf], named: list[tu
 
 
 def _apply(
-    archive: Archive, pending: list[Change], observer: Observer, place: Place | None = None
+    archive: Archive,
+    pending: list[Change],
+    observer: Observer,
+    place: Place | None = None,
 ) -> tuple[Counter[str], list[str]]:
     """Returns how many items were indexed, by kind, and the problems met."""
     outcomes: dict[str, _Outcome] = {}
-    while too_large := _apply_until_memory_ends(archive, pending, observer, place, outcomes):
+    while too_large := _apply_until_memory_ends(
+        archive, pending, observer, place, outcomes
+    ):
         # It may be half written. Undoing that undoes the files since the last commit too, so they are redone.
         archive.rollback()
         problem = f"{too_large.path} {_OUT_OF_MEMORY}"
@@ -205,7 +251,9 @@ def _apply(
     updated: Counter[str] = Counter()
     for outcome in outcomes.values():
         updated.update(outcome.kinds)
-    return updated, [outcome.problem for outcome in outcomes.values() if outcome.problem]
+    return updated, [
+        outcome.problem for outcome in outcomes.values() if outcome.problem
+    ]
 
 
 def _apply_until_memory_ends(
@@ -228,7 +276,9 @@ def _apply_until_memory_ends(
         except MemratoError as error:
             problem = str(error)
             if isinstance(error.__cause__, OSError):
-                change = change._replace(stamp=(0, 0))  # It may become readable without changing.
+                change = change._replace(
+                    stamp=(0, 0)
+                )  # It may become readable without changing.
         except MemoryError:
             return change
         outcomes[change.path] = _Outcome(kinds, problem)
@@ -250,7 +300,9 @@ def _reader(
     keeper = Keeper(archive, place)
 
     def keep(change: Change) -> Iterator[str]:
-        size, before = (stamp[0] if stamp else 0 for stamp in (change.stamp, change.before))
+        size, before = (
+            stamp[0] if stamp else 0 for stamp in (change.stamp, change.before)
+        )
         if size and not change.shelf:
             # What was skipped in the earlier part is named only by reading that again.
             grown = 0 < before < size and not changed_files.has_problem(archive, change)

@@ -12,7 +12,12 @@ from memrato.system import folders
 from memrato.text.strings import counted, one_line, shorten
 from memrato.transcripts.session import Turn
 
-_DIGEST_LISTS = {"built": "Built", "learned": "Learned", "abandoned": "Abandoned", "open": "Left open"}
+_DIGEST_LISTS = {
+    "built": "Built",
+    "learned": "Learned",
+    "abandoned": "Abandoned",
+    "open": "Left open",
+}
 _LISTED = 8
 
 
@@ -21,11 +26,15 @@ class Span(NamedTuple):
     tone: Literal["plain", "strong", "faint", "accent"] = "plain"
 
 
-def chosen_turns(found: Listing | Page | Conversation, turn: str | None, every: bool) -> range:
+def chosen_turns(
+    found: Listing | Page | Conversation, turn: str | None, every: bool
+) -> range:
     """The turn numbers that `12` or `12-15` names; none for a summary."""
     if not isinstance(found, Conversation):
         if turn is not None:
-            raise MemratoError(f"{found.id or 'The list of stores'} is no session, so ask for no turn.")
+            raise MemratoError(
+                f"{found.id or 'The list of stores'} is no session, so ask for no turn."
+            )
         return range(0)
     count = len(found.turns)
     if turn is None:
@@ -39,10 +48,16 @@ def chosen_turns(found: Listing | Page | Conversation, turn: str | None, every: 
     return range(first, min(last, count) + 1)
 
 
-def spans(found: Listing | Page | Conversation, numbers: range, outline: bool) -> Iterator[Span]:
+def spans(
+    found: Listing | Page | Conversation, numbers: range, outline: bool
+) -> Iterator[Span]:
     if isinstance(found, Listing):
         return _rows(found.rows or [Row("", f"{found.id} holds no notes yet.")])
-    return _page(found, outline) if isinstance(found, Page) else _conversation(found, numbers, outline)
+    return (
+        _page(found, outline)
+        if isinstance(found, Page)
+        else _conversation(found, numbers, outline)
+    )
 
 
 def _rows(rows: list[Row], indent: str = "") -> Iterator[Span]:
@@ -62,7 +77,9 @@ def _section(title: str, lines: list[str]) -> Iterator[Span]:
 def _linked(title: str, rows: list[Row]) -> Iterator[Span]:
     if rows:
         yield Span(f"\n{title}\n", "strong")
-        yield from _rows([row if row.id else Row("(missing)", row.title) for row in rows], "  ")
+        yield from _rows(
+            [row if row.id else Row("(missing)", row.title) for row in rows], "  "
+        )
 
 
 def _header(title: str, *facts: str) -> Iterator[Span]:
@@ -73,7 +90,11 @@ def _header(title: str, *facts: str) -> Iterator[Span]:
 def _page(page: Page, outline: bool) -> Iterator[Span]:
     where = f"{folders.abbreviate(Path(page.path))}:{page.line}"
     yield from _header(
-        page.title, f"{page.source} {page.kind}", page.date, where, *(f"#{t}" for t in page.tags)
+        page.title,
+        f"{page.source} {page.kind}",
+        page.date,
+        where,
+        *(f"#{t}" for t in page.tags),
     )
     body = "\n".join(re.findall(r"(?m)^#+ .*", page.text)) if outline else page.text
     yield Span(f"\n{body}\n")
@@ -81,7 +102,9 @@ def _page(page: Page, outline: bool) -> Iterator[Span]:
     yield from _linked("Linked from", page.backlinks)
 
 
-def _conversation(conversation: Conversation, numbers: range, outline: bool) -> Iterator[Span]:
+def _conversation(
+    conversation: Conversation, numbers: range, outline: bool
+) -> Iterator[Span]:
     kind = f"subagent of {conversation.parent}" if conversation.parent else "session"
     yield from _header(
         conversation.title,
@@ -94,7 +117,12 @@ def _conversation(conversation: Conversation, numbers: range, outline: bool) -> 
     if not numbers:
         yield from _summary(conversation)
     elif outline:
-        yield Span("\n" + "".join(_outline(number, conversation.turns[number - 1]) for number in numbers))
+        yield Span(
+            "\n"
+            + "".join(
+                _outline(number, conversation.turns[number - 1]) for number in numbers
+            )
+        )
     else:
         for number in numbers:
             yield from _turn(number, conversation.turns[number - 1])
@@ -102,8 +130,16 @@ def _conversation(conversation: Conversation, numbers: range, outline: bool) -> 
 
 def _summary(conversation: Conversation) -> Iterator[Span]:
     def said(speaker: str, length: int) -> list[str]:
-        spoken = [(n, turn) for n, turn in enumerate(conversation.turns, 1) if turn.speaker == speaker]
-        return [f"{n:>3}  {shorten(one_line(turn.text), length)}" for n, turn in spoken if turn.text]
+        spoken = [
+            (n, turn)
+            for n, turn in enumerate(conversation.turns, 1)
+            if turn.speaker == speaker
+        ]
+        return [
+            f"{n:>3}  {shorten(one_line(turn.text), length)}"
+            for n, turn in spoken
+            if turn.text
+        ]
 
     if digest := conversation.digest:
         yield Span(f"\n{digest['summary']}\n")
@@ -117,12 +153,18 @@ def _summary(conversation: Conversation) -> Iterator[Span]:
 
 
 def _first_few(lines: list[str]) -> list[str]:
-    return lines if len(lines) <= _LISTED + 1 else [*lines[:_LISTED], f"… and {len(lines) - _LISTED:,} more"]
+    return (
+        lines
+        if len(lines) <= _LISTED + 1
+        else [*lines[:_LISTED], f"… and {len(lines) - _LISTED:,} more"]
+    )
 
 
 def _outline(number: int, turn: Turn) -> str:
     calls = f" [{counted(len(turn.tools), 'call')}]" if turn.tools else ""
-    gist = turn.text or "; ".join(call.command or call.path or call.name for call in turn.tools)
+    gist = turn.text or "; ".join(
+        call.command or call.path or call.name for call in turn.tools
+    )
     return f"{number:>4}  {turn.speaker:<5}  {shorten(one_line(gist[:400]), 86 - len(calls))}{calls}\n"
 
 
@@ -131,5 +173,9 @@ def _turn(number: int, turn: Turn) -> Iterator[Span]:
     if turn.text:
         yield Span(f"{turn.text}\n")
     for call in turn.tools:
-        what = f"$ {call.command}" if call.command else f"{call.name} {call.path}".rstrip()
-        yield Span(textwrap.indent(what + " (failed)" * call.failed, "  ") + "\n", "faint")
+        what = (
+            f"$ {call.command}" if call.command else f"{call.name} {call.path}".rstrip()
+        )
+        yield Span(
+            textwrap.indent(what + " (failed)" * call.failed, "  ") + "\n", "faint"
+        )

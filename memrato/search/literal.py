@@ -18,19 +18,35 @@ class Line(NamedTuple):
     text: str
 
 
-def grep(reach: Reach, text: str, filters: Filters = NO_FILTERS, observer: Observer = QUIET) -> list[Line]:
+def grep(
+    reach: Reach, text: str, filters: Filters = NO_FILTERS, observer: Observer = QUIET
+) -> list[Line]:
     """The lines that hold `text`, whatever its case. Of the filters, `kinds` and `store` apply."""
     wanted = text.casefold()
-    covered = indexer.with_archive(lambda archive: collections.covered(archive, reach), observer)
+    covered = indexer.with_archive(
+        lambda archive: collections.covered(archive, reach), observer
+    )
     store = stores.find(reach.place, filters.store) if filters.store else None
     found = []
     for shelf in covered:
-        chosen = not filters.kinds or shelf.kind in filters.kinds or shelf.source in filters.kinds
-        if chosen and shelf.key not in collections.BY_PROJECT and store in (None, shelf.store):
+        chosen = (
+            not filters.kinds
+            or shelf.kind in filters.kinds
+            or shelf.source in filters.kinds
+        )
+        if (
+            chosen
+            and shelf.key not in collections.BY_PROJECT
+            and store in (None, shelf.store)
+        ):
             for path in sorted(shelf.files):
                 content = _content(shelf, path, observer)
                 lines = public_lines(content) if wanted in content.casefold() else []
-                found += [Line(path, number, line) for number, line in lines if wanted in line.casefold()]
+                found += [
+                    Line(path, number, line)
+                    for number, line in lines
+                    if wanted in line.casefold()
+                ]
     return list(dict.fromkeys(found))
 
 

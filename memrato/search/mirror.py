@@ -25,14 +25,22 @@ def mirror(archive: Archive, shelf: Shelf, path: str) -> int:
     if path not in shelf.files:
         return 0
     # This much of the path becomes the id, which people type and agents are given.
-    name = os.path.relpath(path, shelf.store.folder) if shelf.store else os.path.basename(path)
+    name = (
+        os.path.relpath(path, shelf.store.folder)
+        if shelf.store
+        else os.path.basename(path)
+    )
     if non_utf8_paths.as_written(name) != name:
-        raise MemratoError(f"The name of {non_utf8_paths.as_written(path)} is not UTF-8. Rename the file.")
+        raise MemratoError(
+            f"The name of {non_utf8_paths.as_written(path)} is not UTF-8. Rename the file."
+        )
     found = _read(shelf, Path(path))
     if found:
         folder = found[0].project
         area = area_for(
-            archive, shelf.key, folder if folder in ("", UNKNOWN_FOLDER) else os.path.realpath(folder)
+            archive,
+            shelf.key,
+            folder if folder in ("", UNKNOWN_FOLDER) else os.path.realpath(folder),
         )
         if area.folder and forgotten.load() & {area.folder, area.project}:
             return 0
@@ -55,19 +63,39 @@ def _read(shelf: Shelf, path: Path) -> list[Document]:
 
 def _free_key(archive: Archive, key: str, path: str) -> str:
     """Files in two folders may share a name. The later one's id gets an ending of its own."""
-    holders = archive.execute("SELECT path FROM items WHERE key = ? AND path != ?", [key, path]).fetchall()
-    return f"{key}-{derived_id(path)[:6]}" if any(os.path.exists(other) for (other,) in holders) else key
+    holders = archive.execute(
+        "SELECT path FROM items WHERE key = ? AND path != ?", [key, path]
+    ).fetchall()
+    return (
+        f"{key}-{derived_id(path)[:6]}"
+        if any(os.path.exists(other) for (other,) in holders)
+        else key
+    )
 
 
-def _add(archive: Archive, shelf: Shelf, area: int, path: str, document: Document) -> None:
-    key = _free_key(archive, document.key, path) if shelf.kind == "document" else document.key
-    described = (one_line(document.title), document.time, document.time, len(document.passages))
+def _add(
+    archive: Archive, shelf: Shelf, area: int, path: str, document: Document
+) -> None:
+    key = (
+        _free_key(archive, document.key, path)
+        if shelf.kind == "document"
+        else document.key
+    )
+    described = (
+        one_line(document.title),
+        document.time,
+        document.time,
+        len(document.passages),
+    )
     item = archive.execute(
         "INSERT INTO items VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (key, shelf.kind, shelf.source, area, path, *described),
     ).lastrowid
     assert item
     archive.executemany(
-        "INSERT INTO mentions VALUES (?, ?)", [(item, target) for target in document.mentions]
+        "INSERT INTO mentions VALUES (?, ?)",
+        [(item, target) for target in document.mentions],
     )
-    passages.add(archive, item, [Passage(HEADING, "", 1, document.heading), *document.passages])
+    passages.add(
+        archive, item, [Passage(HEADING, "", 1, document.heading), *document.passages]
+    )

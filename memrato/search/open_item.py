@@ -63,17 +63,23 @@ class Conversation(NamedTuple):
     """People number them from 1."""
 
 
-def show(reach: Reach, name: str = "", observer: Observer = QUIET) -> Listing | Page | Conversation:
+def show(
+    reach: Reach, name: str = "", observer: Observer = QUIET
+) -> Listing | Page | Conversation:
     """`name` is only ever looked up among the ids in reach, and never opened as a path."""
     name = name.encode(errors="replace").decode().strip().rstrip("/")
 
     def work(archive: Archive) -> Listing | Page | Conversation:
         # This project is quicker to catch up on, and usually enough.
         for tried in (Reach(reach.place), reach)[: 1 + reach.everywhere]:
-            coverage = indexer.catch_up(archive, tried, observer, sessions=bool(name) and "/" not in name)
+            coverage = indexer.catch_up(
+                archive, tried, observer, sessions=bool(name) and "/" not in name
+            )
             if found := _open(archive, tried, coverage, name):
                 return found
-        raise MemratoError(f"Nothing here has the id {name!r}. `memrato search` and `memrato show` list ids.")
+        raise MemratoError(
+            f"Nothing here has the id {name!r}. `memrato search` and `memrato show` list ids."
+        )
 
     return indexer.with_archive(work, observer)
 
@@ -91,13 +97,22 @@ def _open(
             ],
         )
     store = next(
-        (store for store in stores.visible(reach.place) if store.name == name.partition("/")[0]), None
+        (
+            store
+            for store in stores.visible(reach.place)
+            if store.name == name.partition("/")[0]
+        ),
+        None,
     )
     if store and store.name == name:
         return _browse(archive, coverage, name, store.flat)
     item = lookup.by_id(archive, coverage.areas, name.removesuffix(".md"))
     if item and item.path not in coverage.stale:
-        return _conversation(archive, item) if item.kind == "session" else _page(archive, coverage, item)
+        return (
+            _conversation(archive, item)
+            if item.kind == "session"
+            else _page(archive, coverage, item)
+        )
     listing = _browse(archive, coverage, name, flat=True)
     return listing if listing.rows else None
 
@@ -118,7 +133,9 @@ def _browse(archive: Archive, coverage: Coverage, name: str, flat: bool) -> List
         else:
             rows.append(_row(item))
     return Listing(
-        name, [Row(f"{name}/{each}/", counted(n, "note")) for each, n in categories.items()] + rows
+        name,
+        [Row(f"{name}/{each}/", counted(n, "note")) for each, n in categories.items()]
+        + rows,
     )
 
 
@@ -128,7 +145,9 @@ def _row(item: Item) -> Row:
 
 def _conversation(archive: Archive, item: Item) -> Conversation:
     session = queries.session(archive, item.id)
-    children = archive.execute("SELECT item FROM sessions WHERE parent = ?", [item.key]).fetchall()
+    children = archive.execute(
+        "SELECT item FROM sessions WHERE parent = ?", [item.key]
+    ).fetchall()
     subagents = [lookup.get(archive, child) for (child,) in children]
     return Conversation(
         id=item.key,
@@ -140,7 +159,10 @@ def _conversation(archive: Archive, item: Item) -> Conversation:
         branch=session.branch,
         parent=session.parent,
         digest=session.digest,
-        files=[path.removeprefix(f"{session.folder}/") for path in queries.touched(archive, item.id)],
+        files=[
+            path.removeprefix(f"{session.folder}/")
+            for path in queries.touched(archive, item.id)
+        ],
         subagents=[_row(child) for child in subagents if child.area == item.area],
         turns=queries.turns(archive, item.id),
     )
@@ -148,20 +170,37 @@ def _conversation(archive: Archive, item: Item) -> Conversation:
 
 def _page(archive: Archive, coverage: Coverage, item: Item) -> Page:
     parts = passages.read(archive, item.id)
-    about = (item.key, item.kind, item.source, item.title, lookup.day(item.ended), item.path)
+    about = (
+        item.key,
+        item.kind,
+        item.source,
+        item.title,
+        lookup.day(item.ended),
+        item.path,
+    )
     if item.kind == "entry" or item.source == "bon":
-        return Page(*about, parts[0].line, "\n\n".join(part.text for part in parts), [], [], [])
-    note = notes.parse("\n".join(line for _, line in public_lines(files.read_text(item.path))))
+        return Page(
+            *about, parts[0].line, "\n\n".join(part.text for part in parts), [], [], []
+        )
+    note = notes.parse(
+        "\n".join(line for _, line in public_lines(files.read_text(item.path)))
+    )
     linkable = [each for each in _notes(archive, coverage) if each.id != item.id]
     # Of two notes with one name, a link means the one in its own store.
     linkable.sort(key=lambda each: each.source == item.source)
     by_name = {name: each for each in linkable for name in _link_names(each)}
     links = [
-        _row(by_name[key]) if (key := notes.link_key(link)) in by_name else Row("", link)
+        _row(by_name[key])
+        if (key := notes.link_key(link)) in by_name
+        else Row("", link)
         for link in note.links
     ]
     names = _link_names(item)
-    linking = {source for source, target in archive.execute("SELECT * FROM mentions") if target in names}
+    linking = {
+        source
+        for source, target in archive.execute("SELECT * FROM mentions")
+        if target in names
+    }
     backlinks = [_row(each) for each in linkable if each.id in linking]
     return Page(*about, note.body_line, note.body.strip(), note.tags, links, backlinks)
 
@@ -169,9 +208,14 @@ def _page(archive: Archive, coverage: Coverage, item: Item) -> Page:
 def _notes(archive: Archive, coverage: Coverage) -> list[Item]:
     names = {shelf.source for shelf in coverage.shelves if shelf.store}
     return [
-        item for name in sorted(names) for item in lookup.with_prefix(archive, coverage.areas, f"{name}/")
+        item
+        for name in sorted(names)
+        for item in lookup.with_prefix(archive, coverage.areas, f"{name}/")
     ]
 
 
 def _link_names(item: Item) -> set[str]:
-    return {notes.link_key(item.key), *notes.link_names(item.key.partition("/")[2], item.title)}
+    return {
+        notes.link_key(item.key),
+        *notes.link_names(item.key.partition("/")[2], item.title),
+    }

@@ -3,13 +3,15 @@
 import re
 from contextlib import suppress
 
-from memrato.system.files import BOM
 from memrato.text.clean import cleaned
+from memrato.text.strings import BOM
 
 
 def public_lines(text: str) -> list[tuple[int, str]]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
-    text = re.sub("[\v\f\x85\u2028\u2029]", " ", text)  # Editors count no line for these.
+    text = re.sub(
+        "[\v\f\x85\u2028\u2029]", " ", text
+    )  # Editors count no line for these.
     lines, kept = text.split("\n"), cleaned(text).split("\n")
     if len(kept) == len(lines):
         return list(enumerate(kept, 1))

@@ -57,16 +57,28 @@ class Query(NamedTuple):
 
 def parse(text: str, glossary: list[list[str]], today: date) -> Query:
     if len(text) > _LONGEST_QUERY:
-        raise MemratoError(f"The query is over {_LONGEST_QUERY:,} characters. Search for a part of it.")
+        raise MemratoError(
+            f"The query is over {_LONGEST_QUERY:,} characters. Search for a part of it."
+        )
     text = text.encode(errors="replace").decode().replace("\0", " ").replace("’", "'")
     pieces = re.split(r'["“”]([^"“”]*)["“”]', text)
     # In a question, quotes mark a name that may be remembered wrongly.
     exact = not text.rstrip().endswith("?")
-    quoted = [Term(any_of([piece]), required=exact) for piece in pieces[1::2] if _has_word(piece)]
-    typed = [word for word in _spaced(" ".join(pieces[::2] if exact else pieces)).split() if _has_word(word)]
+    quoted = [
+        Term(any_of([piece]), required=exact)
+        for piece in pieces[1::2]
+        if _has_word(piece)
+    ]
+    typed = [
+        word
+        for word in _spaced(" ".join(pieces[::2] if exact else pieces)).split()
+        if _has_word(word)
+    ]
     mention = dates.find([_bare(word).lower() for word in typed], today)
     when = " ".join(typed[at] for at in mention.words) if mention else ""
-    typed = [word for at, word in enumerate(typed) if not mention or at not in mention.words]
+    typed = [
+        word for at, word in enumerate(typed) if not mention or at not in mention.words
+    ]
     terms = quoted + _terms(typed, glossary)
     if when:
         terms.append(Term(any_of([when]), only_ranks=bool(terms)))
@@ -75,7 +87,11 @@ def parse(text: str, glossary: list[list[str]], today: date) -> Query:
     if not terms and not mention:
         # Nothing but stop words, so they are what is asked for.
         terms = [Term(any_of([_bare(word)])) for word in typed]
-    return Query(list(dict.fromkeys(terms))[:_MOST_TERMS], mention.period if mention else None, only_when)
+    return Query(
+        list(dict.fromkeys(terms))[:_MOST_TERMS],
+        mention.period if mention else None,
+        only_when,
+    )
 
 
 def _terms(typed: list[str], glossary: list[list[str]]) -> list[Term]:
@@ -83,11 +99,15 @@ def _terms(typed: list[str], glossary: list[list[str]]) -> list[Term]:
     for names in glossary:
         for name in names:
             # `IT` is an alias only in capitals, or every question would hold it.
-            aliases.setdefault(name if name.lower() in STOP_WORDS else name.lower(), []).extend(names)
+            aliases.setdefault(
+                name if name.lower() in STOP_WORDS else name.lower(), []
+            ).extend(names)
     terms = []
     at = 0
     while at < len(typed):
-        size, names = _alias_at(list(map(_bare, typed[at : at + _LONGEST_ALIAS])), aliases)
+        size, names = _alias_at(
+            list(map(_bare, typed[at : at + _LONGEST_ALIAS])), aliases
+        )
         terms += [Term(any_of(names))] if names else _word_terms(typed[at], aliases)
         at += size
     return terms
@@ -117,12 +137,27 @@ def _word_terms(typed: str, aliases: dict[str, list[str]]) -> list[Term]:
     if len(parts) > 1:
         near = f"NEAR({' '.join(any_of([part]) for part in parts)}, 6)"
         return [
-            Term(any_of([word, "".join(parts)] if word.replace("-", "_").isidentifier() else [word]), near)
+            Term(
+                any_of(
+                    [word, "".join(parts)]
+                    if word.replace("-", "_").isidentifier()
+                    else [word]
+                ),
+                near,
+            )
         ]
     humps = "" if word[1:].islower() else re.sub(r"(?<=[a-z])(?=[A-Z])", " ", word)
-    forms = next((row.split(",") for row in _IRREGULAR.split() if word.lower() in row.split(",")), [])
+    forms = next(
+        (
+            row.split(",")
+            for row in _IRREGULAR.split()
+            if word.lower() in row.split(",")
+        ),
+        [],
+    )
     term = Term(
-        any_of([word, humps, *forms]), weight=_ASKING_WEIGHT if word.lower() in _ASKING.split() else 1
+        any_of([word, humps, *forms]),
+        weight=_ASKING_WEIGHT if word.lower() in _ASKING.split() else 1,
     )
     if len(word) >= 4:
         term = term._replace(looser=any_of([word]) + "*")
@@ -138,16 +173,24 @@ def _pairs(typed: list[str]) -> list[Term]:
         for word in (_bare(w).lower() for w in typed)
     ]
     pairs = [
-        f"{first} {second}" for first, second in pairwise(words) if first and second and second.isascii()
+        f"{first} {second}"
+        for first, second in pairwise(words)
+        if first and second and second.isascii()
     ]
-    return [Term(any_of([pair]), weight=_PAIR_WEIGHT, only_ranks=True) for pair in pairs]
+    return [
+        Term(any_of([pair]), weight=_PAIR_WEIGHT, only_ranks=True) for pair in pairs
+    ]
 
 
 def _unspaced_terms(run: str, aliases: dict[str, list[str]]) -> list[Term]:
     """No dictionary says where the words are, so the whole run counts, and each pair of characters."""
     pairs = [run[at : at + 2] for at in range(len(run) - 1)] if len(run) > 2 else []
     named = [Term(any_of(names)) for alias, names in aliases.items() if alias in run]
-    return [Term(any_of([run])), *named, *(Term(any_of([pair]), weight=0.6) for pair in pairs)]
+    return [
+        Term(any_of([run])),
+        *named,
+        *(Term(any_of([pair]), weight=0.6) for pair in pairs),
+    ]
 
 
 def _spaced(text: str) -> str:
@@ -156,7 +199,11 @@ def _spaced(text: str) -> str:
 
 def _bare(word: str) -> str:
     bare = word.strip(_PUNCTUATION).lstrip("#+")
-    return bare.removesuffix("'s") if bare[:-2].lower() not in STOP_WORDS and len(bare) > 2 else bare
+    return (
+        bare.removesuffix("'s")
+        if bare[:-2].lower() not in STOP_WORDS and len(bare) > 2
+        else bare
+    )
 
 
 def _has_word(text: str) -> bool:
@@ -165,5 +212,9 @@ def _has_word(text: str) -> bool:
 
 def any_of(phrases: list[str]) -> str:
     """A full-text expression in which each phrase is only text."""
-    quoted = ['"' + searchable(phrase.lower()).replace('"', " ") + '"' for phrase in phrases if phrase]
+    quoted = [
+        '"' + searchable(phrase.lower()).replace('"', " ") + '"'
+        for phrase in phrases
+        if phrase
+    ]
     return " OR ".join(dict.fromkeys(quoted))

@@ -18,12 +18,20 @@ class Snippet(NamedTuple):
 
 def cut(archive: Archive, texts: list[str], match: str) -> list[Snippet]:
     """The index keeps no text, so a small one in memory marks the matches, by the same rules."""
-    marked = dict(enumerate(searchable(text.replace(_OPEN, "").replace(_CLOSE, "")) for text in texts))
+    marked = dict(
+        enumerate(
+            searchable(text.replace(_OPEN, "").replace(_CLOSE, "")) for text in texts
+        )
+    )
     if match and texts:
         archive.execute("PRAGMA temp_store = MEMORY")
         with archive:
-            archive.execute(f"CREATE VIRTUAL TABLE temp.shown USING fts5 (text, tokenize = '{TOKENIZER}')")
-            archive.executemany("INSERT INTO shown (rowid, text) VALUES (?, ?)", marked.items())
+            archive.execute(
+                f"CREATE VIRTUAL TABLE temp.shown USING fts5 (text, tokenize = '{TOKENIZER}')"
+            )
+            archive.executemany(
+                "INSERT INTO shown (rowid, text) VALUES (?, ?)", marked.items()
+            )
             query = "SELECT rowid, highlight(shown, 0, ?, ?) FROM shown(?)"
             marked.update(archive.execute(query, [_OPEN, _CLOSE, match]))
             archive.execute("DROP TABLE shown")
@@ -49,7 +57,11 @@ def _window(text: str, spans: list[tuple[int, int]]) -> Snippet:
         end = max(text.rfind(" ", end - 30, end), 0) or end
     opening, closing = "…" * bool(start), "…" * (end < len(text))
     shift = len(opening) - start
-    inside = [(first + shift, min(last, end) + shift) for first, last in spans if start <= first < end]
+    inside = [
+        (first + shift, min(last, end) + shift)
+        for first, last in spans
+        if start <= first < end
+    ]
     return Snippet(opening + text[start:end] + closing, inside)
 
 
@@ -61,7 +73,14 @@ def _focus(text: str, spans: list[tuple[int, int]]) -> int:
     def richness(at: int) -> float:
         near = range(at, min(at + 12, len(spans)))
         return sum(
-            map(worth.__getitem__, {words[n] for n in near if spans[n][1] - spans[at][0] < _LENGTH - _LEAD})
+            map(
+                worth.__getitem__,
+                {
+                    words[n]
+                    for n in near
+                    if spans[n][1] - spans[at][0] < _LENGTH - _LEAD
+                },
+            )
         )
 
     return spans[max(range(len(spans)), key=richness)][0] if spans else 0

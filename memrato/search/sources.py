@@ -11,7 +11,11 @@ Stamp = tuple[int, int]
 """A file's size, and when it last changed."""
 
 TRANSCRIPTS = ("claude_code", "codex", "gemini", "amp", "claude_ai", "cloud_sessions")
-_SUFFIXES = {"claude_code": (".jsonl",), "codex": (".jsonl", ".jsonl.zst"), "gemini": (".jsonl", ".json")}
+_SUFFIXES = {
+    "claude_code": (".jsonl",),
+    "codex": (".jsonl", ".jsonl.zst"),
+    "gemini": (".jsonl", ".json"),
+}
 _ANY_SUFFIX = (".jsonl", ".jsonl.zst", ".json", ".zip")
 _NOT_SESSIONS = ("tool-results", "memory", "node_modules")
 _BESIDE_SESSIONS = (
@@ -39,7 +43,9 @@ def patterns(settings: Config, source: str) -> list[str]:
     given = settings["sources"].get(source, _defaults().get(source, []))
     named = [given] if isinstance(given, str) else given
     return [
-        os.path.normpath(os.path.join(os.path.expanduser("~"), os.path.expanduser(p))) for p in named if p
+        os.path.normpath(os.path.join(os.path.expanduser("~"), os.path.expanduser(p)))
+        for p in named
+        if p
     ]
 
 
@@ -81,7 +87,11 @@ def transcripts(root: str, source: str = "") -> dict[str, Stamp]:
                     continue
                 if not name.endswith(_BESIDE_SESSIONS) and entry.is_file():
                     found[entry.path] = (status.st_size, status.st_mtime_ns)
-            elif name not in _NOT_SESSIONS and name[0] != "." and entry.is_dir(follow_symlinks=False):
+            elif (
+                name not in _NOT_SESSIONS
+                and name[0] != "."
+                and entry.is_dir(follow_symlinks=False)
+            ):
                 waiting.append(entry.path)
     return found
 
@@ -101,5 +111,8 @@ def stamps(paths: Iterable[str]) -> dict[str, Stamp]:
             status = os.stat(path)
         except OSError:
             continue
-        found[path] = (status.st_size, hash((status.st_mtime_ns, status.st_ctime_ns, status.st_ino)))
+        found[path] = (
+            status.st_size,
+            hash((status.st_mtime_ns, status.st_ctime_ns, status.st_ino)),
+        )
     return found

@@ -14,7 +14,7 @@ from memrato.share.identity import Identity
 from memrato.system import files, schemas
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
-from memrato.text.strings import one_line, visible
+from memrato.text.strings import BOM, one_line, visible
 
 VERSION = 1
 MOST_BYTES = 1_000_000
@@ -24,7 +24,12 @@ _FORMAT = "memrato_share"
 
 
 class Refused(MemratoError):
-    def __init__(self, label: object, cause: str, remedy: str = "Ask its sender to send it again.") -> None:
+    def __init__(
+        self,
+        label: object,
+        cause: str,
+        remedy: str = "Ask its sender to send it again.",
+    ) -> None:
         super().__init__(f"{label} is refused: {cause}. {remedy}")
 
 
@@ -60,24 +65,36 @@ def render(bundle: Bundle) -> str:
         "origin": line(bundle.origin),
         "project": line(asdict(bundle.project)),
         "changed": line(bundle.changed),
-        "entries": "[" + ",".join(f"\n    {line(vars(entry))}" for entry in bundle.entries) + "\n  ]",
+        "entries": "["
+        + ",".join(f"\n    {line(vars(entry))}" for entry in bundle.entries)
+        + "\n  ]",
         "retired": line(bundle.retired),
     }
-    return "{\n" + ",\n".join(f'  "{name}": {value}' for name, value in fields.items()) + "\n}\n"
+    return (
+        "{\n"
+        + ",\n".join(f'  "{name}": {value}' for name, value in fields.items())
+        + "\n}\n"
+    )
 
 
 def read(path: Path) -> Bundle:
     if path.is_symlink() or not path.is_file():
         cause = "it is a symlink" if path.is_symlink() else "there is no such file"
-        raise Refused(path, cause, "Name the file that `memrato share send --file` wrote.")
+        raise Refused(
+            path, cause, "Name the file that `memrato share send --file` wrote."
+        )
     check_size(path.stat().st_size, path)
-    text = files.read_text(path).removeprefix(files.BOM).lstrip()
+    text = files.read_text(path).removeprefix(BOM).lstrip()
     return _from_grandma(text, path) if text.startswith("---") else parse(text, path)
 
 
 def check_size(size: int, label: object) -> None:
     if size > MOST_BYTES:
-        raise Refused(label, f"it is over the size limit of {MOST_BYTES // 10**6} MB", "Ask for less.")
+        raise Refused(
+            label,
+            f"it is over the size limit of {MOST_BYTES // 10**6} MB",
+            "Ask for less.",
+        )
 
 
 def is_bundle(path: Path) -> bool:
@@ -90,14 +107,24 @@ def parse(text: str, label: object) -> Bundle:
         value = json.loads(text)
     except json.JSONDecodeError as error:
         raise Refused(
-            label, f"it is cut short, or is not a share (no JSON at line {error.lineno})"
+            label,
+            f"it is cut short, or is not a share (no JSON at line {error.lineno})",
         ) from error
     except (RecursionError, ValueError) as error:
         raise Refused(label, "a value is too long or too deeply nested") from error
     _validate(value, label)
     entries = [_cleaned(Entry(**entry)) for entry in value["entries"]]
-    project = replace(Identity(**value["project"]), name=one_line(value["project"]["name"]))
-    return Bundle(value["from"], value["origin"], project, value["changed"], entries, value["retired"])
+    project = replace(
+        Identity(**value["project"]), name=one_line(value["project"]["name"])
+    )
+    return Bundle(
+        value["from"],
+        value["origin"],
+        project,
+        value["changed"],
+        entries,
+        value["retired"],
+    )
 
 
 def _validate(value: Any, label: object) -> None:
@@ -108,7 +135,9 @@ def _validate(value: Any, label: object) -> None:
     # Counted first, since the schema would go through them all.
     for name, most in (("entries", MOST_ENTRIES), ("retired", MOST_RETIRED)):
         if isinstance(value.get(name), list) and len(value[name]) > most:
-            raise Refused(label, f"`{name}` is over the limit of {most:,}", "Ask for less.")
+            raise Refused(
+                label, f"`{name}` is over the limit of {most:,}", "Ask for less."
+            )
     for violation in schemas.violations("share-bundle", value):
         raise Refused(label, one_line(redact(schemas.describe(violation))))
     ids = [*(entry["id"] for entry in value["entries"]), *value["retired"]]
@@ -118,9 +147,15 @@ def _validate(value: Any, label: object) -> None:
 
 def _from_grandma(text: str, label: object) -> Bundle:
     document = Document(redact(visible(text)))
-    header = "".join(block.raw for block in document.blocks[:1] if block.kind == "front matter")
+    header = "".join(
+        block.raw for block in document.blocks[:1] if block.kind == "front matter"
+    )
     parsed = notes.parse(header).fields
-    fields = {key: one_line(value).strip("\"'") for key, value in parsed.items() if isinstance(value, str)}
+    fields = {
+        key: one_line(value).strip("\"'")
+        for key, value in parsed.items()
+        if isinstance(value, str)
+    }
     if fields.get("knit") != "1":
         raise Refused(label, "its front matter is not that of a share (`knit: 1`)")
     sender, project = fields.get("from", ""), fields.get("project", "")[:80]
@@ -128,8 +163,13 @@ def _from_grandma(text: str, label: object) -> Bundle:
         raise Refused(label, "its front matter names no valid `from` and `project`")
     statements = [statement for statement in facts(document) if statement.text]
     if len(statements) > MOST_ENTRIES:
-        raise Refused(label, f"it is over the limit of {MOST_ENTRIES:,} entries", "Ask for less.")
-    entries = [_cleaned(Entry("", statement.section, statement.text)) for statement in statements]
+        raise Refused(
+            label, f"it is over the limit of {MOST_ENTRIES:,} entries", "Ask for less."
+        )
+    entries = [
+        _cleaned(Entry("", statement.section, statement.text))
+        for statement in statements
+    ]
     day = re.fullmatch(r"\d{4}-\d\d-\d\d", fields.get("shared", ""))
     return Bundle(sender, "", Identity(project), day[0] if day else "", entries, [])
 

@@ -34,47 +34,91 @@ class Comparison:
     def is_ours(self, text: str) -> bool:
         return comparable(text) in self._held or comparable(text) in self._sent
 
-    def proposals(self, entries: Sequence[Entry], retired: Sequence[str], layer: str) -> list[Proposal]:
+    def proposals(
+        self, entries: Sequence[Entry], retired: Sequence[str], layer: str
+    ) -> list[Proposal]:
         """New entries go to `layer`. A change goes to the file that holds its target."""
         current = {comparable(entry.text) for entry in entries}
         found = [self._for_entry(entry, layer, current) for entry in entries]
-        found += [self._for_retired(self._tracks[id_], current) for id_ in retired if id_ in self._tracks]
+        found += [
+            self._for_retired(self._tracks[id_], current)
+            for id_ in retired
+            if id_ in self._tracks
+        ]
         return [proposal for proposal in found if proposal]
 
-    def _for_entry(self, entry: Entry, layer: str, current: set[str]) -> Proposal | None:
+    def _for_entry(
+        self, entry: Entry, layer: str, current: set[str]
+    ) -> Proposal | None:
         key, track = comparable(entry.text), self._tracks.get(entry.id)
-        if key in self._held or (track and not track.retired and key == comparable(track.wordings[-1])):
+        if key in self._held or (
+            track and not track.retired and key == comparable(track.wordings[-1])
+        ):
             return None
         addition = Proposal("add", entry.section, entry.text, layer=layer)
         if track and (held := self._target(track, current)):
             details = (_OURS,) * track.ours
-            return replace(addition, action="replace", target=held.target, layer=held.layer, details=details)
+            return replace(
+                addition,
+                action="replace",
+                target=held.target,
+                layer=held.layer,
+                details=details,
+            )
         if key in self._echoes:
             return None
         # If we have reworded it too, review shows this beside our wording, as a conflict.
-        return replace(addition, details=(f"was: {track.wordings[-1]}",)) if track else addition
+        return (
+            replace(addition, details=(f"was: {track.wordings[-1]}",))
+            if track
+            else addition
+        )
 
     def _for_retired(self, track: Track, current: set[str]) -> Proposal | None:
         if track.retired or not (held := self._target(track, current)):
             return None
         details = (_OURS,) * track.ours
-        return Proposal("retire", held.section, held.target, held.target, held.layer, details=details)
+        return Proposal(
+            "retire",
+            held.section,
+            held.target,
+            held.target,
+            held.layer,
+            details=details,
+        )
 
     def _target(self, track: Track, current: set[str]) -> _Held | None:
         """The latest of its wordings that stands here, and that they no longer share."""
-        former = [key for key in map(comparable, reversed(track.wordings)) if key not in current]
-        return next((self._held[key] for key in former if key in self._held and self._held[key].target), None)
+        former = [
+            key
+            for key in map(comparable, reversed(track.wordings))
+            if key not in current
+        ]
+        return next(
+            (
+                self._held[key]
+                for key in former
+                if key in self._held and self._held[key].target
+            ),
+            None,
+        )
 
 
 def outdated(pending: Sequence[Proposal], thread: Thread) -> set[str]:
     """The ids of a sender's pending proposals that their latest share has overtaken."""
-    current = {comparable(track.wordings[-1]) for track in thread.tracks.values() if not track.retired}
+    current = {
+        comparable(track.wordings[-1])
+        for track in thread.tracks.values()
+        if not track.retired
+    }
     former = thread.wordings() - current
     return {
         proposal.id
         for proposal in pending
         if (
-            comparable(proposal.target) in current if proposal.action == "retire" else proposal.gist in former
+            comparable(proposal.target) in current
+            if proposal.action == "retire"
+            else proposal.gist in former
         )
     }
 

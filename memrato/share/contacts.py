@@ -28,22 +28,39 @@ def add(name: str, handle: str, email: str = "") -> Contact:
     """In place of any contact with that name or email."""
     contact = Contact(one_line(name), handle.removeprefix("@"), one_line(email))
     if not contact.name:
-        raise MemratoError("The name is empty. Give the name that you want to use with --to.")
+        raise MemratoError(
+            "The name is empty. Give the name that you want to use with --to."
+        )
     if not _HANDLE.fullmatch(contact.handle):
-        raise MemratoError(f"{handle!r} is not a GitHub handle. Give the NAME of github.com/NAME.")
+        raise MemratoError(
+            f"{handle!r} is not a GitHub handle. Give the NAME of github.com/NAME."
+        )
     if email and not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", contact.email):
-        raise MemratoError(f"{email!r} is not an email address. Correct it, or leave it out.")
+        raise MemratoError(
+            f"{email!r} is not an email address. Correct it, or leave it out."
+        )
     with machine_state.editing() as stored:
-        others = [c for c in every() if not (c.answers_to(contact.name) or c.answers_to(contact.email))]
-        stored["contacts"] = [asdict(c) for c in sorted([*others, contact], key=lambda c: c.name.casefold())]
+        others = [
+            c
+            for c in every()
+            if not (c.answers_to(contact.name) or c.answers_to(contact.email))
+        ]
+        stored["contacts"] = [
+            asdict(c)
+            for c in sorted([*others, contact], key=lambda c: c.name.casefold())
+        ]
     return contact
 
 
 def remove(who: str) -> Contact:
     if not (found := _find(who)):
-        raise MemratoError(f"There is no contact {who!r}. `memrato share contacts` lists them.")
+        raise MemratoError(
+            f"There is no contact {who!r}. `memrato share contacts` lists them."
+        )
     with machine_state.editing() as stored:
-        stored["contacts"] = [asdict(contact) for contact in every() if contact != found]
+        stored["contacts"] = [
+            asdict(contact) for contact in every() if contact != found
+        ]
     return found
 
 

@@ -35,12 +35,19 @@ class Thread:
     tracks: dict[str, Track] = field(default_factory=dict)
 
     def wordings(self) -> set[str]:
-        return {comparable(text) for track in self.tracks.values() for text in track.wordings}
+        return {
+            comparable(text)
+            for track in self.tracks.values()
+            for text in track.wordings
+        }
 
     def note(self, entries: Sequence[Entry], retired: Sequence[str]) -> None:
         for entry in entries:
             track = self.tracks.setdefault(entry.id, Track([]))
-            track.wordings = [*(text for text in track.wordings if text != entry.text), entry.text]
+            track.wordings = [
+                *(text for text in track.wordings if text != entry.text),
+                entry.text,
+            ]
             track.retired = False
         for id_ in self.tracks.keys() & retired:
             self.tracks[id_].retired = True
@@ -50,13 +57,27 @@ class Thread:
     ) -> tuple[list[Entry], list[str]]:
         """Each section and text with its id, and the ids of all entries that are gone for good."""
         public = {comparable(text): (section, text) for section, text in current}
-        texts = {**{comparable(text): text for text in withheld}, **{k: v[1] for k, v in public.items()}}
-        live = {id_: track.wordings[-1] for id_, track in self.tracks.items() if not track.retired}
-        ids = {key: id_ for id_, text in live.items() if (key := comparable(text)) in texts}
+        texts = {
+            **{comparable(text): text for text in withheld},
+            **{k: v[1] for k, v in public.items()},
+        }
+        live = {
+            id_: track.wordings[-1]
+            for id_, track in self.tracks.items()
+            if not track.retired
+        }
+        ids = {
+            key: id_ for id_, text in live.items() if (key := comparable(text)) in texts
+        }
         kept = set(ids.values())
         gone = {id_: text for id_, text in live.items() if id_ not in kept}
-        ids |= _reworded(gone, {key: text for key, text in texts.items() if key not in ids})
-        entries = [Entry(ids.get(key) or os.urandom(6).hex(), *entry) for key, entry in public.items()]
+        ids |= _reworded(
+            gone, {key: text for key, text in texts.items() if key not in ids}
+        )
+        entries = [
+            Entry(ids.get(key) or os.urandom(6).hex(), *entry)
+            for key, entry in public.items()
+        ]
         kept = set(ids.values())
         return entries, [id_ for id_ in self.tracks if id_ not in kept][-MOST_RETIRED:]
 
@@ -77,7 +98,9 @@ def load(place: Place, name: str) -> Thread:
         tracks = {id_: Track(**track) for id_, track in stored["tracks"].items()}
         return Thread(stored["origin"], stored["changed"], stored["seen"], tracks)
     except (AttributeError, KeyError, TypeError) as error:
-        raise MemratoError(f"{path} is damaged. Remove it, and the next share starts afresh.") from error
+        raise MemratoError(
+            f"{path} is damaged. Remove it, and the next share starts afresh."
+        ) from error
 
 
 def save(place: Place, name: str, thread: Thread) -> None:
@@ -94,7 +117,9 @@ def _reworded(gone: dict[str, str], come: dict[str, str]) -> dict[str, str]:
         return {}
     ids, overlaps = list(gone), Overlaps(list(gone.values()))
     pairs = [
-        (-each.score, key, ids[each.index]) for key, text in come.items() for each in overlaps.find(text)
+        (-each.score, key, ids[each.index])
+        for key, text in come.items()
+        for each in overlaps.find(text)
     ]
     found: dict[str, str] = {}
     free = set(ids)

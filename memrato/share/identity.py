@@ -27,10 +27,16 @@ class Identity:
 
     def is_namesake_of(self, other: "Identity") -> bool:
         """Two clones of different remotes are different projects, whatever they are called."""
-        return self.is_called(other.name) and self.name != UNNAMED and not (self.remote and other.remote)
+        return (
+            self.is_called(other.name)
+            and self.name != UNNAMED
+            and not (self.remote and other.remote)
+        )
 
     def is_called(self, name: str) -> bool:
-        return re.sub(r"[\W_]", "", self.name.casefold()) == re.sub(r"[\W_]", "", name.casefold())
+        return re.sub(r"[\W_]", "", self.name.casefold()) == re.sub(
+            r"[\W_]", "", name.casefold()
+        )
 
 
 def of(place: Place) -> Identity:
@@ -40,9 +46,15 @@ def of(place: Place) -> Identity:
         return Identity(name)
     root = place.repository.root
     inside = project.root.relative_to(root).as_posix()
-    first = git.run(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").out.strip()
-    address = remote_urls.address(git.run(root, "config", "remote.origin.url").out.strip())
-    return Identity(name, first and digest(first, inside), address and digest(address, inside))
+    first = git.run(
+        root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"
+    ).out.strip()
+    address = remote_urls.address(
+        git.run(root, "config", "remote.origin.url").out.strip()
+    )
+    return Identity(
+        name, first and digest(first, inside), address and digest(address, inside)
+    )
 
 
 def digest(*parts: str) -> str:

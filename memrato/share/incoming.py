@@ -9,7 +9,15 @@ from typing import Any, Literal
 from memrato.project import Place
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
-from memrato.share import bundle, changes, entry_ids, identity, ledger, machine_state, mailboxes
+from memrato.share import (
+    bundle,
+    changes,
+    entry_ids,
+    identity,
+    ledger,
+    machine_state,
+    mailboxes,
+)
 from memrato.share.bundle import Bundle
 from memrato.share.identity import Identity
 from memrato.system import folders, github
@@ -45,9 +53,16 @@ class Puller:
             )
         if share.changed and share.changed < entry_ids.load(self.place, name).changed:
             raise bundle.Refused(
-                path, f"it is older than the last share from {share.sender}", "Pull a newer one."
+                path,
+                f"it is older than the last share from {share.sender}",
+                "Pull a newer one.",
             )
-        arrival = self._take(share, name, f"{share.sender} (unverified)", folders.abbreviate(path.absolute()))
+        arrival = self._take(
+            share,
+            name,
+            f"{share.sender} (unverified)",
+            folders.abbreviate(path.absolute()),
+        )
         machine_state.update()
         return arrival
 
@@ -62,13 +77,21 @@ class Puller:
                 mailboxes.accept(invitation)
                 accepted.append(invitation.mailbox)
             except github.Failed as error:
-                yield Arrival("refused", f"@{mailboxes.owner(invitation.mailbox)}", problem=str(error))
+                yield Arrival(
+                    "refused",
+                    f"@{mailboxes.owner(invitation.mailbox)}",
+                    problem=str(error),
+                )
         for mailbox in dict.fromkeys([*accepted, *mailboxes.joined()]):
             try:
-                if arrival := self._from_mailbox(mailbox, machine_state.read()["mailboxes"].get(mailbox, {})):
+                if arrival := self._from_mailbox(
+                    mailbox, machine_state.read()["mailboxes"].get(mailbox, {})
+                ):
                     yield arrival
             except (bundle.Refused, github.Failed) as error:
-                yield Arrival("refused", f"@{mailboxes.owner(mailbox)}", problem=str(error))
+                yield Arrival(
+                    "refused", f"@{mailboxes.owner(mailbox)}", problem=str(error)
+                )
 
     def _from_mailbox(self, mailbox: str, known: dict[str, Any]) -> Arrival | None:
         taken = "pulled" in known
@@ -81,12 +104,17 @@ class Puller:
         machine_state.update_mailbox(mailbox, told=listed["sha"])
         share, sender = mailboxes.fetch(mailbox, listed), f"@{mailboxes.owner(mailbox)}"
         # Nobody chose it for this folder, so a name alone must not carry it into a scope or a namesake.
-        if not self._is_for_here(share, mailbox, by_name=not (taken or self.place.scope)):
+        if not self._is_for_here(
+            share, mailbox, by_name=not (taken or self.place.scope)
+        ):
             is_news = not is_foreign and listed["sha"] != known.get("pulled")
             return Arrival("elsewhere", sender, share.project.name) if is_news else None
         arrival = self._take(share, mailbox, sender, mailbox, listed["sha"])
         machine_state.update_mailbox(
-            mailbox, pulled=listed["sha"], state=str(self.place.state), scope=self.place.scope
+            mailbox,
+            pulled=listed["sha"],
+            state=str(self.place.state),
+            scope=self.place.scope,
         )
         return arrival
 
@@ -102,23 +130,37 @@ class Puller:
             or (by_name and self._project.is_namesake_of(share.project))
         )
 
-    def _take(self, share: Bundle, name: str, sender: str, via: str, sha: str = "") -> Arrival:
+    def _take(
+        self, share: Bundle, name: str, sender: str, via: str, sha: str = ""
+    ) -> Arrival:
         """The queue is written first, so after a crash the share is pulled again and nothing is lost."""
         source = f"a share by {sender}"
         with entry_ids.locked(self.place), queue.locked(self.place):
             thread = entry_ids.load(self.place, name)
             entries, retired = share.entries, share.retired
             if not share.origin:
-                entries, retired = thread.follow([(entry.section, entry.text) for entry in entries])
+                entries, retired = thread.follow(
+                    [(entry.section, entry.text) for entry in entries]
+                )
             comparison = changes.Comparison(self.place, thread)
             found = comparison.proposals(entries, retired, self.layer)
-            fresh = intake.submit(self.place, [replace(proposal, source=source) for proposal in found])
+            fresh = intake.submit(
+                self.place, [replace(proposal, source=source) for proposal in found]
+            )
             for entry in entries:
-                thread.tracks.setdefault(entry.id, entry_ids.Track([], ours=comparison.is_ours(entry.text)))
+                thread.tracks.setdefault(
+                    entry.id, entry_ids.Track([], ours=comparison.is_ours(entry.text))
+                )
             thread.note(entries, retired)
-            outdated = changes.outdated([p for p in queue.pending(self.place) if p.source == source], thread)
+            outdated = changes.outdated(
+                [p for p in queue.pending(self.place) if p.source == source], thread
+            )
             if outdated:
                 queue.remove(self.place, outdated)
-            entry_ids.save(self.place, name, replace(thread, changed=share.changed, seen=sha))
-        ledger.record(self.place, ledger.Trade("received", sender, via, len(entries), len(fresh)))
+            entry_ids.save(
+                self.place, name, replace(thread, changed=share.changed, seen=sha)
+            )
+        ledger.record(
+            self.place, ledger.Trade("received", sender, via, len(entries), len(fresh))
+        )
         return Arrival("pulled", sender, share.project.name, fresh, len(outdated))

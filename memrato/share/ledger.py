@@ -27,7 +27,13 @@ def record(place: Place, trade: Trade) -> None:
 def trades(place: Place) -> list[Trade]:
     names = [each.name for each in fields(Trade)]
     lines = jsonfiles.records(
-        _file(place), direction=str, who=str, via=str, entries=int, proposals=int, at=str
+        _file(place),
+        direction=str,
+        who=str,
+        via=str,
+        entries=int,
+        proposals=int,
+        at=str,
     )
     return [Trade(*(line[name] for name in names)) for line in lines]
 

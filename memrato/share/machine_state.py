@@ -17,8 +17,12 @@ def was_used() -> bool:
 def read() -> dict[str, Any]:
     """`mailboxes` holds for each the share last `told` and last `pulled`, and the project that took it."""
     records = {"v": 1, "contacts": [], "mailboxes": {}, **jsonfiles.read(_file())}
-    if not jsonfiles.has_shape(records, contacts=list, mailboxes=dict, checked=float | int | None):
-        raise MemratoError(f"{_file()} is damaged. Copy out any contact you need, and delete it.")
+    if not jsonfiles.has_shape(
+        records, contacts=list, mailboxes=dict, checked=float | int | None
+    ):
+        raise MemratoError(
+            f"{_file()} is damaged. Copy out any contact you need, and delete it."
+        )
     return records
 
 

@@ -55,7 +55,9 @@ def signed_in(timeout: float = 30) -> Account:
 def account(handle: str) -> Account:
     user = _find(f"users/{handle}")
     if not user or user.get("type") == "Organization":
-        raise MemratoError(f"GitHub has no person with the handle {handle}. Check its spelling.")
+        raise MemratoError(
+            f"GitHub has no person with the handle {handle}. Check its spelling."
+        )
     return Account(user["login"], user.get("name") or "")
 
 
@@ -64,22 +66,47 @@ def exists(mailbox: str) -> bool:
     if not (repository := _find(f"repos/{mailbox}")):
         return False
     if repository["private"] is not True:
-        raise MemratoError(f"{mailbox} is not private, so nothing was sent. Make it private, or delete it.")
+        raise MemratoError(
+            f"{mailbox} is not private, so nothing was sent. Make it private, or delete it."
+        )
     if repository["full_name"].lower() != mailbox.lower():
-        raise MemratoError(f"{mailbox} has moved to {repository['full_name']}. Move it back, or delete it.")
+        raise MemratoError(
+            f"{mailbox} has moved to {repository['full_name']}. Move it back, or delete it."
+        )
     return True
 
 
 def deposit(mailbox: str, payload: str) -> None:
     if not exists(mailbox):
-        github.run(Path.home(), "repo", "create", mailbox, "--private", "--disable-issues", "--disable-wiki")
+        github.run(
+            Path.home(),
+            "repo",
+            "create",
+            mailbox,
+            "--private",
+            "--disable-issues",
+            "--disable-wiki",
+        )
         exists(mailbox)
     data, earlier = payload.encode(), latest(mailbox)
-    if earlier and earlier["sha"] == hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest():
+    if (
+        earlier
+        and earlier["sha"]
+        == hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+    ):
         return
     content = base64.b64encode(data).decode()
-    body = {"message": "Share", "content": content, "author": _NOBODY, "committer": _NOBODY}
-    _api("PUT", f"repos/{mailbox}/contents/{_FILE}", body | ({"sha": earlier["sha"]} if earlier else {}))
+    body = {
+        "message": "Share",
+        "content": content,
+        "author": _NOBODY,
+        "committer": _NOBODY,
+    }
+    _api(
+        "PUT",
+        f"repos/{mailbox}/contents/{_FILE}",
+        body | ({"sha": earlier["sha"]} if earlier else {}),
+    )
 
 
 def invite(mailbox: str, handle: str) -> bool:
@@ -113,7 +140,14 @@ def joined() -> list[str]:
 def latest(mailbox: str) -> dict[str, Any] | None:
     """The share's `sha`, `type` and `size`, without its content."""
     # Asked for by name, a symlink would be answered with its target.
-    return next((each for each in _find(f"repos/{mailbox}/contents") or [] if each["name"] == _FILE), None)
+    return next(
+        (
+            each
+            for each in _find(f"repos/{mailbox}/contents") or []
+            if each["name"] == _FILE
+        ),
+        None,
+    )
 
 
 def fetch(mailbox: str, listed: dict[str, Any]) -> bundle.Bundle:
@@ -121,7 +155,9 @@ def fetch(mailbox: str, listed: dict[str, Any]) -> bundle.Bundle:
     if listed["type"] != "file":
         raise bundle.Refused(label, f"it is a {listed['type']}, not a file")
     bundle.check_size(listed["size"], label)
-    data = base64.b64decode(_api("GET", f"repos/{mailbox}/git/blobs/{listed['sha']}")["content"])
+    data = base64.b64decode(
+        _api("GET", f"repos/{mailbox}/git/blobs/{listed['sha']}")["content"]
+    )
     try:
         share = bundle.parse(data.decode(), label)
     except UnicodeDecodeError as error:
@@ -133,7 +169,9 @@ def fetch(mailbox: str, listed: dict[str, Any]) -> bundle.Bundle:
 
 def _is_mailbox(repository: dict[str, Any]) -> bool:
     personal = repository["owner"]["type"] == "User"
-    return bool(personal and repository["private"] and _NAME.fullmatch(repository["full_name"]))
+    return bool(
+        personal and repository["private"] and _NAME.fullmatch(repository["full_name"])
+    )
 
 
 def _pages(endpoint: str) -> Iterator[dict[str, Any]]:
@@ -154,9 +192,20 @@ def _find(endpoint: str) -> Any:
 
 
 def _api(method: str, endpoint: str, body: object = None, timeout: float = 30) -> Any:
-    arguments = ["api", endpoint, "--method", method, *(["--input", "-"] if body else [])]
+    arguments = [
+        "api",
+        endpoint,
+        "--method",
+        method,
+        *(["--input", "-"] if body else []),
+    ]
     try:
-        reply = github.run(Path.home(), *arguments, stdin=json.dumps(body) if body else "", timeout=timeout)
+        reply = github.run(
+            Path.home(),
+            *arguments,
+            stdin=json.dumps(body) if body else "",
+            timeout=timeout,
+        )
         return json.loads(reply) if reply else None
     except github.Failed as error:
         if "HTTP 403" not in error.result.err:
@@ -164,4 +213,6 @@ def _api(method: str, endpoint: str, body: object = None, timeout: float = 30) -
         remedy = "If that is no rate limit, run `gh auth refresh --scopes repo`. `--file` needs no GitHub."
         raise github.Failed(f"{error}. {remedy}", error.result) from error
     except json.JSONDecodeError as error:
-        raise github.Unavailable(f"GitHub's answer to {endpoint} is not JSON. Try again later.") from error
+        raise github.Unavailable(
+            f"GitHub's answer to {endpoint} is not JSON. Try again later."
+        ) from error

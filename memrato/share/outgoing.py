@@ -51,32 +51,49 @@ def file_sender(signature: str | None) -> Account:
     """The name that the person chose, now or before, or else their GitHub handle, or else none."""
     pattern = schemas.load("share-bundle")["properties"]["from"]["pattern"]
     if signature is not None and not re.fullmatch(pattern, signature):
-        raise MemratoError(f"Cannot sign as {signature!r}. Use up to 39 letters, digits, spaces and hyphens.")
+        raise MemratoError(
+            f"Cannot sign as {signature!r}. Use up to 39 letters, digits, spaces and hyphens."
+        )
     account = Account("", "")
     with contextlib.suppress(github.Unavailable):
         account = mailboxes.signed_in(timeout=5)
-    return replace(account, handle=signature or machine_state.read().get("signature") or account.handle)
+    return replace(
+        account,
+        handle=signature or machine_state.read().get("signature") or account.handle,
+    )
 
 
 def prepare(place: Place, sender: Account) -> Draft:
     project = identity.of(place)
     signs = personal_info.of(place, sender.name)
-    parts = [privacy_filter.strip(layer, signs) for layer in shared_layers.own_layers(place)]
+    parts = [
+        privacy_filter.strip(layer, signs) for layer in shared_layers.own_layers(place)
+    ]
     thread = entry_ids.load(place, entry_ids.OUTGOING)
     entries, retired = thread.follow(
         [entry for part in parts for entry in part.public],
         [text for part in parts for text in part.everything],
     )
     project = replace(
-        project, name=identity.UNNAMED if signs.found_in(project.name) else one_line(project.name)
+        project,
+        name=identity.UNNAMED
+        if signs.found_in(project.name)
+        else one_line(project.name),
     )
     share = Bundle(
-        sender.handle or f"teammate-{thread.origin[:4]}", thread.origin, project, "", entries, retired
+        sender.handle or f"teammate-{thread.origin[:4]}",
+        thread.origin,
+        project,
+        "",
+        entries,
+        retired,
     )
     # An unchanged share keeps its time, so that sending it again tells nobody of news.
     if thread.seen != (content := identity.digest(bundle.render(share))):
         thread.seen = content
-        thread.changed = clock.now().astimezone(timezone.utc).isoformat(timespec="milliseconds")
+        thread.changed = (
+            clock.now().astimezone(timezone.utc).isoformat(timespec="milliseconds")
+        )
     deleted = sum(not thread.tracks[id_].retired for id_ in retired)
     thread.note(entries, retired)
     share = replace(share, changed=thread.changed)
@@ -87,14 +104,25 @@ def prepare(place: Place, sender: Account) -> Draft:
             "Mark some sections `<!-- private -->`."
         )
     local = len(entries) - len({comparable(text) for _, text in parts[0].public})
-    return Draft(share, payload, [each for part in parts for each in part.withheld], local, deleted, thread)
+    return Draft(
+        share,
+        payload,
+        [each for part in parts for each in part.withheld],
+        local,
+        deleted,
+        thread,
+    )
 
 
 def recipient(draft: Draft, who: str) -> Recipient:
     account = mailboxes.account(contacts.handle_for(who))
     if account.handle.lower() == draft.bundle.sender.lower():
-        raise MemratoError(f"@{account.handle} is you. To reach another machine of yours, use --file.")
-    mailbox = mailboxes.name_for(draft.bundle.sender, draft.bundle.origin, account.handle)
+        raise MemratoError(
+            f"@{account.handle} is you. To reach another machine of yours, use --file."
+        )
+    mailbox = mailboxes.name_for(
+        draft.bundle.sender, draft.bundle.origin, account.handle
+    )
     mailboxes.exists(mailbox)
     return Recipient(account, mailbox)
 
@@ -104,15 +132,24 @@ def send(place: Place, draft: Draft, to: Recipient) -> bool:
     _remember(place, draft)
     mailboxes.deposit(to.mailbox, draft.payload)
     invited = mailboxes.invite(to.mailbox, to.account.handle)
-    ledger.record(place, ledger.Trade("sent", f"@{to.account.handle}", to.mailbox, len(draft.bundle.entries)))
+    ledger.record(
+        place,
+        ledger.Trade(
+            "sent", f"@{to.account.handle}", to.mailbox, len(draft.bundle.entries)
+        ),
+    )
     return invited
 
 
 def check_destination(path: Path) -> None:
     if path.is_symlink():
         raise MemratoError(f"{path} is a symlink. Name a real file.")
-    if path.exists() and not (path.is_file() and (not path.stat().st_size or bundle.is_bundle(path))):
-        raise MemratoError(f"{path} exists and is not a share, so it is left alone. Name another file.")
+    if path.exists() and not (
+        path.is_file() and (not path.stat().st_size or bundle.is_bundle(path))
+    ):
+        raise MemratoError(
+            f"{path} exists and is not a share, so it is left alone. Name another file."
+        )
 
 
 def write(place: Place, draft: Draft, path: Path | None, signature: str | None) -> None:

@@ -16,7 +16,9 @@ from memrato.text.terms import STOP_WORDS
 CREDENTIAL = "a credential"
 
 # `git@host:path` and `logo@2x.png` are no addresses.
-_EMAIL = re.compile(r"(?<=[\w+-])(?<!(?<![\w.+-])git)@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2}")
+_EMAIL = re.compile(
+    r"(?<=[\w+-])(?<!(?<![\w.+-])git)@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2}"
+)
 _ANY_HOME = r"(?<![\w.~])(?P<drive>[A-Za-z]:|/mnt/[a-z]|/[a-z]|/var|/usr)?[/\\]{1,2}(?:Users|home)[/\\]{1,2}"
 _ACCOUNT = r"(?P<account>[\w.'-]+(?: [A-Z][\w.'-]*){1,2}(?=[/\\])|[\w.-]*\w)"
 # These name nobody, and on a server or in a container `~` would be another folder.
@@ -42,12 +44,21 @@ _SHORTEST_INFIX = 4
 class Telltales:
     def __init__(self, names: Iterable[str], denylist: Iterable[str]) -> None:
         names = [_plain(name) for name in names]
-        parts = {part.casefold() for name in names for part in re.findall(r"[^\W\d_]{2,}", name)}
+        parts = {
+            part.casefold()
+            for name in names
+            for part in re.findall(r"[^\W\d_]{2,}", name)
+        }
         spellings = [_spelling(name) for name in names if " " in name]
-        spellings += [f"(?-i:{part.title()})" if part in _ORDINARY else part for part in sorted(parts)]
+        spellings += [
+            f"(?-i:{part.title()})" if part in _ORDINARY else part
+            for part in sorted(parts)
+        ]
         self._names = _any_of(map(_whole_word, spellings))
         self._terms = _any_of(
-            _spelling(term) if len(term) >= _SHORTEST_INFIX else _whole_word(_spelling(term))
+            _spelling(term)
+            if len(term) >= _SHORTEST_INFIX
+            else _whole_word(_spelling(term))
             for term in filter(None, map(_plain, denylist))
         )
 
@@ -65,32 +76,49 @@ class Telltales:
 
 def of(place: Place, profile_name: str) -> Telltales:
     """The person's name is whatever git, their GitHub profile or their personal memory says it is."""
-    listed = git.run(place.folder, "config", "--get-regexp", r"^(user|author|committer)\.name$").out
+    listed = git.run(
+        place.folder, "config", "--get-regexp", r"^(user|author|committer)\.name$"
+    ).out
     names = [line.partition(" ")[2] for line in listed.splitlines()]
-    names += [profile_name, *(os.environ.get(f"GIT_{role}_NAME", "") for role in ("AUTHOR", "COMMITTER"))]
-    personal = [layer for layer in layers.injected(place) if layer.name not in ("project", "local")]
+    names += [
+        profile_name,
+        *(os.environ.get(f"GIT_{role}_NAME", "") for role in ("AUTHOR", "COMMITTER")),
+    ]
+    personal = [
+        layer
+        for layer in layers.injected(place)
+        if layer.name not in ("project", "local")
+    ]
     for block in (block for layer in personal for block in layer.read().blocks):
         # In front matter, `name` is the note's.
-        if block.kind != "front matter" and (stated := _STATED_NAME.match(block.text.lstrip("*_"))):
+        if block.kind != "front matter" and (
+            stated := _STATED_NAME.match(block.text.lstrip("*_"))
+        ):
             names.append(stated[1])
     return Telltales(names, place.config["share.denylist"])
 
 
 def without_homes(text: str) -> str:
     """With `~` for this person's home folder, and for anyone else's."""
-    for home in sorted({Path.home(), Path.home().resolve()}, key=lambda path: -len(str(path))):
+    for home in sorted(
+        {Path.home(), Path.home().resolve()}, key=lambda path: -len(str(path))
+    ):
         if home.name:
             # `/root` is also the end of other paths.
             start = r"(?<![\w.~])" if len(home.parts) == 2 else ""
             text = re.sub(rf"{start}{re.escape(str(home))}(?![\w-]|\.\w)", "~", text)
-    return re.sub(_ANY_HOME + _ACCOUNT, lambda path: "~" if _is_a_home(path) else path[0], text)
+    return re.sub(
+        _ANY_HOME + _ACCOUNT, lambda path: "~" if _is_a_home(path) else path[0], text
+    )
 
 
 def _is_a_home(path: re.Match[str]) -> bool:
     """`/home/feed` may be a web route. In doubt it is a person's folder."""
     if path["account"].lower() in _SHARED_ACCOUNTS.split():
         return False
-    before = path.string[max(path.start() - _NEARBY, 0) : path.start()].rpartition("\n")[2]
+    before = path.string[max(path.start() - _NEARBY, 0) : path.start()].rpartition(
+        "\n"
+    )[2]
     after = path.string[path.end() : path.end() + _NEARBY].partition("\n")[0]
     if path["drive"] or after.startswith(("/.", "\\")):
         return True

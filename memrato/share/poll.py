@@ -44,17 +44,25 @@ def _news() -> Iterator[tuple[str, Path | None]]:
     from memrato.share import mailboxes
 
     known = machine_state.read()["mailboxes"]
-    invited = {invitation.mailbox: invitation.id for invitation in mailboxes.invitations()}
+    invited = {
+        invitation.mailbox: invitation.id for invitation in mailboxes.invitations()
+    }
     for mailbox, number in invited.items():
         if mailbox not in known:
             yield _message(mailboxes.owner(mailbox), f"invitation {number}"), None
             machine_state.update_mailbox(mailbox, told=_INVITED)
     for mailbox in mailboxes.joined():
         record = known.get(mailbox, {})
-        if not (listed := mailboxes.latest(mailbox)) or listed["sha"] == record.get("told"):
+        if not (listed := mailboxes.latest(mailbox)) or listed["sha"] == record.get(
+            "told"
+        ):
             continue
         if record.get("told") != _INVITED:
-            state = Path(record["state"]) if "state" in record and Path(record["state"]).is_dir() else None
+            state = (
+                Path(record["state"])
+                if "state" in record and Path(record["state"]).is_dir()
+                else None
+            )
             yield _message(mailboxes.owner(mailbox), listed["sha"][:7]), state
         machine_state.update_mailbox(mailbox, told=listed["sha"])
 

@@ -17,8 +17,12 @@ from memrato.text.strings import visible
 
 _MARKER = r"<!--+\s*(?:\w+[:,;]\s*|(?:begin|start|keep)[ -]){0,3}private\b"
 _WHOLE_MARKER = _MARKER + r"[^>\n]*>"
-_OPENER = re.compile(r"(?i)<!-- *(?:(?:knit|begin|start)[: -]*private|private[: -]*(?:begin|start)) *-->")
-_CLOSER = re.compile(r"(?i)<!-- *(?:(?:/ *|end[: -]*)(?:knit:)?private|private[: -]*end) *-->")
+_OPENER = re.compile(
+    r"(?i)<!-- *(?:(?:knit|begin|start)[: -]*private|private[: -]*(?:begin|start)) *-->"
+)
+_CLOSER = re.compile(
+    r"(?i)<!-- *(?:(?:/ *|end[: -]*)(?:knit:)?private|private[: -]*end) *-->"
+)
 _TAG = re.compile(r"(?i)</?private[^<>]*>")
 _MARKED = "marked private"
 
@@ -42,27 +46,40 @@ class Stripped:
 def strip(layer: Layer, telltales: Telltales) -> Stripped:
     document = Document(without_homes(visible(layer.read().text)))
     if document.disputed:
-        raise MemratoError(f"{layer.label}:{document.disputed[0] + 1} has conflict markers. Resolve them.")
+        raise MemratoError(
+            f"{layer.label}:{document.disputed[0] + 1} has conflict markers. Resolve them."
+        )
     reasons = dict(_withheld_blocks(document, telltales))
     lines = list(document.lines)
     for block in reasons:
         lines[block.start : block.end] = ["\n"] * (block.end - block.start)
-    withheld = [Withheld(layer.label, block.start + 1, why) for block, why in reasons.items() if block.text]
+    withheld = [
+        Withheld(layer.label, block.start + 1, why)
+        for block, why in reasons.items()
+        if block.text
+    ]
     public = []
     for statement in facts(Document("".join(lines))):
         entry = Proposal("add", statement.section, statement.text).cleaned()
         # Joining lines and dropping comments can put together what no block held in one piece.
         reason = telltales.found_in(entry.section) or telltales.found_in(statement.text)
         if reason or not 0 < len(entry.text) <= MAX_TEXT:
-            withheld.append(Withheld(layer.label, statement.line, reason or "too long for an entry"))
+            withheld.append(
+                Withheld(layer.label, statement.line, reason or "too long for an entry")
+            )
         else:
             public.append((entry.section, entry.text))
-    texts = [statement.text or document.lines[statement.line - 1] for statement in facts(document)]
+    texts = [
+        statement.text or document.lines[statement.line - 1]
+        for statement in facts(document)
+    ]
     everything = [entry_text(_TAG.sub("", text)) for text in texts]
     return Stripped(public, everything, sorted(withheld, key=lambda each: each.line))
 
 
-def _withheld_blocks(document: Document, telltales: Telltales) -> Iterator[tuple[Block, str]]:
+def _withheld_blocks(
+    document: Document, telltales: Telltales
+) -> Iterator[tuple[Block, str]]:
     lines = [line.rstrip("\n") for line in document.lines]
     remains = _outside_private_blocks(lines)
     marked = {n for n, line in enumerate(lines) if line.strip() and remains[n] != line}
@@ -72,7 +89,9 @@ def _withheld_blocks(document: Document, telltales: Telltales) -> Iterator[tuple
     lead_in = previous = None
     for block in document.blocks:
         span = range(block.start, block.end)
-        explains = previous in gone and (block.kind == "code" or REASON.match(block.text))
+        explains = previous in gone and (
+            block.kind == "code" or REASON.match(block.text)
+        )
         if block.level or (block.kind == "text" and block.text):
             lead_in = None
         if not marked.isdisjoint(span) or re.search(_MARKER, block.raw, re.IGNORECASE):
@@ -99,7 +118,9 @@ def _outside_private_blocks(lines: list[str]) -> list[str]:
     """What is left of each line. Numbering them lets us see which lines a span has taken."""
     tagged = _with_tags("\n".join(lines)).split("\n")
     numbered = "\n".join(f"{number} {line}" for number, line in enumerate(tagged))
-    left = dict(line.split(" ", 1) for line in remove_private_spans(numbered).split("\n"))
+    left = dict(
+        line.split(" ", 1) for line in remove_private_spans(numbered).split("\n")
+    )
     return [left.get(str(number), "") for number in range(len(lines))]
 
 
@@ -115,16 +136,26 @@ def _with_tags(text: str) -> str:
 
 def _beside_markers(blocks: list[Block], enclosed: set[int]) -> set[int]:
     """A marker that starts a line may mean the block after it, or the one that it touches above."""
-    markers = [n for n, block in enumerate(blocks) if re.match(rf"(?i)\s*{_MARKER}", block.raw)]
+    markers = [
+        n for n, block in enumerate(blocks) if re.match(rf"(?i)\s*{_MARKER}", block.raw)
+    ]
     # With as many closers as markers, those that open a private block mean nothing else.
-    are_paired = len(markers) <= sum(bool(_CLOSER.search(block.raw)) for block in blocks)
+    are_paired = len(markers) <= sum(
+        bool(_CLOSER.search(block.raw)) for block in blocks
+    )
     found = set()
     for index in markers:
         block = blocks[index]
-        if block.start in enclosed and (are_paired or _OPENER.search(block.raw) or _CLOSER.search(block.raw)):
+        if block.start in enclosed and (
+            are_paired or _OPENER.search(block.raw) or _CLOSER.search(block.raw)
+        ):
             continue
         found |= {after.start for after in blocks[index + 1 : index + 2]}
-        found |= {above.start for above in blocks[index - 1 : index] if above.end == block.start}
+        found |= {
+            above.start
+            for above in blocks[index - 1 : index]
+            if above.end == block.start
+        }
     return found
 
 
@@ -133,5 +164,7 @@ def _lines_with_secrets(text: str) -> set[int]:
     return {
         line
         for secret in find_secrets(text)
-        for line in range(text.count("\n", 0, secret.start), text.count("\n", 0, secret.end - 1) + 1)
+        for line in range(
+            text.count("\n", 0, secret.start), text.count("\n", 0, secret.end - 1) + 1
+        )
     }

@@ -41,12 +41,19 @@ def _on_their_way(place: Place) -> dict[str, Any]:
         box, items = outbox.Outbox([]), []
     return {
         "outgoing": [{"stage": item.stage, **asdict(item.change)} for item in items],
-        "pull_request": _described(box.request) if box.request and box.request.pushed else None,
+        "pull_request": _described(box.request)
+        if box.request and box.request.pushed
+        else None,
     }
 
 
 def _described(request: outbox.Request) -> dict[str, str]:
-    return {"remote": request.remote, "branch": request.branch, "pushed": request.pushed, "url": request.url}
+    return {
+        "remote": request.remote,
+        "branch": request.branch,
+        "pushed": request.pushed,
+        "url": request.url,
+    }
 
 
 def _has_arrived(place: Place, item: outbox.Item) -> bool:

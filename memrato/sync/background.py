@@ -10,7 +10,8 @@ def sync_if_due() -> None:
     due = [
         store
         for store in targets.with_remote(settings)
-        if targets.was_asked_for(store) and targets.is_due(store, settings["sync.pull_seconds"])
+        if targets.was_asked_for(store)
+        and targets.is_due(store, settings["sync.pull_seconds"])
     ]
     # With a broken config we cannot know which folders belong to a scope.
     if due and not settings.problems_outside_home:

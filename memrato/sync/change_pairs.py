@@ -9,7 +9,16 @@ from memrato.sync.clone import Clone
 from memrato.sync.trees import Version
 
 # These have a meaning of their own. When the last note leaves the inbox, the inbox has not been renamed.
-_STANDING_FOLDERS = ("inbox", "daily", "projects", "areas", "resources", "archive", "archives", "conflicts")
+_STANDING_FOLDERS = (
+    "inbox",
+    "daily",
+    "projects",
+    "areas",
+    "resources",
+    "archive",
+    "archives",
+    "conflicts",
+)
 
 
 class Meeting(NamedTuple):
@@ -37,7 +46,9 @@ class Side:
 
     def is_in_the_way(self, path: str) -> bool:
         """Whether this side has made a folder of that path, or a file of a folder above it."""
-        return path in self._folders or any(folder in self.new for folder in _folders(path))
+        return path in self._folders or any(
+            folder in self.new for folder in _folders(path)
+        )
 
     def in_renamed_folder(self, path: str) -> str:
         """Where a file that the other side added belongs."""
@@ -58,13 +69,23 @@ def across_renames(clone: Clone, ours: Side, theirs: Side) -> list[Meeting]:
         moves = ((ours, mine), (theirs, other))
         if all(_can_move(clone, side, version.path, name) for side, version in moves):
             meetings.append(Meeting(name, ours.old[old], mine, other))
-    met = {version.path for meeting in meetings for version in (meeting.ours, meeting.theirs) if version}
+    met = {
+        version.path
+        for meeting in meetings
+        for version in (meeting.ours, meeting.theirs)
+        if version
+    }
     for side, other_side in ((ours, theirs), (theirs, ours)):
         for path, version in side.new.items():
             name = other_side.in_renamed_folder(path)
             is_new = path not in side.old and path not in met and version.blob.is_file
             is_free = name not in other_side.new and not other_side.is_in_the_way(name)
-            if name != path and is_new and is_free and _can_move(clone, side, path, name):
+            if (
+                name != path
+                and is_new
+                and is_free
+                and _can_move(clone, side, path, name)
+            ):
                 mine, other = (version, None) if side is ours else (None, version)
                 meetings.append(Meeting(name, None, mine, other))
     return meetings
@@ -74,10 +95,16 @@ def _can_move(clone: Clone, side: Side, path: str, name: str) -> bool:
     if path == name:
         return True
     is_free = name not in side.new and not side.is_in_the_way(name)
-    return is_free and side.new[path].blob.is_file and renames.keeps_filter(clone, path, name)
+    return (
+        is_free
+        and side.new[path].blob.is_file
+        and renames.keeps_filter(clone, path, name)
+    )
 
 
-def _renamed_folders(clone: Clone, base: str, commit: str, renamed: dict[str, str]) -> dict[str, str]:
+def _renamed_folders(
+    clone: Clone, base: str, commit: str, renamed: dict[str, str]
+) -> dict[str, str]:
     """Each folder that is gone, with the new folder to which most of its files went under their old names."""
     if not renamed:
         return {}
@@ -93,7 +120,12 @@ def _renamed_folders(clone: Clone, base: str, commit: str, renamed: dict[str, st
     folders = {}
     for folder, targets in votes.items():
         [(target, count)] = targets.most_common(1)
-        is_renamed = folder not in after and target and target not in before and 2 * count > targets.total()
+        is_renamed = (
+            folder not in after
+            and target
+            and target not in before
+            and 2 * count > targets.total()
+        )
         if is_renamed and folder.lower() not in _STANDING_FOLDERS:
             folders[folder] = target
     return folders

@@ -11,7 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.errors import MemratoError
-from memrato.sync import code_checkouts, collisions, exclusions, renames, trees, work_tree
+from memrato.sync import (
+    code_checkouts,
+    collisions,
+    exclusions,
+    renames,
+    trees,
+    work_tree,
+)
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.sync.trees import Blob, Change
@@ -35,10 +42,25 @@ def advance(clone: Clone, old: str, new: str) -> int:
     code_checkouts.check_incoming(clone, [change.path for change in changes])
     stage = clone.state / "incoming" / os.urandom(8).hex()
     new_rules = any(trees.is_attributes(change.path) for change in changes)
-    _unpack(clone, old, [change.path for change in changes if change.old], stage / "old", own_rules=False)
-    _unpack(clone, new, [change.path for change in changes if change.new], stage / "new", own_rules=new_rules)
+    _unpack(
+        clone,
+        old,
+        [change.path for change in changes if change.old],
+        stage / "old",
+        own_rules=False,
+    )
+    _unpack(
+        clone,
+        new,
+        [change.path for change in changes if change.new],
+        stage / "new",
+        own_rules=new_rules,
+    )
     routes = _routes(clone, changes, stage)
-    jsonfiles.write(_plan(clone), {"v": 2, "old": old, "new": new, "stage": stage.name, "routes": routes})
+    jsonfiles.write(
+        _plan(clone),
+        {"v": 2, "old": old, "new": new, "stage": stage.name, "routes": routes},
+    )
     _carry_out(clone, changes, stage, routes)
     clone.move_head(old, new)
     _tidy(clone)
@@ -82,24 +104,41 @@ def _if_file(blob: Blob | None) -> Blob | None:
     return blob if blob and blob.is_file else None
 
 
-def _unpack(clone: Clone, commit: str, paths: list[str], folder: Path, *, own_rules: bool) -> None:
+def _unpack(
+    clone: Clone, commit: str, paths: list[str], folder: Path, *, own_rules: bool
+) -> None:
     """With `own_rules`, the commit's `.gitattributes` say what is to be decrypted, and not those on disk."""
     env = trees.new_index(clone, commit)
     if own_rules:
         folder.mkdir(parents=True)
         env["GIT_WORK_TREE"] = str(folder)
-    clone.output("checkout-index", f"--prefix={folder}/", "-z", "--stdin", stdin=trees.listed(paths), env=env)
+    clone.output(
+        "checkout-index",
+        f"--prefix={folder}/",
+        "-z",
+        "--stdin",
+        stdin=trees.listed(paths),
+        env=env,
+    )
 
 
 def _routes(clone: Clone, changes: list[Change], stage: Path) -> dict[str, _Route]:
     """By the file's name in the new commit."""
-    edited = [change for change in changes if change.old and not _is_as_committed(clone, change.path, stage)]
+    edited = [
+        change
+        for change in changes
+        if change.old and not _is_as_committed(clone, change.path, stage)
+    ]
     if not edited:
         return {}
     here = work_tree.renamed(clone, work_tree.status(clone).changed)
     there = renames.pair(
-        _fingerprints(stage / "old", [change.path for change in changes if not change.new]),
-        _fingerprints(stage / "new", [change.path for change in changes if not change.old]),
+        _fingerprints(
+            stage / "old", [change.path for change in changes if not change.new]
+        ),
+        _fingerprints(
+            stage / "new", [change.path for change in changes if not change.old]
+        ),
     )
     routes = {}
     for name, _, new in edited:
@@ -113,7 +152,9 @@ def _routes(clone: Clone, changes: list[Change], stage: Path) -> dict[str, _Rout
 
 def _is_as_committed(clone: Clone, name: str, stage: Path) -> bool:
     path = clone.folder / name
-    return path.is_file() and _is_same(path.read_bytes(), (stage / "old" / name).read_bytes())
+    return path.is_file() and _is_same(
+        path.read_bytes(), (stage / "old" / name).read_bytes()
+    )
 
 
 def _fingerprints(folder: Path, names: list[str]) -> dict[str, renames.Fingerprint]:
@@ -125,7 +166,9 @@ def _can_move(clone: Clone, source: str, target: str) -> bool:
         return False
     if not _is_free_for(clone.folder / source, clone.folder / target):
         return False
-    return renames.keeps_filter(clone, source, target) and not collisions.stays_by_name(clone, source)
+    return renames.keeps_filter(clone, source, target) and not collisions.stays_by_name(
+        clone, source
+    )
 
 
 def _is_free_for(source: Path, target: Path) -> bool:
@@ -133,7 +176,9 @@ def _is_free_for(source: Path, target: Path) -> bool:
     return source.is_file() and (not target.exists() or target.samefile(source))
 
 
-def _carry_out(clone: Clone, changes: list[Change], stage: Path, routes: dict[str, _Route]) -> None:
+def _carry_out(
+    clone: Clone, changes: list[Change], stage: Path, routes: dict[str, _Route]
+) -> None:
     for name, route in routes.items():
         source, target = clone.folder / route.source, clone.folder / route.target
         if (stage / "new" / name).exists() and _is_free_for(source, target):
@@ -144,13 +189,20 @@ def _carry_out(clone: Clone, changes: list[Change], stage: Path, routes: dict[st
     for change in sorted(changes, key=lambda change: bool(change.new)):
         route = routes.get(change.path, _Route(change.path, change.path, change.path))
         old, new = stage / "old" / route.committed, stage / "new" / change.path
-        if work_tree.is_linked(clone, route.target) or (change.path in moved and not change.new):
+        if work_tree.is_linked(clone, route.target) or (
+            change.path in moved and not change.new
+        ):
             continue
         if not change.new:
             _delete(clone, change.path, old)
         elif new.exists():
             has_old = change.old or change.path in routes
-            _place(clone, change._replace(path=route.target), old.read_bytes() if has_old else None, new)
+            _place(
+                clone,
+                change._replace(path=route.target),
+                old.read_bytes() if has_old else None,
+                new,
+            )
 
 
 def _delete(clone: Clone, name: str, old: Path) -> None:
@@ -188,7 +240,9 @@ def _place(clone: Clone, change: Change, old: bytes | None, new: Path) -> None:
     with path.open("rb") as replaced:
         while True:
             current = path.read_bytes()
-            unedited = _is_same(current, theirs) or (old is not None and _is_same(current, old))
+            unedited = _is_same(current, theirs) or (
+                old is not None and _is_same(current, old)
+            )
             if not unedited:
                 draft.write_bytes(_with_edit(clone, change.path, old, current, theirs))
                 shutil.copymode(new, draft)
@@ -212,13 +266,17 @@ def _make_room(path: Path) -> None:
         ) from error
 
 
-def _with_edit(clone: Clone, name: str, old: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+def _with_edit(
+    clone: Clone, name: str, old: bytes | None, ours: bytes, theirs: bytes
+) -> bytes:
     """For a file that has private spans, is held back, or was edited since the commit a moment ago."""
     note = SplitNote(name, ours, published=(old or b"") + theirs)
     unedited = _is_same(note.public, old or b"") or _is_same(note.public, theirs)
     if old is not None and not unedited:
         merged, clean = collisions.merge(clone, name, old, ours, theirs)
-        loses_mark = exclusions.is_marked_local(ours) and not exclusions.is_marked_local(merged)
+        loses_mark = exclusions.is_marked_local(
+            ours
+        ) and not exclusions.is_marked_local(merged)
         if clean and not loses_mark:
             return merged
     with_spans = note.around(theirs)

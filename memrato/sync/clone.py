@@ -18,7 +18,13 @@ from memrato.system.locks import Lock
 
 STATE = "memrato-sync"
 A_PROJECT = "is a project's repository, which memrato never commits to or pulls"
-_LOCAL_LOCKS = ("index.lock", "HEAD.lock", "ORIG_HEAD.lock", "config.lock", "refs/heads/**/*.lock")
+_LOCAL_LOCKS = (
+    "index.lock",
+    "HEAD.lock",
+    "ORIG_HEAD.lock",
+    "config.lock",
+    "refs/heads/**/*.lock",
+)
 _REMOTE_LOCKS = ("packed-refs.lock", "refs/remotes/**/*.lock")
 _ORPHAN_SECONDS = 2
 
@@ -34,27 +40,50 @@ class Clone:
         self.scratch = self.state / "scratch"
 
     def run(
-        self, *arguments: str, stdin: str = "", timeout: float = 120, terminal: bool = False
+        self,
+        *arguments: str,
+        stdin: str = "",
+        timeout: float = 120,
+        terminal: bool = False,
     ) -> process.Result:
         env = self._environment()
-        return git.run(self.folder, *arguments, stdin=stdin, timeout=timeout, env=env, terminal=terminal)
+        return git.run(
+            self.folder,
+            *arguments,
+            stdin=stdin,
+            timeout=timeout,
+            env=env,
+            terminal=terminal,
+        )
 
-    def output(self, *arguments: str, stdin: str = "", env: dict[str, str] | None = None) -> str:
+    def output(
+        self, *arguments: str, stdin: str = "", env: dict[str, str] | None = None
+    ) -> str:
         env = self._environment() | (env or {})
         return git.output(self.folder, *arguments, stdin=stdin, timeout=120, env=env)
 
     @functools.cached_property
     def settings(self) -> dict[str, str]:
-        listed = git.output(self.folder, "config", "--list", "-z", env=self._location()).split("\0")
-        return {key: value for key, _, value in (item.partition("\n") for item in listed)}
+        listed = git.output(
+            self.folder, "config", "--list", "-z", env=self._location()
+        ).split("\0")
+        return {
+            key: value for key, _, value in (item.partition("\n") for item in listed)
+        }
 
-    def filters(self, paths: Collection[str], index: dict[str, str] | None = None) -> dict[str, str]:
+    def filters(
+        self, paths: Collection[str], index: dict[str, str] | None = None
+    ) -> dict[str, str]:
         """The git filter of each path that has one, by the rules on disk or those in a throwaway index."""
         options = ["--cached"] if index else []
-        return filters.filters_of(self.folder, paths, *options, env=self._location() | (index or {}))
+        return filters.filters_of(
+            self.folder, paths, *options, env=self._location() | (index or {})
+        )
 
     def can_run_filter(self, name: str) -> bool:
-        return any(self.settings.get(f"filter.{name}.{step}") for step in ("clean", "process"))
+        return any(
+            self.settings.get(f"filter.{name}.{step}") for step in ("clean", "process")
+        )
 
     def configure(self, key: str, value: str) -> None:
         self.output("config", "--", key, value)
@@ -64,10 +93,16 @@ class Clone:
         """Refuses a repository that the person has left in the middle of something."""
         head = files.read_text(self.git_folder / "HEAD").strip()
         if revisions.unfinished_operation(self.git_folder):
-            raise MemratoError(f"{self.folder} is in the middle of a merge or rebase. Finish or abort it.")
+            raise MemratoError(
+                f"{self.folder} is in the middle of a merge or rebase. Finish or abort it."
+            )
         if not head.startswith("ref: refs/heads/"):
-            raise MemratoError(f"{self.folder} is on no branch. Run `git switch BRANCH` there.")
-        if (name := head.removeprefix("ref: refs/heads/")) == ".invalid":  # Refs are kept in a reftable.
+            raise MemratoError(
+                f"{self.folder} is on no branch. Run `git switch BRANCH` there."
+            )
+        if (
+            name := head.removeprefix("ref: refs/heads/")
+        ) == ".invalid":  # Refs are kept in a reftable.
             return self.output("symbolic-ref", "--short", "HEAD")
         return name
 
@@ -82,7 +117,14 @@ class Clone:
     def update_index(self, old: str, new: str) -> None:
         """After the branch has moved. What the person has staged of other work stays staged."""
         if self.store.is_added:
-            changed = self.output("diff-tree", "-r", "-z", "--name-only", old or self.output("mktree"), new)
+            changed = self.output(
+                "diff-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                old or self.output("mktree"),
+                new,
+            )
             self.unstage(changed.split("\0")[:-1])
         else:
             self.output("reset", "--quiet")
@@ -90,7 +132,9 @@ class Clone:
     def unstage(self, paths: Iterable[str]) -> None:
         if listed := "\0".join(paths):
             options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
-            self.output("reset", *options, stdin=listed, env={"GIT_LITERAL_PATHSPECS": "1"})
+            self.output(
+                "reset", *options, stdin=listed, env={"GIT_LITERAL_PATHSPECS": "1"}
+            )
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -133,9 +177,13 @@ class Clone:
             if driver and self.can_run_filter(driver[1]):
                 overrides.append(f"filter.{driver[1]}.required=true")
         # This is how git hands `-c` to itself. GIT_CONFIG_COUNT would need git 2.31.
-        quoted = ("'{}'".format(override.replace("'", r"'\''")) for override in overrides)
+        quoted = (
+            "'{}'".format(override.replace("'", r"'\''")) for override in overrides
+        )
         inherited = os.environ.get("GIT_CONFIG_PARAMETERS", "")
-        return self._location() | {"GIT_CONFIG_PARAMETERS": " ".join([inherited, *quoted]).strip()}
+        return self._location() | {
+            "GIT_CONFIG_PARAMETERS": " ".join([inherited, *quoted]).strip()
+        }
 
     def _location(self) -> dict[str, str]:
         # Left to search, git would take a scope's damaged repository for the personal store's around it.
@@ -159,6 +207,9 @@ def _remove_if_abandoned(lock: Path) -> None:
     """A git that the killed run started may still be finishing."""
     deadline = time.monotonic() + _ORPHAN_SECONDS
     with contextlib.suppress(FileNotFoundError):
-        while time.time() - lock.stat().st_mtime < _ORPHAN_SECONDS and time.monotonic() < deadline:
+        while (
+            time.time() - lock.stat().st_mtime < _ORPHAN_SECONDS
+            and time.monotonic() < deadline
+        ):
             time.sleep(0.02)
         lock.unlink()

@@ -12,20 +12,50 @@ from memrato.sync.clone import Clone
 from memrato.sync.trees import Blob, Version
 
 _ATTACHMENTS = (
-    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".heic", ".bmp", ".pdf"),
-    *(".mp3", ".m4a", ".wav", ".ogg", ".flac", ".mp4", ".mov", ".webm", ".canvas", ".excalidraw"),
+    *(
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".gif",
+        ".svg",
+        ".webp",
+        ".avif",
+        ".heic",
+        ".bmp",
+        ".pdf",
+    ),
+    *(
+        ".mp3",
+        ".m4a",
+        ".wav",
+        ".ogg",
+        ".flac",
+        ".mp4",
+        ".mov",
+        ".webm",
+        ".canvas",
+        ".excalidraw",
+    ),
 )
 
 
 def among(store: Store, paths: Iterable[str]) -> set[str]:
     """Those that can be neither a note nor an attachment."""
-    return {path for path in paths if not _may_travel(store, path)} if store.is_added else set()
+    return (
+        {path for path in paths if not _may_travel(store, path)}
+        if store.is_added
+        else set()
+    )
 
 
-def unattached(clone: Clone, head: str, public: Mapping[str, Blob], paths: Collection[str]) -> set[str]:
+def unattached(
+    clone: Clone, head: str, public: Mapping[str, Blob], paths: Collection[str]
+) -> set[str]:
     """Of the paths that are about to be committed, the pictures and the like that no synced note names."""
     wanted = [
-        path for path in paths if path.lower().endswith(_ATTACHMENTS) and (clone.folder / path).exists()
+        path
+        for path in paths
+        if path.lower().endswith(_ATTACHMENTS) and (clone.folder / path).exists()
     ]
     if not (clone.store.is_added and wanted):
         return set()
@@ -33,7 +63,9 @@ def unattached(clone: Clone, head: str, public: Mapping[str, Blob], paths: Colle
     names = "".join(f"{name}\n" for path in wanted for name in _spellings(path))
     options = ("-aohwF", "--no-color", "--no-line-number", "--no-column", "-f", "-")
     in_notes = (f"*{suffix}" for suffix in notes.SUFFIXES)
-    named = set(clone.run("grep", *options, tree, "--", *in_notes, stdin=names).out.splitlines())
+    named = set(
+        clone.run("grep", *options, tree, "--", *in_notes, stdin=names).out.splitlines()
+    )
     unnamed = {path for path in wanted if named.isdisjoint(_spellings(path))}
     return unnamed - _named_in_encrypted_notes(clone, tree, unnamed)
 
@@ -43,9 +75,17 @@ def _named_in_encrypted_notes(clone: Clone, tree: str, paths: set[str]) -> set[s
     if not (wanted := clone.filters(paths)):
         return set()
     blobs = {path: blob for path, _, blob in trees.changes(clone, "", tree) if blob}
-    encrypted = clone.filters([path for path in blobs if path.lower().endswith(notes.SUFFIXES)])
-    text = b"\n".join(trees.contents(clone, [Version(path, blobs[path]) for path in encrypted]))
-    return {path for path in wanted if any(trees.as_bytes(name) in text for name in _spellings(path))}
+    encrypted = clone.filters(
+        [path for path in blobs if path.lower().endswith(notes.SUFFIXES)]
+    )
+    text = b"\n".join(
+        trees.contents(clone, [Version(path, blobs[path]) for path in encrypted])
+    )
+    return {
+        path
+        for path in wanted
+        if any(trees.as_bytes(name) in text for name in _spellings(path))
+    }
 
 
 def check_unpushed(clone: Clone, paths: Iterable[str]) -> None:
@@ -72,10 +112,16 @@ def check_incoming(clone: Clone, paths: Iterable[str]) -> None:
 def _may_travel(store: Store, path: str) -> bool:
     if path == ignore_rules.GRUG or notes.is_conflict_copy(store, store.folder / path):
         return True
-    is_hidden = any(part.startswith(".") or part == "node_modules" for part in path.split("/"))
+    is_hidden = any(
+        part.startswith(".") or part == "node_modules" for part in path.split("/")
+    )
     return not is_hidden and path.lower().endswith((*notes.SUFFIXES, *_ATTACHMENTS))
 
 
 def _spellings(path: str) -> set[str]:
     name = posixpath.basename(path)
-    return {name, name.replace(" ", "%20"), urllib.parse.quote(name, errors="surrogateescape")}
+    return {
+        name,
+        name.replace(" ", "%20"),
+        urllib.parse.quote(name, errors="surrogateescape"),
+    }

@@ -20,7 +20,9 @@ from memrato.sync.clone import Clone
 from memrato.sync.exclusions import Held
 from memrato.sync.remote import Remote
 
-Status = Literal["synced", "no remote", "skipped", "busy", "unreachable", "login needed", "failed"]
+Status = Literal[
+    "synced", "no remote", "skipped", "busy", "unreachable", "login needed", "failed"
+]
 _TRIES = 8
 
 
@@ -47,7 +49,10 @@ class Outcome:
         return self.status not in ("synced", "no remote", "skipped")
 
     def as_json(self) -> dict[str, object]:
-        lists = {name: [held._asdict() for held in getattr(self, name)] for name in ("held", "withdrawn")}
+        lists = {
+            name: [held._asdict() for held in getattr(self, name)]
+            for name in ("held", "withdrawn")
+        }
         return {**vars(self), **lists}
 
 
@@ -65,10 +70,14 @@ def exchange(remote: Remote, outcome: Outcome, accept_rewrite: bool) -> None:
             outcome.pushed = len(trees.changes(remote.clone, tip, head))
             return
         time.sleep(random.uniform(0, 0.1 * attempt))
-    raise MemratoError("The remote changed during every try to push. Run `memrato sync` again.")
+    raise MemratoError(
+        "The remote changed during every try to push. Run `memrato sync` again."
+    )
 
 
-def pull(remote: Remote, outcome: Outcome, accept_rewrite: bool = False) -> tuple[str, str, str]:
+def pull(
+    remote: Remote, outcome: Outcome, accept_rewrite: bool = False
+) -> tuple[str, str, str]:
     """Returns our commit, which is fit to push, and the remote's branch and commit."""
     clone = remote.clone
     try:
@@ -79,7 +88,11 @@ def pull(remote: Remote, outcome: Outcome, accept_rewrite: bool = False) -> tupl
     with clone.writing():
         head = _commit(clone, outcome)
         base = trees.merge_base(clone, head, tip)
-        if tip and head != base and (fork := rewrites.dropped(remote, branch, base, tip)):
+        if (
+            tip
+            and head != base
+            and (fork := rewrites.dropped(remote, branch, base, tip))
+        ):
             if not accept_rewrite:
                 raise rewrites.refusal(clone)
             head, outcome.pulled = rewrites.accept(clone, fork, head, tip)
@@ -95,7 +108,9 @@ def _take_in(clone: Clone, base: str, head: str, tip: str, outcome: Outcome) -> 
     """Bring the remote's changes into the branch and the files. Returns the new head."""
     if head != base and _changes_filters(clone, base, tip):
         # Our commits may hold in the clear what is encrypted now, so they are made anew after the pull.
-        start = base or trees.new_commit(clone, clone.output("mktree"), "Start the store")
+        start = base or trees.new_commit(
+            clone, clone.output("mktree"), "Start the store"
+        )
         push_check.withdraw(clone, head, start)
         outcome.pulled += checkout.advance(clone, start, tip)
         return _commit(clone, outcome)
@@ -106,8 +121,16 @@ def _take_in(clone: Clone, base: str, head: str, tip: str, outcome: Outcome) -> 
 
 
 def _changes_filters(clone: Clone, base: str, tip: str) -> bool:
-    rules = [change.path for change in trees.changes(clone, base, tip) if trees.is_attributes(change.path)]
-    return any(b"filter" in trees.content_at(clone, commit, path) for path in rules for commit in (base, tip))
+    rules = [
+        change.path
+        for change in trees.changes(clone, base, tip)
+        if trees.is_attributes(change.path)
+    ]
+    return any(
+        b"filter" in trees.content_at(clone, commit, path)
+        for path in rules
+        for commit in (base, tip)
+    )
 
 
 def refresh(remote: Remote, outcome: Outcome) -> None:
@@ -119,7 +142,9 @@ def refresh(remote: Remote, outcome: Outcome) -> None:
         if tip in ("", head := clone.head()):
             return
         if head not in (remote.fork_point(branch), trees.merge_base(clone, head, tip)):
-            raise MemratoError(f"{clone.folder} is read-only, but has commits of its own. Pull it by hand.")
+            raise MemratoError(
+                f"{clone.folder} is read-only, but has commits of its own. Pull it by hand."
+            )
         outcome.pulled = checkout.advance(clone, head, tip)
 
 
@@ -131,7 +156,9 @@ def _commit(clone: Clone, outcome: Outcome) -> str:
 
 
 def _for_status(held: Held) -> held_back.Kept:
-    path = "" if held.reason in (exclusions.SECRET_NAME, exclusions.FOREIGN) else held.path
+    path = (
+        "" if held.reason in (exclusions.SECRET_NAME, exclusions.FOREIGN) else held.path
+    )
     return held_back.Kept(path, held.reason, held.reason in exclusions.BY_CHOICE)
 
 

@@ -27,9 +27,21 @@ BY_CHOICE = (LOCAL, FOREIGN, OTHER_WORK, PRIVATE, RENAMED_TO_LOCAL)
 """The reasons that are no news to the person, and ask nothing of them."""
 
 _WALLED = ("/scopes/", "proposed.md")
-_STATE = (".drafts/", ".state/", ".logs/", ".trash/", ".*.tmp", ".*.sw?", ".#*", "\\#*#", "*~")
+_STATE = (
+    ".drafts/",
+    ".state/",
+    ".logs/",
+    ".trash/",
+    ".*.tmp",
+    ".*.sw?",
+    ".#*",
+    "\\#*#",
+    "*~",
+)
 _IS_WALLED = re.compile(r"(?is)scopes(/.*)?|(.*/)?proposed\.md")
-_IS_STATE = re.compile(r"(?s)(.*/)?(\.(drafts|state|logs|trash)/.*|\.[^/]*\.(tmp|sw.)|\.#.*|#.*#|.*~)")
+_IS_STATE = re.compile(
+    r"(?s)(.*/)?(\.(drafts|state|logs|trash)/.*|\.[^/]*\.(tmp|sw.)|\.#.*|#.*#|.*~)"
+)
 _IS_LOCAL = re.compile(r"(?i)(^|/)local/")
 _FRONT_MATTER = re.compile(r"(?s)\s*---(.*?)(?:\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)|\Z)")
 _LOCAL_MARK = re.compile(
@@ -52,7 +64,10 @@ def write_ignore_rules(clone: Clone) -> None:
     if not clone.store.is_added:
         wanted += _WALLED
     if missing := [rule for rule in wanted if rule not in text.splitlines()]:
-        files.write(path, "\n".join([text, "# memrato: these stay on this machine", *missing, ""]))
+        files.write(
+            path,
+            "\n".join([text, "# memrato: these stay on this machine", *missing, ""]),
+        )
 
 
 def is_walled(store: Store, path: str) -> bool:
@@ -79,7 +94,9 @@ def by_name(clone: Clone, paths: Collection[str]) -> dict[str, str]:
     """The paths that stay whatever they hold, each with the reason."""
     reasons = dict.fromkeys(ignore_rules.by_grug(clone.folder, paths), LOCAL)
     for path in paths:
-        if reason := by_place(clone.store, path) or (SECRET_NAME if find_secrets(path) else ""):
+        if reason := by_place(clone.store, path) or (
+            SECRET_NAME if find_secrets(path) else ""
+        ):
             reasons[path] = reason
     return reasons
 
@@ -93,7 +110,9 @@ def by_filter(clone: Clone, filters: dict[str, str]) -> dict[str, str]:
     }
 
 
-def by_content(content: bytes, earlier: Callable[[], bytes], note: SplitNote | None = None) -> str:
+def by_content(
+    content: bytes, earlier: Callable[[], bytes], note: SplitNote | None = None
+) -> str:
     """What the `earlier` version held is no reason: a teammate's example key must not block all edits.
 
     With `note`, the question is whether the content can go without its private spans.
@@ -106,7 +125,11 @@ def by_content(content: bytes, earlier: Callable[[], bytes], note: SplitNote | N
     whole, findings = visible(_text(content)), _findings(visible(_text(public)))
     if note and note.unclosed and _hides_synced_lines(note, earlier()):
         findings.insert(
-            0, (visible(_text(note.unclosed.encode(errors="ignore"))), "an unclosed <private> tag")
+            0,
+            (
+                visible(_text(note.unclosed.encode(errors="ignore"))),
+                "an unclosed <private> tag",
+            ),
         )
     before = visible(_text(earlier())) if findings else ""
     for found, what in findings:
@@ -129,10 +152,16 @@ def is_marked_local(content: bytes) -> bool:
 
 
 def _findings(text: str) -> list[tuple[str, str]]:
-    found = [(text[secret.start : secret.end], "a secret") for secret in find_secrets(text)]
+    found = [
+        (text[secret.start : secret.end], "a secret") for secret in find_secrets(text)
+    ]
     found += [(marker[0], "a conflict marker") for marker in _MARKER.finditer(text)]
-    return found + [(text[start:end], "a <private> span") for start, end in private_spans(text)]
+    return found + [
+        (text[start:end], "a <private> span") for start, end in private_spans(text)
+    ]
 
 
 def _text(content: bytes) -> str:
-    return re.sub(r"\r\n?", "\n", content.replace(b"\0", b"").decode("utf-8-sig", "ignore"))
+    return re.sub(
+        r"\r\n?", "\n", content.replace(b"\0", b"").decode("utf-8-sig", "ignore")
+    )

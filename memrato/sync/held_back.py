@@ -41,7 +41,11 @@ def report(place: Place) -> Report:
             continue
         groups = defaultdict(list)
         for kept in _remembered(store):
-            is_named = is_near and bool(kept.path) and not (kept.by_choice and in_agent_session())
+            is_named = (
+                is_near
+                and bool(kept.path)
+                and not (kept.by_choice and in_agent_session())
+            )
             groups[kept.by_choice, kept.reason, is_named].append(kept.path)
         for (by_choice, reason, is_named), paths in groups.items():
             what = _listed(paths) if is_named else counted(len(paths), "file")
@@ -49,7 +53,9 @@ def report(place: Place) -> Report:
             if by_choice:
                 found.by_choice.append(line)
             else:
-                found.problems.append(f"{line} Mend that, and run `memrato sync {store.name}`.")
+                found.problems.append(
+                    f"{line} Mend that, and run `memrato sync {store.name}`."
+                )
     return found
 
 

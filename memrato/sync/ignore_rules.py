@@ -18,7 +18,9 @@ def by_git(folder: Path, paths: Collection[str]) -> set[str]:
 
 def by_grug(folder: Path, paths: Collection[str]) -> set[str]:
     lines = files.read_text(folder / GRUG).splitlines() if paths else []
-    return _matching(folder, paths, "\n".join(lines)) if lines else set()  # Git misreads a lone CR.
+    return (
+        _matching(folder, paths, "\n".join(lines)) if lines else set()
+    )  # Git misreads a lone CR.
 
 
 def _matching(folder: Path, paths: Collection[str], patterns: str | None) -> set[str]:
@@ -40,5 +42,7 @@ def _matching(folder: Path, paths: Collection[str], patterns: str | None) -> set
             env={"GIT_DIR": str(repository / ".git"), "GIT_WORK_TREE": str(tree)},
         )
     if result.code not in (0, 1):
-        raise MemratoError(f"Cannot tell which files are ignored in {folder}: {result.err.strip()}")
+        raise MemratoError(
+            f"Cannot tell which files are ignored in {folder}: {result.err.strip()}"
+        )
     return {path.removeprefix("./") for path in result.out.split("\0")[:-1]}

@@ -32,9 +32,13 @@ def commit(clone: Clone, message: str) -> Committed:
         )
     ]
     blobs: dict[str, Blob | None] = {
-        path: None for path, old in changed.items() if old and exclusions.is_walled(clone.store, path)
+        path: None
+        for path, old in changed.items()
+        if old and exclusions.is_walled(clone.store, path)
     }
-    blobs |= {path: blob for path, blob in chosen.public.items() if blob != changed[path]}
+    blobs |= {
+        path: blob for path, blob in chosen.public.items() if blob != changed[path]
+    }
     if chosen.whole or blobs:
         tree = trees.new_tree(clone, head, blobs, chosen.whole)
         if changes := trees.changes(clone, head, tree):

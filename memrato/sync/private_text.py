@@ -67,7 +67,9 @@ class SplitNote:
         if places[-1][1] > len(text):
             self.unclosed = self.spans[-1]
         self._lines = _lines(text, places)
-        self.public = _encoded("".join(line.public for line in self._lines if not line.is_private))
+        self.public = _encoded(
+            "".join(line.public for line in self._lines if not line.is_private)
+        )
 
     def around(self, edited: bytes) -> bytes | None:
         """Another version of the public text, with the spans in it. None if they would not stay private."""
@@ -76,7 +78,9 @@ class SplitNote:
         if edited == self.public:
             return self._content
         newline = "\r\n" if b"\r\n" in (edited or self._content) else "\n"
-        whole = _encoded(_put_back(self._lines, _decoded(edited), newline, bool(self.unclosed)))
+        whole = _encoded(
+            _put_back(self._lines, _decoded(edited), newline, bool(self.unclosed))
+        )
         # The other version may hold a tag or a backtick that changes what ours mean.
         public = SplitNote(self._name, whole, self._published).public
         return whole if _without_spaces(public) == _without_spaces(edited) else None
@@ -120,7 +124,10 @@ def _put_back(lines: list[_Line], edited: str, newline: str, unclosed: bool) -> 
         if index in found:
             above = found[index]
             new = result[above]
-            new.spans = [(_column(line.public, new.public, column), span) for column, span in line.spans]
+            new.spans = [
+                (_column(line.public, new.public, column), span)
+                for column, span in line.spans
+            ]
         elif line.spans:
             following[above].append(line if line.is_private else _spans_alone(line))
     ordered = list(following[-1])
@@ -146,9 +153,15 @@ def _find_again(lines: list[_Line], edited: list[_Line]) -> dict[int, int]:
             found[at] = min(moved)
             free.remove(found[at])
     # Comparing wording is slow, so it is done only for a line that has a span in it or just below it.
-    anchors = {index - 1 if line.is_private else index for index, line in enumerate(lines) if line.spans}
+    anchors = {
+        index - 1 if line.is_private else index
+        for index, line in enumerate(lines)
+        if line.spans
+    }
     reworded = [at for at in lost if at not in found and public[at] in anchors]
-    scored = [(_likeness(old[at], new[place]), at, place) for at in reworded for place in free]
+    scored = [
+        (_likeness(old[at], new[place]), at, place) for at in reworded for place in free
+    ]
     for likeness, at, place in sorted(scored, reverse=True):
         if likeness >= _ALIKE and at not in found and place in free:
             found[at] = place

@@ -23,7 +23,10 @@ def keep_conflicts(store: Store, copies: int) -> None:
     targets.update_record(store, copies=copies)
     if copies:
         waiting = counted(copies, "copy waits", "copies wait")
-        _keep(_merging(store.name), f"{waiting} under conflicts/. `memrato sync {store.name}` says more.")
+        _keep(
+            _merging(store.name),
+            f"{waiting} under conflicts/. `memrato sync {store.name}` says more.",
+        )
     else:
         notices.clear_failure(_merging(store.name))
 
@@ -41,10 +44,18 @@ def of_machine() -> list[str]:
 
 def of(store: Store) -> list[str]:
     """Also a remote that has only just stopped answering, of which no notice tells yet."""
-    failed, collided = (f"{task} failed" for task in (task_name(store.name), _merging(store.name)))
-    found = [message for message in of_machine() if message.startswith((failed, collided))]
-    if targets.record(store).get("misses") and not any(message.startswith(failed) for message in found):
-        found.append(f"{failed}: its remote does not answer. `memrato sync {store.name}` says why.")
+    failed, collided = (
+        f"{task} failed" for task in (task_name(store.name), _merging(store.name))
+    )
+    found = [
+        message for message in of_machine() if message.startswith((failed, collided))
+    ]
+    if targets.record(store).get("misses") and not any(
+        message.startswith(failed) for message in found
+    ):
+        found.append(
+            f"{failed}: its remote does not answer. `memrato sync {store.name}` says why."
+        )
     return found
 
 

@@ -24,13 +24,21 @@ def vet(clone: Clone, head: str, base: str, held: list[Held]) -> tuple[str, list
     span = [head, f"^{base}"] if base else [head]
     committed = _committed(clone, span)
     code_checkouts.check_unpushed(clone, [change.path for change in committed])
-    versions = list(dict.fromkeys(Version(change.path, change.new) for change in committed if change.new))
+    versions = list(
+        dict.fromkeys(
+            Version(change.path, change.new) for change in committed if change.new
+        )
+    )
     changes = trees.changes(clone, base, head)
     renamed = renames.among(clone, changes)
     unfit = _unfit_by_name(clone, versions, changes, held)
     if any(trees.is_attributes(change.path) for change in committed):
         unfit |= _unfiltered(clone, span, versions)
-    readable = [version for version in versions if version not in unfit and version.blob.mode != "160000"]
+    readable = [
+        version
+        for version in versions
+        if version not in unfit and version.blob.mode != "160000"
+    ]
     superseded = set(readable) - {Version(path, new) for path, _, new in changes if new}
     hidden = _made_private(clone, base, held) if superseded else set()
     old_names = {new: old for old, new in renamed.items()}
@@ -42,12 +50,21 @@ def vet(clone: Clone, head: str, base: str, held: list[Held]) -> tuple[str, list
             unfit[version] = reason
         elif version in superseded and any(words in content for words in hidden):
             unfit[version] = "text that is <private> now"
-    removed = [Held(path, reason) for path, reason in {p: why for (p, _), why in unfit.items()}.items()]
-    if find_secrets(clone.output("log", "--no-show-signature", "--format=%B", *span, "--")):
+    removed = [
+        Held(path, reason)
+        for path, reason in {p: why for (p, _), why in unfit.items()}.items()
+    ]
+    if find_secrets(
+        clone.output("log", "--no-show-signature", "--format=%B", *span, "--")
+    ):
         removed.append(Held("a commit message", "a secret"))
     if not removed:
         return head, []
-    restored = {change.path: change.old for change in changes if (change.path, change.new) in unfit}
+    restored = {
+        change.path: change.old
+        for change in changes
+        if (change.path, change.new) in unfit
+    }
     # The deletion alone would take a renamed note from the other machines.
     restored |= {path: old for path, old, _ in changes if renamed.get(path) in restored}
     clean = trees.new_commit(clone, trees.new_tree(clone, head, restored), "Sync", base)
@@ -64,7 +81,16 @@ def withdraw(clone: Clone, head: str, replacement: str) -> None:
 def _committed(clone: Clone, span: list[str]) -> list[Change]:
     """What each of these commits changes."""
     commits = clone.output("rev-list", *span, "--") + "\n"
-    options = ("--stdin", "--root", "--no-commit-id", "--no-renames", "--raw", "-c", "-r", "-z")
+    options = (
+        "--stdin",
+        "--root",
+        "--no-commit-id",
+        "--no-renames",
+        "--raw",
+        "-c",
+        "-r",
+        "-z",
+    )
     return list(trees.parse_changes(clone.output("diff-tree", *options, stdin=commits)))
 
 
@@ -78,10 +104,16 @@ def _unfit_by_name(
     reasons |= exclusions.by_name(clone, paths)
     vanished = paths - {change.path for change in changes}
     reasons |= dict.fromkeys(_moved_out_of_reach(clone, vanished), exclusions.LOCAL)
-    return {version: reasons[version.path] for version in versions if version.path in reasons}
+    return {
+        version: reasons[version.path]
+        for version in versions
+        if version.path in reasons
+    }
 
 
-def _unfiltered(clone: Clone, span: list[str], versions: list[Version]) -> dict[Version, str]:
+def _unfiltered(
+    clone: Clone, span: list[str], versions: list[Version]
+) -> dict[Version, str]:
     """Those that were committed before the rule that now encrypts them."""
     head = trees.new_index(clone, span[0])
     if not (filtered := clone.filters({path for path, _ in versions}, head)):
@@ -98,11 +130,17 @@ def _unfiltered(clone: Clone, span: list[str], versions: list[Version]) -> dict[
 def _made_private(clone: Clone, base: str, held: list[Held]) -> set[bytes]:
     """The private lines that the remote lacks. They may have been committed before they were marked."""
     hidden = set()
-    for path in [path for path, reason in held if reason in (exclusions.PRIVATE, exclusions.UNCLOSED)]:
+    for path in [
+        path
+        for path, reason in held
+        if reason in (exclusions.PRIVATE, exclusions.UNCLOSED)
+    ]:
         with contextlib.suppress(OSError):
             note = SplitNote(path, work_tree.read(clone, path))
             known = note.public + trees.content_at(clone, base, path)
-            lines = re.split(rb"(?i)</?private[^<>]*>|\n", trees.as_bytes("".join(note.spans)))
+            lines = re.split(
+                rb"(?i)</?private[^<>]*>|\n", trees.as_bytes("".join(note.spans))
+            )
             hidden |= {line.strip() for line in lines if line.strip() not in known}
     return hidden
 
@@ -115,6 +153,9 @@ def _moved_out_of_reach(clone: Clone, vanished: set[str]) -> set[str]:
     found = []
     for folder, folders, present in os.walk(clone.folder):
         folders[:] = [name for name in folders if name != ".git"]
-        found += [Path(folder, name).relative_to(clone.folder).as_posix() for name in names & set(present)]
+        found += [
+            Path(folder, name).relative_to(clone.folder).as_posix()
+            for name in names & set(present)
+        ]
     moved = {os.path.basename(path) for path in exclusions.by_name(clone, found)}
     return {path for path in vanished if os.path.basename(path) in moved}

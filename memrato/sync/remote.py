@@ -16,9 +16,7 @@ from memrato.text.strings import one_line, shorten
 
 _SECONDS = 60
 _FIRST_SECONDS = 600
-_LOGIN = (
-    r"(?i)prompts disabled|permission denied \(|authentication failed|host key verification|error: 40[13]"
-)
+_LOGIN = r"(?i)prompts disabled|permission denied \(|authentication failed|host key verification|error: 40[13]"
 _OVERTAKEN = r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value"
 
 
@@ -42,7 +40,9 @@ class Remote(NamedTuple):
         prefix = f"refs/remotes/{self.name}/"
         options = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules")
         self._ask("fetch", *options, "--", self.name, f"+refs/heads/*:{prefix}*")
-        listing = self.clone.output("for-each-ref", "--format=%(refname) %(objectname)", prefix)
+        listing = self.clone.output(
+            "for-each-ref", "--format=%(refname) %(objectname)", prefix
+        )
         tips = dict(line.removeprefix(prefix).split() for line in listing.splitlines())
         tips.pop("HEAD", None)
         branch = self._followed(list(tips))
@@ -50,14 +50,23 @@ class Remote(NamedTuple):
 
     def push(self, commit: str, branch: str) -> bool:
         """False if another machine was quicker."""
-        options = ("--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
-        result = self._run("push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
+        options = (
+            "--porcelain",
+            "--no-follow-tags",
+            "--no-signed",
+            "--recurse-submodules=no",
+        )
+        result = self._run(
+            "push", *options, "--", self.name, f"{commit}:refs/heads/{branch}"
+        )
         if result.ok or re.search(_OVERTAKEN, result.out + result.err):
             return result.ok
         if refusal := re.search(r"(?m)^!\t.*\t(.*)", result.out):
             said = " ".join([refusal[1], *re.findall(r"(?m)^remote: (.*)", result.err)])
             raise MemratoError(f"{redact(self.url)} refused the push: {_brief(said)}.")
-        if "failed to push some refs" in result.err:  # The remote answered, and refused nothing.
+        if (
+            "failed to push some refs" in result.err
+        ):  # The remote answered, and refused nothing.
             said = result.out + result.err.partition("error: failed to push")[0]
             raise MemratoError(
                 f"Your pre-push hook stopped the push ({_brief(said) or 'it gave no reason'}). "
@@ -74,10 +83,14 @@ class Remote(NamedTuple):
 
     def _followed(self, branches: list[str]) -> str:
         own = self.clone.branch()
-        upstream = self.clone.settings.get(f"branch.{own}.merge", "").removeprefix("refs/heads/")
+        upstream = self.clone.settings.get(f"branch.{own}.merge", "").removeprefix(
+            "refs/heads/"
+        )
         if upstream in branches:
             return upstream
-        followed = own if own in branches or not branches else self._default(own, branches)
+        followed = (
+            own if own in branches or not branches else self._default(own, branches)
+        )
         if followed in branches:
             with self.clone.writing():
                 self.clone.configure(f"branch.{own}.remote", self.name)
@@ -92,9 +105,12 @@ class Remote(NamedTuple):
                 "Switch back, or push it once with `git push -u`."
             )
         named = re.findall(
-            r"ref: refs/heads/(\S+)", self._ask("ls-remote", "--symref", "--", self.name, "HEAD")
+            r"ref: refs/heads/(\S+)",
+            self._ask("ls-remote", "--symref", "--", self.name, "HEAD"),
         )
-        return next(name for name in (*named, "main", "master", *branches) if name in branches)
+        return next(
+            name for name in (*named, "main", "master", *branches) if name in branches
+        )
 
     def _ask(self, *arguments: str) -> str:
         if not (result := self._run(*arguments)).ok:
@@ -132,29 +148,48 @@ def command_to_set(store: Store) -> str:
     if store.name == PERSONAL:
         return f"git -C {folder} remote set-url origin URL"
     if store.is_added:
-        return f"memrato store add {store.name} {folder} --git URL" + f" --scope {store.scope}" * bool(
-            store.scope
+        return (
+            f"memrato store add {store.name} {folder} --git URL"
+            + f" --scope {store.scope}" * bool(store.scope)
         )
     return f"memrato scope add {store.name} --remote URL"
 
 
 def probe(url: str, terminal: bool) -> None:
-    result = git.run(Path(os.sep), "ls-remote", "--", url, "HEAD", timeout=_SECONDS, terminal=terminal)
+    result = git.run(
+        Path(os.sep),
+        "ls-remote",
+        "--",
+        url,
+        "HEAD",
+        timeout=_SECONDS,
+        terminal=terminal,
+    )
     if not result.ok:
         raise _failure(url, result)
 
 
 def _urls(clone: Clone) -> dict[str, str]:
-    return {key[7:-4]: url for key, url in clone.settings.items() if re.fullmatch(r"remote\..+\.url", key)}
+    return {
+        key[7:-4]: url
+        for key, url in clone.settings.items()
+        if re.fullmatch(r"remote\..+\.url", key)
+    }
 
 
 def _with_url(urls: dict[str, str], wanted: str) -> str:
-    return next((name for name, url in urls.items() if remote_urls.is_same(url, wanted)), "")
+    return next(
+        (name for name, url in urls.items() if remote_urls.is_same(url, wanted)), ""
+    )
 
 
 def _usual(clone: Clone) -> str:
     urls = _urls(clone)
-    preferred = (clone.settings.get(f"branch.{clone.branch()}.remote", ""), "origin", *urls)
+    preferred = (
+        clone.settings.get(f"branch.{clone.branch()}.remote", ""),
+        "origin",
+        *urls,
+    )
     return next((name for name in preferred if name in urls), "")
 
 
@@ -164,7 +199,9 @@ def _failure(url: str, result: process.Result) -> MemratoError:
         return LoginNeeded(
             f"{redact(url)} wants a login ({cause}). Load your SSH key, or set a credential helper."
         )
-    return Unreachable(f"Cannot reach {redact(url)} ({cause}). Check the address and the network.")
+    return Unreachable(
+        f"Cannot reach {redact(url)} ({cause}). Check the address and the network."
+    )
 
 
 def _brief(text: str) -> str:

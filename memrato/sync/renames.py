@@ -35,7 +35,11 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(content: bytes) -> Fingerprint:
-    text = "" if b"\0" in content else content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
+    text = (
+        ""
+        if b"\0" in content
+        else content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
+    )
     phrases = _phrases(_FRAME.sub("", text)) or _phrases(text)
     return Fingerprint(hashlib.sha256(content).digest(), phrases)
 
@@ -58,10 +62,16 @@ def fingerprints(clone: Clone, versions: list[Version]) -> dict[str, Fingerprint
     return {version.path: fingerprint(content) for version, content in contents}
 
 
-def pair(gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]) -> dict[str, str]:
+def pair(
+    gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]
+) -> dict[str, str]:
     """The new name of each vanished file that has one."""
     # A conflict copy is more like our version than the merged note is.
-    added = {name: added[name] for name in added if posixpath.dirname(name) not in notes.CONFLICT_FOLDERS}
+    added = {
+        name: added[name]
+        for name in added
+        if posixpath.dirname(name) not in notes.CONFLICT_FOLDERS
+    }
     renamed = _identical(gone, added)
     taken = set(renamed.values())
     old_names = [name for name in gone if name not in renamed and gone[name].phrases]
@@ -76,8 +86,12 @@ def pair(gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]) -> d
         for new in new_names if few else same_name:
             before, after = gone[old].phrases, added[new].phrases
             shared = len(before & after)
-            if shared / len(before) >= (_LEAST_KEPT_UNDER_ONE_NAME if new in same_name else _LEAST_KEPT):
-                scored.append((new in same_name, shared / len(before | after), old, new))
+            if shared / len(before) >= (
+                _LEAST_KEPT_UNDER_ONE_NAME if new in same_name else _LEAST_KEPT
+            ):
+                scored.append(
+                    (new in same_name, shared / len(before | after), old, new)
+                )
     for _, _, old, new in sorted(scored, reverse=True):
         if old not in renamed and new not in taken:
             renamed[old] = new
@@ -91,7 +105,9 @@ def keeps_filter(clone: Clone, old: str, new: str) -> bool:
     return old not in filters or filters[old] == filters.get(new)
 
 
-def _identical(gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]) -> dict[str, str]:
+def _identical(
+    gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]
+) -> dict[str, str]:
     """Of several files with one content, those of one name are paired first."""
     twins = defaultdict(list)
     for name, found in added.items():
@@ -100,7 +116,11 @@ def _identical(gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]
     for any_name in (False, True):
         for old, found in gone.items():
             name = posixpath.basename(old)
-            fitting = [new for new in twins[found.digest] if any_name or posixpath.basename(new) == name]
+            fitting = [
+                new
+                for new in twins[found.digest]
+                if any_name or posixpath.basename(new) == name
+            ]
             if fitting and old not in renamed:
                 renamed[old] = fitting[0]
                 twins[found.digest].remove(fitting[0])

@@ -20,7 +20,9 @@ def create(folder: Path, remote: str | None) -> None:
 
     Running it again is harmless. A remote that does not answer is refused before anything changes.
     """
-    store = _store_at(folder)._replace(git=remote_urls.checked(remote) if remote else "")
+    store = _store_at(folder)._replace(
+        git=remote_urls.checked(remote) if remote else ""
+    )
     terminal = sys.stdin.isatty()
     if store.git:
         check_wall(store)
@@ -46,7 +48,9 @@ def commit(folder: Path, message: str) -> str | None:
     """Commit all that may travel. Returns the commit's id, or None if there was nothing to commit."""
     store = _store_at(folder)
     if not has_repository(store.folder):
-        raise MemratoError(f"{folder} is not a git repository. Run `memrato init --global`.")
+        raise MemratoError(
+            f"{folder} is not a git repository. Run `memrato init --global`."
+        )
     clone = prepare(store._replace(git=""))
     with clone.writing():
         committed = local_commit.commit(clone, message)
@@ -59,9 +63,13 @@ def prepare(store: Store) -> Clone:
     if not has_repository(store.folder):
         with clone.writing():
             git.output(store.folder, "init", "--quiet", "--initial-branch=main")
-    if store.git and not any(key.startswith("remote.") and key.endswith(".url") for key in clone.settings):
+    if store.git and not any(
+        key.startswith("remote.") and key.endswith(".url") for key in clone.settings
+    ):
         with clone.writing():
-            clone.configure("remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
+            clone.configure(
+                "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"
+            )
             clone.configure("remote.origin.url", remote_urls.checked(store.git))
     exclusions.write_ignore_rules(clone)
     return clone
@@ -70,11 +78,19 @@ def prepare(store: Store) -> Clone:
 def check_wall(store: Store) -> None:
     """Two stores that share a remote would share their notes."""
     for other in stores.every(config.load()):
-        if other.scope == store.scope or other.folder == store.folder or not store.writable:
+        if (
+            other.scope == store.scope
+            or other.folder == store.folder
+            or not store.writable
+        ):
             continue
-        url = other.git or (stores.origin(other.folder) if other.name == PERSONAL else "")
+        url = other.git or (
+            stores.origin(other.folder) if other.name == PERSONAL else ""
+        )
         if url and remote_urls.is_same(url, store.git):
-            raise MemratoError(f"That remote belongs to the store {other.name}. Give {store.name} its own.")
+            raise MemratoError(
+                f"That remote belongs to the store {other.name}. Give {store.name} its own."
+            )
 
 
 def _store_at(folder: Path) -> Store:

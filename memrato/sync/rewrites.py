@@ -10,7 +10,11 @@ from memrato.sync.trees import Version
 def dropped(remote: Remote, branch: str, base: str, tip: str) -> str:
     """Our newest commit that the remote once had, if it has it no longer."""
     fork = remote.fork_point(branch)
-    return "" if fork in ("", base) or trees.merge_base(remote.clone, fork, tip) == fork else fork
+    return (
+        ""
+        if fork in ("", base) or trees.merge_base(remote.clone, fork, tip) == fork
+        else fork
+    )
 
 
 def refusal(clone: Clone) -> MemratoError:
@@ -29,8 +33,17 @@ def accept(clone: Clone, fork: str, head: str, tip: str) -> tuple[str, int]:
     for path, blob in ours.items():
         if blob and blob.is_file and theirs.get(path, blob) != blob:
             # It may hold the very lines that were purged.
-            collisions.set_aside(clone, path, next(trees.contents(clone, [Version(path, blob)])), local=True)
+            collisions.set_aside(
+                clone,
+                path,
+                next(trees.contents(clone, [Version(path, blob)])),
+                local=True,
+            )
     kept = {path: blob for path, blob in ours.items() if path not in theirs}
-    new = trees.new_commit(clone, trees.new_tree(clone, tip, kept), "Sync", tip) if kept else tip
+    new = (
+        trees.new_commit(clone, trees.new_tree(clone, tip, kept), "Sync", tip)
+        if kept
+        else tip
+    )
     clone.output("update-ref", f"{push_check.UNSENT}/{head[:12]}", head)
     return new, checkout.advance(clone, head, new)

@@ -24,7 +24,9 @@ _FAILURES: dict[type[Exception], Status] = {
 }
 
 
-def sync(place: Place, name: str | None = None, *, agent: bool = False) -> list[Outcome]:
+def sync(
+    place: Place, name: str | None = None, *, agent: bool = False
+) -> list[Outcome]:
     """One store, or all that have a remote. A store's failure is in its outcome, and stops no other."""
     return sync_all(chosen(place, name, agent=agent))
 
@@ -33,7 +35,11 @@ def chosen(place: Place, name: str | None, *, agent: bool = False) -> list[Store
     """An agent gets only the stores of its own scope, since an outcome names files."""
     reachable = stores.every(place.config)
     if agent or in_agent_session():
-        reachable = [store for store in reachable if store.name == PERSONAL or store.scope == place.scope]
+        reachable = [
+            store
+            for store in reachable
+            if store.name == PERSONAL or store.scope == place.scope
+        ]
     if name is None:
         return [store for store in reachable if store.name == PERSONAL or store.git]
     if named := [store for store in reachable if store.name == name]:
@@ -42,28 +48,43 @@ def chosen(place: Place, name: str | None, *, agent: bool = False) -> list[Store
     raise MemratoError(f"There is no store named {name!r}. Choose from: {names}.")
 
 
-def sync_all(wanted: list[Store], *, wait: float = 120, accept_rewrite: bool = False) -> list[Outcome]:
+def sync_all(
+    wanted: list[Store], *, wait: float = 120, accept_rewrite: bool = False
+) -> list[Outcome]:
     """Side by side, so that a remote that does not answer holds up no other."""
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return list(
-            pool.map(lambda store: sync_store(store, wait=wait, accept_rewrite=accept_rewrite), wanted)
+            pool.map(
+                lambda store: sync_store(
+                    store, wait=wait, accept_rewrite=accept_rewrite
+                ),
+                wanted,
+            )
         )
 
 
 def sync_store(
-    store: Store, *, wait: float = 120, terminal: bool = False, accept_rewrite: bool = False
+    store: Store,
+    *,
+    wait: float = 120,
+    terminal: bool = False,
+    accept_rewrite: bool = False,
 ) -> Outcome:
     """`wait` is for another sync of the store to end. Only with `terminal` may git ask for a password."""
     outcome = Outcome(store.name)
     if reason := targets.why_skipped(store) or _why_a_project(store):
-        return Outcome(store.name, "skipped", f"{folders.abbreviate(store.folder)} {reason}.")
+        return Outcome(
+            store.name, "skipped", f"{folders.abbreviate(store.folder)} {reason}."
+        )
     if not store.git and not (store.name == PERSONAL and has_repository(store.folder)):
         return Outcome(store.name, "no remote")
     try:
         _sync(store, outcome, wait, terminal, accept_rewrite)
     except (MemratoError, OSError) as error:
         outcome.status = _FAILURES.get(type(error), "failed")
-        outcome.message = str(error) if isinstance(error, MemratoError) else log.failure(error)
+        outcome.message = (
+            str(error) if isinstance(error, MemratoError) else log.failure(error)
+        )
     if outcome.status == "synced":
         targets.update_record(store, synced=time.time(), misses=0)
         notices.clear_failure(problems.task_name(store.name))
@@ -74,11 +95,20 @@ def _why_a_project(store: Store) -> str:
     """A monorepo has its projects further down, where only git finds them quickly."""
     if not (store.is_added and store.git and has_repository(store.folder)):
         return ""
-    found = git.run(store.folder, "ls-files", "--cached", "--others", "--", f"*/{PROJECT_FILE.as_posix()}")
+    found = git.run(
+        store.folder,
+        "ls-files",
+        "--cached",
+        "--others",
+        "--",
+        f"*/{PROJECT_FILE.as_posix()}",
+    )
     return A_PROJECT if found.out else ""
 
 
-def _sync(store: Store, outcome: Outcome, wait: float, terminal: bool, accept_rewrite: bool) -> None:
+def _sync(
+    store: Store, outcome: Outcome, wait: float, terminal: bool, accept_rewrite: bool
+) -> None:
     if store.git:
         repository.check_wall(store)
     if store.name == PERSONAL:

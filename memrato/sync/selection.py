@@ -23,20 +23,41 @@ class Selection:
 
 def select(clone: Clone, status: Status) -> Selection:
     head, changed, _ = status
-    reasons = dict.fromkeys(code_checkouts.among(clone.store, changed), exclusions.OTHER_WORK)
+    reasons = dict.fromkeys(
+        code_checkouts.among(clone.store, changed), exclusions.OTHER_WORK
+    )
     reasons |= exclusions.by_name(clone, changed)
-    present = [path for path in changed if path not in reasons and (clone.folder / path).exists()]
+    present = [
+        path
+        for path in changed
+        if path not in reasons and (clone.folder / path).exists()
+    ]
     filters = clone.filters(present)
     reasons |= exclusions.by_filter(clone, filters)
     # Git goes on listing a tracked file after a rule has come to ignore it.
-    tracked = [path for path in present if changed[path] and not work_tree.is_linked(clone, path)]
-    reasons |= dict.fromkeys(ignore_rules.by_git(clone.folder, tracked), exclusions.LOCAL)
+    tracked = [
+        path
+        for path in present
+        if changed[path] and not work_tree.is_linked(clone, path)
+    ]
+    reasons |= dict.fromkeys(
+        ignore_rules.by_git(clone.folder, tracked), exclusions.LOCAL
+    )
     chosen = Selection(reasons=reasons)
     renamed = work_tree.renamed(clone, changed)
     old_names = {new: old for old, new in renamed.items()}
     for path in [path for path in changed if path not in reasons]:
-        earlier = functools.partial(trees.content_at, clone, head, old_names.get(path, path))
-        _sort(clone, chosen, path, changed[path], functools.cache(earlier), is_filtered=path in filters)
+        earlier = functools.partial(
+            trees.content_at, clone, head, old_names.get(path, path)
+        )
+        _sort(
+            clone,
+            chosen,
+            path,
+            changed[path],
+            functools.cache(earlier),
+            is_filtered=path in filters,
+        )
     unattached = code_checkouts.unattached(clone, head, chosen.public, chosen.whole)
     reasons |= dict.fromkeys(unattached, exclusions.OTHER_WORK)
     # The deletion alone would take the note from the other machines.
@@ -44,7 +65,9 @@ def select(clone: Clone, status: Status) -> Selection:
     for old, new in renamed.items():
         if old in going and new not in going:
             reasons[old] = (
-                exclusions.RENAMED_TO_LOCAL if reasons[new] == exclusions.LOCAL else exclusions.RENAMED
+                exclusions.RENAMED_TO_LOCAL
+                if reasons[new] == exclusions.LOCAL
+                else exclusions.RENAMED
             )
     chosen.whole = [path for path in chosen.whole if path not in reasons]
     return chosen
@@ -78,13 +101,17 @@ def _sort(
         chosen.reasons[name] = reason
         return
     if note.spans:
-        chosen.reasons[name] = exclusions.UNCLOSED if note.unclosed else exclusions.PRIVATE
+        chosen.reasons[name] = (
+            exclusions.UNCLOSED if note.unclosed else exclusions.PRIVATE
+        )
     # Not every filter encrypts the same text the same way twice.
     if old and (note.spans or is_filtered) and note.public == earlier():
         chosen.public[name] = old
     elif not note.spans:
         chosen.whole.append(name)
-    elif old or note.public.strip():  # Of a new note that is all private, even the name stays.
+    elif (
+        old or note.public.strip()
+    ):  # Of a new note that is all private, even the name stays.
         mode = old.mode if old and old.is_file else trees.PLAIN
         chosen.public[name] = trees.new_blob(clone, mode, name, note.public)
 
@@ -94,6 +121,8 @@ def _by_kind(clone: Clone, name: str, old: Blob | None) -> str:
     if name.endswith("/") or mode == "160000":
         return "a git repository of its own"
     # A link from the remote is never created here, so its absence is not a deletion.
-    if work_tree.is_linked(clone, name) or (mode == "120000" and not (clone.folder / name).exists()):
+    if work_tree.is_linked(clone, name) or (
+        mode == "120000" and not (clone.folder / name).exists()
+    ):
         return "a symbolic link"
     return ""

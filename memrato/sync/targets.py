@@ -22,7 +22,11 @@ def here() -> project.Place:
 
 
 def with_remote(settings: Config) -> list[Store]:
-    return [store for store in stores.every(settings) if has_remote(store) and not why_skipped(store)]
+    return [
+        store
+        for store in stores.every(settings)
+        if has_remote(store) and not why_skipped(store)
+    ]
 
 
 def has_remote(store: Store) -> bool:
@@ -35,7 +39,9 @@ def why_skipped(store: Store) -> str:
     if store.git and store.name != store.scope:
         if not store.folder.is_dir():
             return "is missing"
-        if (around := git.find_repository(store.folder)) and around.root != store.folder:
+        if (
+            around := git.find_repository(store.folder)
+        ) and around.root != store.folder:
             return "is inside another repository, which memrato leaves alone"
     return why_not(store.folder)
 
@@ -59,13 +65,17 @@ def record(store: Store) -> dict[str, Any]:
     except MemratoError:
         return {}
     number = float | int | None
-    sound = jsonfiles.has_shape(stored, tried=number, synced=number, misses=number, told=list | None)
+    sound = jsonfiles.has_shape(
+        stored, tried=number, synced=number, misses=number, told=list | None
+    )
     return stored if sound else {}
 
 
 def update_record(store: Store, **values: Any) -> None:
     if _record_file(store).parent.exists():
-        with contextlib.suppress(MemratoError):  # A full disk has already failed the sync itself.
+        with contextlib.suppress(
+            MemratoError
+        ):  # A full disk has already failed the sync itself.
             jsonfiles.write(_record_file(store), {**record(store), "v": 1, **values})
 
 

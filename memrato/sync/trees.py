@@ -43,7 +43,9 @@ def host() -> str:
 def changes(clone: Clone, old: str, new: str) -> list[Change]:
     """Between two commits or trees. An empty name is the empty tree."""
     old, new = (name or clone.output("mktree") for name in (old, new))
-    return list(parse_changes(clone.output("diff-tree", "-r", "-z", "--no-renames", old, new)))
+    return list(
+        parse_changes(clone.output("diff-tree", "-r", "-z", "--no-renames", old, new))
+    )
 
 
 def parse_changes(raw: str) -> Iterator[Change]:
@@ -52,7 +54,9 @@ def parse_changes(raw: str) -> Iterator[Change]:
     for summary, path in zip(fields[::2], fields[1::2], strict=False):
         parents, parts = summary.count(":"), summary.strip("\n:").split()
         old, new = Blob(parts[0], parts[parents + 1]), Blob(parts[parents], parts[-2])
-        yield Change(path, old if int(old.mode) else None, new if int(new.mode) else None)
+        yield Change(
+            path, old if int(old.mode) else None, new if int(new.mode) else None
+        )
 
 
 def is_attributes(path: str) -> bool:
@@ -74,7 +78,9 @@ def contents(clone: Clone, versions: list[Version]) -> Iterator[bytes]:
     for (path, blob), content in zip(versions, stored, strict=True):
         if path not in filtered:
             yield content
-        elif (result := clone.run("cat-file", "--filters", f"--path={path}", blob.id)).ok:
+        elif (
+            result := clone.run("cat-file", "--filters", f"--path={path}", blob.id)
+        ).ok:
             yield as_bytes(result.out)
         else:
             raise MemratoError(
@@ -87,22 +93,32 @@ def _stored_contents(clone: Clone, blobs: list[Blob]) -> Iterator[bytes]:
     for start in range(0, len(blobs), _BLOBS_AT_ONCE):
         batch = blobs[start : start + _BLOBS_AT_ONCE]
         wanted = "".join(f"{blob.id}\n" for blob in batch)
-        for content in revisions.batch_contents(clone.output("cat-file", "--batch", stdin=wanted)):
+        for content in revisions.batch_contents(
+            clone.output("cat-file", "--batch", stdin=wanted)
+        ):
             if content is None:
-                raise MemratoError(f"{clone.folder} lacks a git object. Run `git fsck` there.")
+                raise MemratoError(
+                    f"{clone.folder} lacks a git object. Run `git fsck` there."
+                )
             yield content
 
 
 def content_at(clone: Clone, commit: str, path: str) -> bytes:
     """As it would be on disk. Empty if that commit has no such file."""
-    return as_bytes(clone.run("cat-file", "--filters", f"{commit}:{path}").out) if commit else b""
+    return (
+        as_bytes(clone.run("cat-file", "--filters", f"{commit}:{path}").out)
+        if commit
+        else b""
+    )
 
 
 def new_blob(clone: Clone, mode: str, path: str, content: bytes) -> Blob:
     """Filtered and converted as `git add` would a file at that path. With no path, stored as it is."""
     options = [f"--path={path}"] if path else []
     text = content.decode(errors="surrogateescape")
-    return Blob(mode, clone.output("hash-object", "-w", *options, "--stdin", stdin=text))
+    return Blob(
+        mode, clone.output("hash-object", "-w", *options, "--stdin", stdin=text)
+    )
 
 
 def new_index(clone: Clone, commit: str) -> dict[str, str]:
@@ -112,13 +128,29 @@ def new_index(clone: Clone, commit: str) -> dict[str, str]:
     return index
 
 
-def new_tree(clone: Clone, commit: str, blobs: Mapping[str, Blob | None], paths: Iterable[str] = ()) -> str:
+def new_tree(
+    clone: Clone,
+    commit: str,
+    blobs: Mapping[str, Blob | None],
+    paths: Iterable[str] = (),
+) -> str:
     """A commit's tree, with `blobs` put in or taken out, and `paths` as they now are on disk."""
     index = new_index(clone, commit)
     if gone := [path for path, blob in blobs.items() if not blob]:
-        clone.output("update-index", "--force-remove", "-z", "--stdin", stdin=listed(gone), env=index)
-    if entries := [f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items() if blob]:
-        clone.output("update-index", "-z", "--index-info", stdin=listed(entries), env=index)
+        clone.output(
+            "update-index",
+            "--force-remove",
+            "-z",
+            "--stdin",
+            stdin=listed(gone),
+            env=index,
+        )
+    if entries := [
+        f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items() if blob
+    ]:
+        clone.output(
+            "update-index", "-z", "--index-info", stdin=listed(entries), env=index
+        )
     if names := listed(paths):
         options = ("--add", "--remove", "--replace", "-z", "--stdin")
         clone.output("update-index", *options, stdin=names, env=index)
@@ -132,7 +164,10 @@ def new_commit(clone: Clone, tree: str, message: str, *parents: str) -> str:
         f"GIT_{role}_{key.upper()}": value
         for role in ("AUTHOR", "COMMITTER")
         for key, value in stand_ins.items()
-        if not (clone.settings.get(f"user.{key}") or os.environ.get(f"GIT_{role}_{key.upper()}"))
+        if not (
+            clone.settings.get(f"user.{key}")
+            or os.environ.get(f"GIT_{role}_{key.upper()}")
+        )
     }
     options = [option for parent in parents if parent for option in ("-p", parent)]
     text = f"{subject} ({host()}){newline}{body}\n"

@@ -16,11 +16,15 @@ _NAMED = 3
 
 
 def sync(wanted: list[Store], wait: float) -> None:
-    for store, outcome in zip(wanted, run_sync.sync_all(wanted, wait=wait), strict=True):
+    for store, outcome in zip(
+        wanted, run_sync.sync_all(wanted, wait=wait), strict=True
+    ):
         if outcome.status == "unreachable":
             _count_miss(store, outcome.message)
         elif outcome.failed and outcome.status != "busy":
-            notices.report_failure(problems.task_name(store.name), MemratoError(outcome.message))
+            notices.report_failure(
+                problems.task_name(store.name), MemratoError(outcome.message)
+            )
         for message in _news(store, outcome):
             notices.post(message)
             desktop.notify("memrato", message)
@@ -88,9 +92,15 @@ def _news(store: Store, outcome: Outcome) -> list[str]:
 def _worrying(outcome: Outcome) -> list[str]:
     """What the person marked local themselves is no news."""
     held = [*outcome.held, *outcome.withdrawn]
-    return list(dict.fromkeys(path for path, why in held if why not in exclusions.BY_CHOICE))
+    return list(
+        dict.fromkeys(path for path, why in held if why not in exclusions.BY_CHOICE)
+    )
 
 
 def _named(store: Store, paths: list[str]) -> str:
     # A notice may be shown in any scope's session, and a file's name can say much.
-    return counted(len(paths), "file") if store.scope or len(paths) > _NAMED else ", ".join(paths)
+    return (
+        counted(len(paths), "file")
+        if store.scope or len(paths) > _NAMED
+        else ", ".join(paths)
+    )

@@ -39,11 +39,21 @@ def by_name(store: Store, names: Collection[str]) -> set[str]:
         path = store.folder / folder
         foreign = path.is_symlink() or os.path.lexists(path / ".git")
         return (
-            foreign or bool(exclusions.by_place(store, f"{folder}/")) or is_apart(posixpath.dirname(folder))
+            foreign
+            or bool(exclusions.by_place(store, f"{folder}/"))
+            or is_apart(posixpath.dirname(folder))
         )
 
-    apart = {name for name in names if is_apart(posixpath.dirname(name)) or visible(name) != name}
+    apart = {
+        name
+        for name in names
+        if is_apart(posixpath.dirname(name)) or visible(name) != name
+    }
     if find_secrets("\n".join(names)):
         apart.update(filter(find_secrets, names))
     rest = set(names) - apart
-    return apart | ignore_rules.by_git(store.folder, rest) | ignore_rules.by_grug(store.folder, rest)
+    return (
+        apart
+        | ignore_rules.by_git(store.folder, rest)
+        | ignore_rules.by_grug(store.folder, rest)
+    )

@@ -20,11 +20,18 @@ class Status(NamedTuple):
 
 
 def status(clone: Clone) -> Status:
-    options = ("--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty")
+    options = (
+        "--branch",
+        "--no-ahead-behind",
+        "--no-renames",
+        "--ignore-submodules=dirty",
+    )
     head = ""
     staged: set[str] = set()
     changed: dict[str, Blob | None] = {}
-    for line in clone.output("status", "--porcelain=v2", "-z", "-uall", *options).split("\0"):
+    for line in clone.output("status", "--porcelain=v2", "-z", "-uall", *options).split(
+        "\0"
+    ):
         if line.startswith("# branch.oid "):
             head = line.split()[2].replace("(initial)", "")
         elif line.startswith("1 "):
@@ -35,7 +42,9 @@ def status(clone: Clone) -> Status:
         elif line.startswith("? "):
             changed.setdefault(line[2:], None)
         elif line.startswith("u "):
-            raise MemratoError(f"{clone.folder} has unmerged files. Resolve them; `git status` names them.")
+            raise MemratoError(
+                f"{clone.folder} has unmerged files. Resolve them; `git status` names them."
+            )
     return Status(head, changed, staged)
 
 
@@ -51,13 +60,21 @@ def renamed(clone: Clone, changed: dict[str, Blob | None]) -> dict[str, str]:
     ]
     if not gone:
         return {}
-    added = [path for path, blob in changed.items() if not blob and not is_linked(clone, path)]
+    added = [
+        path
+        for path, blob in changed.items()
+        if not blob and not is_linked(clone, path)
+    ]
     withdrawn = {
-        path for path, why in exclusions.by_name(clone, added).items() if why != exclusions.SECRET_NAME
+        path
+        for path, why in exclusions.by_name(clone, added).items()
+        if why != exclusions.SECRET_NAME
     }
     found = {}
     for path in sorted(set(added) - withdrawn):
-        with contextlib.suppress(OSError):  # A folder, or a file that cannot be read, is like no other.
+        with contextlib.suppress(
+            OSError
+        ):  # A folder, or a file that cannot be read, is like no other.
             found[path] = renames.fingerprint(SplitNote(path, read(clone, path)).public)
     return renames.pair(renames.fingerprints(clone, gone), found) if found else {}
 

@@ -26,7 +26,11 @@ _UNSAFE_VALUES = "values"
 
 def path(*names: str) -> str:
     base = inputs.variable("XDG_CACHE_HOME")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.cache"), "memrato", *names)
+    return os.path.join(
+        base if os.path.isabs(base) else os.path.expanduser("~/.cache"),
+        "memrato",
+        *names,
+    )
 
 
 def file_for(kind: str, key: str) -> str:
@@ -46,7 +50,12 @@ def load(kind: str, key: str) -> Any:
 def save(kind: str, key: str, value: Any) -> None:
     _remove_folder(_UNSAFE_VALUES)
     try:
-        files.write(file_for(kind, key), marshal.dumps((_owned(key), value)), private=True, durable=False)
+        files.write(
+            file_for(kind, key),
+            marshal.dumps((_owned(key), value)),
+            private=True,
+            durable=False,
+        )
     except MemratoError:
         return  # Without a cache everything still works, only slower.
 

@@ -22,14 +22,20 @@ def project_settings(start_dir: Path) -> list[Path]:
     """The files that a session which starts there loads after the user's, the weakest first."""
     repository = git.find_repository(start_dir)
     top = (repository.main or repository.root) if repository else start_dir
-    paths = (start_dir / SHARED_SETTINGS, top / PERSONAL_SETTINGS, start_dir / PERSONAL_SETTINGS)
+    paths = (
+        start_dir / SHARED_SETTINGS,
+        top / PERSONAL_SETTINGS,
+        start_dir / PERSONAL_SETTINGS,
+    )
     return [path for path in dict.fromkeys(paths) if path != user_settings()]
 
 
 def encoded(folder: str) -> str:
     """`/home/dev/my.app` as `-home-dev-my-app`. Two folders may share a name."""
     # The client counts in UTF-16, where an emoji is two characters.
-    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", folder)
+    return re.sub(
+        r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", folder
+    )
 
 
 def transcript_folder(start_dir: Path) -> Path:
@@ -38,4 +44,7 @@ def transcript_folder(start_dir: Path) -> Path:
     projects = client_home() / "projects"
     if len(name) <= _FOLDER_NAME_LIMIT:
         return projects / name
-    return min(projects.glob(name[:_FOLDER_NAME_LIMIT] + "-*"), default=projects / name[:_FOLDER_NAME_LIMIT])
+    return min(
+        projects.glob(name[:_FOLDER_NAME_LIMIT] + "-*"),
+        default=projects / name[:_FOLDER_NAME_LIMIT],
+    )

@@ -26,7 +26,9 @@ def since(text: str) -> datetime:
     """The moment that `30d`, `yesterday` or `2026-12-01` names."""
     try:
         if (word := text.strip().lower()) in _NAMED_DAYS:
-            return now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(_NAMED_DAYS[word])
+            return now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(
+                _NAMED_DAYS[word]
+            )
         if age := re.fullmatch(r"(\d+) ?([hdwmy])", word):
             return now() - timedelta(days=int(age[1]) * _DAYS[age[2]])
         return datetime.fromisoformat(text.strip()).astimezone()

@@ -8,7 +8,9 @@ def start(module: str, *arguments: str) -> None:
     command = [sys.executable, "-m", module, *arguments]
     # Away from the repository, so that a `json.py` there cannot stand in for the real one.
     folder = os.path.dirname(sys.executable)
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment = {
+        name: value for name, value in os.environ.items() if name != "PYTHONPATH"
+    }
     if sys.platform == "win32":
         import subprocess
 

@@ -14,7 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     StrPath = str | os.PathLike[str]
 
-BOM = "\ufeff"
 # What a process that is killed while it writes may leave behind, as a rule for git.
 DRAFTS = ".*.????????.tmp"
 
@@ -39,18 +38,24 @@ def read_text(path: StrPath) -> str:
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:
-        raise MemratoError(f"Cannot read {path}: {error.strerror}. Make it a readable file.") from error
+        raise MemratoError(
+            f"Cannot read {path}: {error.strerror}. Make it a readable file."
+        ) from error
     return decoded(path, data)
 
 
 def decoded(path: StrPath, data: bytes) -> str:
     if len(data) > inputs.MAX_FILE_BYTES:
-        raise MemratoError(f"{path} is over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB. Shorten it.")
+        raise MemratoError(
+            f"{path} is over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB. Shorten it."
+        )
     try:
         return data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise MemratoError(f"{path}:{line}: the text is not UTF-8. Save the file as UTF-8.") from error
+        raise MemratoError(
+            f"{path}:{line}: the text is not UTF-8. Save the file as UTF-8."
+        ) from error
 
 
 def check_size(label: StrPath, data: bytes) -> None:
@@ -69,7 +74,9 @@ def make_private_folder(folder: StrPath) -> None:
         os.makedirs(folder, mode=0o700, exist_ok=True)
 
 
-def write(path: StrPath, content: str | bytes, *, private: bool = False, durable: bool = True) -> None:
+def write(
+    path: StrPath, content: str | bytes, *, private: bool = False, durable: bool = True
+) -> None:
     """Leave the old file or the new one, whatever happens. A symlink and the file's mode are kept.
 
     `private` makes a new file and its folders owner-only. Caches pass `durable=False` to skip the fsync.
@@ -95,7 +102,9 @@ def write(path: StrPath, content: str | bytes, *, private: bool = False, durable
     except OSError as error:
         raise _unwritable(path, error) from error
     finally:
-        if os.path.exists(draft):  # A read-only disk refuses even to remove what is not there.
+        if os.path.exists(
+            draft
+        ):  # A read-only disk refuses even to remove what is not there.
             remove(draft)
 
 

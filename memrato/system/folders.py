@@ -31,7 +31,11 @@ def _resolved(variables: tuple[str, ...]) -> dict[str, Path]:
         import platformdirs
 
         dirs = platformdirs.PlatformDirs("memrato", appauthor=False)
-        found = {"config": dirs.user_config_dir, "data": dirs.user_data_dir, "log": dirs.user_log_dir}
+        found = {
+            "config": dirs.user_config_dir,
+            "data": dirs.user_data_dir,
+            "log": dirs.user_log_dir,
+        }
         cache.save("folders", repr(variables), found)
     return {kind: Path(folder) for kind, folder in found.items()}
 
@@ -39,4 +43,8 @@ def _resolved(variables: tuple[str, ...]) -> dict[str, Path]:
 def abbreviate(path: Path) -> str:
     """The path as a person would write it, with `~` for their home."""
     home = Path.home()
-    return ("~" / path.relative_to(home)).as_posix() if path.is_relative_to(home) else str(path)
+    return (
+        ("~" / path.relative_to(home)).as_posix()
+        if path.is_relative_to(home)
+        else str(path)
+    )

@@ -39,11 +39,15 @@ class Failed(Unavailable):
 
 def run(folder: Path, *arguments: str, stdin: str = "", timeout: float = 30) -> str:
     """What `gh` printed. It never asks a question."""
-    result = process.run(["gh", *arguments], cwd=folder, stdin=stdin, timeout=timeout, env=_UNATTENDED)
+    result = process.run(
+        ["gh", *arguments], cwd=folder, stdin=stdin, timeout=timeout, env=_UNATTENDED
+    )
     if result.ok:
         return result.out.strip()
     if result.code == process.NOT_FOUND:
         raise Missing("`gh` is not installed. Get it from https://cli.github.com.")
     if result.code == _AUTHENTICATION_NEEDED or "HTTP 401" in result.err:
         raise LoggedOut("`gh` is not logged in. Run `gh auth login`.")
-    raise Failed(f"`gh {' '.join(arguments[:2])}` failed: {one_line(redact(result.err))}", result)
+    raise Failed(
+        f"`gh {' '.join(arguments[:2])}` failed: {one_line(redact(result.err))}", result
+    )

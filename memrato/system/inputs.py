@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import os
 import time
-from _blake2 import blake2b  # What hashlib gives, without loading OpenSSL: a quarter of a hook's time.
+from _blake2 import (
+    blake2b,  # What hashlib gives, without loading OpenSSL: a quarter of a hook's time.
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

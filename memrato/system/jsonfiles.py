@@ -8,21 +8,26 @@ from typing import Any
 
 from memrato.errors import MemratoError
 from memrato.system import files, inputs
+from memrato.text.strings import BOM
 
 
 def parse_object(text: str, path: Path) -> dict[str, Any]:
     """A blank file is an empty object."""
     try:
-        value = json.loads(text.removeprefix(files.BOM).rstrip() or "{}")
+        value = json.loads(text.removeprefix(BOM).rstrip() or "{}")
     except json.JSONDecodeError as error:
         raise MemratoError(
             f"{path}:{error.lineno}: not valid JSON at line {error.lineno}, column {error.colno} "
             f"({error.msg}). Fix it and try again."
         ) from error
     except (RecursionError, ValueError) as error:
-        raise MemratoError(f"{path}: a value is too long or too deeply nested. Remove it.") from error
+        raise MemratoError(
+            f"{path}: a value is too long or too deeply nested. Remove it."
+        ) from error
     if not isinstance(value, dict):
-        raise MemratoError(f"{path}: expected a JSON object, in braces. Fix it and try again.")
+        raise MemratoError(
+            f"{path}: expected a JSON object, in braces. Fix it and try again."
+        )
     return value
 
 
@@ -54,4 +59,6 @@ def records(path: Path, **types: type | UnionType) -> Iterator[dict[str, Any]]:
 
 
 def has_shape(value: object, /, **types: type | UnionType) -> bool:
-    return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in types.items())
+    return isinstance(value, dict) and all(
+        isinstance(value.get(key), kind) for key, kind in types.items()
+    )

@@ -36,7 +36,9 @@ class Lock:
         deadline = time.monotonic() + self._wait
         while not (release := _try_lock(self._folder)):
             if time.monotonic() >= deadline:
-                raise Busy(f"Another memrato process is using {self._folder}. Try again in a moment.")
+                raise Busy(
+                    f"Another memrato process is using {self._folder}. Try again in a moment."
+                )
             time.sleep(0.01)
         self._release = release
         _held.add((get_ident(), self._folder))
@@ -67,7 +69,9 @@ if sys.platform == "win32":
 
         from memrato.system import cache
 
-        lock = filelock.FileLock(cache.path("locks", hashlib.sha256(os.fsencode(folder)).hexdigest()))
+        lock = filelock.FileLock(
+            cache.path("locks", hashlib.sha256(os.fsencode(folder)).hexdigest())
+        )
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:

@@ -21,7 +21,9 @@ def write(message: str) -> None:
     with contextlib.suppress(OSError, MemratoError):
         if path().exists() and path().stat().st_size > _MAX_BYTES:
             path().replace(path().with_suffix(".log.old"))
-        files.append_line(path(), f"{clock.stamp()} {redact(visible(message))}".encode())
+        files.append_line(
+            path(), f"{clock.stamp()} {redact(visible(message))}".encode()
+        )
 
 
 def failure(error: BaseException) -> str:
@@ -35,7 +37,9 @@ def failure(error: BaseException) -> str:
         import traceback
 
         trace = "".join(traceback.format_exception(error))
-        write(f"memrato {__version__}, Python {sys.version.split()[0]} on {sys.platform}\n{trace}")
+        write(
+            f"memrato {__version__}, Python {sys.version.split()[0]} on {sys.platform}\n{trace}"
+        )
         return f"Unexpected {type(error).__name__}. This is a bug; please report it with {path()}"
     write(message)
     return redact(visible(message))

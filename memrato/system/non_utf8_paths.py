@@ -21,6 +21,8 @@ def on_disk(written: str) -> str:
         fitting = []
         if _REPLACEMENT in name:
             with suppress(OSError, ValueError):
-                fitting = [entry for entry in os.listdir(found) if as_written(entry) == name]
+                fitting = [
+                    entry for entry in os.listdir(found) if as_written(entry) == name
+                ]
         found /= fitting[0] if len(fitting) == 1 else name
     return str(found)

@@ -13,7 +13,9 @@ from memrato.text.strings import one_line
 
 
 def post(message: str, state: Path | None = None) -> None:
-    files.write(_folder(state, "notices") / _name(message), one_line(message), private=True)
+    files.write(
+        _folder(state, "notices") / _name(message), one_line(message), private=True
+    )
 
 
 def post_once(message: str, state: Path | None = None) -> None:
@@ -29,7 +31,9 @@ def mailboxes(state: Path) -> list[Path]:
 
 def take(state: Path) -> list[str]:
     waiting = {
-        folder / name: _read(folder / name) for folder in mailboxes(state) for name in files.names(folder)
+        folder / name: _read(folder / name)
+        for folder in mailboxes(state)
+        for name in files.names(folder)
     }
     try:
         return [message for path, message in waiting.items() if files.remove(path)]
@@ -37,11 +41,15 @@ def take(state: Path) -> list[str]:
         return list(waiting.values())  # On a read-only disk they are told each time.
 
 
-def report_failure(task: str, error: BaseException, state: Path | None = None, *, tell: bool = True) -> str:
+def report_failure(
+    task: str, error: BaseException, state: Path | None = None, *, tell: bool = True
+) -> str:
     """To the log, to `status` until `clear_failure`, and with `tell` to the next start if it is news."""
     message = one_line(f"{task} failed: {log.failure(error)}")
     path = _folder(state, "failures") / task
-    with contextlib.suppress(MemratoError):  # The failure may be that nothing can be written.
+    with contextlib.suppress(
+        MemratoError
+    ):  # The failure may be that nothing can be written.
         if _read(path) != message:
             files.write(path, message, private=True)
             if tell:

@@ -43,7 +43,11 @@ def run(
     """
     import subprocess
 
-    environment = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+    environment = {
+        name: value
+        for name, value in {**os.environ, **(env or {})}.items()
+        if value is not None
+    }
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(
@@ -59,16 +63,26 @@ def run(
         return Result(NOT_FOUND, "", f"cannot run {command[0]}: {error.strerror}")
     with child:
         try:
-            out, err = child.communicate(stdin.encode(errors="surrogateescape"), timeout)
+            out, err = child.communicate(
+                stdin.encode(errors="surrogateescape"), timeout
+            )
         except subprocess.TimeoutExpired:
-            return Result(TIMED_OUT, "", f"{command[0]} did not finish in {timeout:g} s")
+            return Result(
+                TIMED_OUT, "", f"{command[0]} did not finish in {timeout:g} s"
+            )
         finally:
             if child.returncode is None:
                 if sys.platform != "win32" and not terminal:
-                    with contextlib.suppress(OSError):  # macOS refuses a group that has only just ended.
+                    with contextlib.suppress(
+                        OSError
+                    ):  # macOS refuses a group that has only just ended.
                         os.killpg(child.pid, signal.SIGKILL)
                 child.kill()
-    return Result(child.returncode, out.decode(errors="surrogateescape"), err.decode(errors="replace"))
+    return Result(
+        child.returncode,
+        out.decode(errors="surrogateescape"),
+        err.decode(errors="replace"),
+    )
 
 
 def is_running(pid: int) -> bool:

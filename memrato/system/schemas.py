@@ -26,5 +26,9 @@ def violations(name: str, value: object) -> "list[ValidationError]":
 def describe(violation: "ValidationError") -> str:
     where = ".".join(map(str, violation.absolute_path))
     is_pattern = violation.validator == "pattern"
-    message = (f"{violation.instance!r} is not in the right form" if is_pattern else violation.message)[:200]
+    message = (
+        f"{violation.instance!r} is not in the right form"
+        if is_pattern
+        else violation.message
+    )[:200]
     return f"{where}: {message}" if where else message

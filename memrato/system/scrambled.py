@@ -38,7 +38,9 @@ def _tag(key: bytes, data: bytes) -> bytes:
 def _masked(key: bytes, tag: bytes, data: bytes) -> bytes:
     """Masking twice gives the data back."""
     mask = hashlib.shake_256(key + tag).digest(len(data))
-    return (int.from_bytes(data, "big") ^ int.from_bytes(mask, "big")).to_bytes(len(data), "big")
+    return (int.from_bytes(data, "big") ^ int.from_bytes(mask, "big")).to_bytes(
+        len(data), "big"
+    )
 
 
 def _key() -> bytes:

@@ -17,7 +17,10 @@ class Alignment(SequenceMatcher[Hashable]):
     def get_matching_blocks(self) -> list[Match]:
         if len(self._old) <= _LONGEST_SEARCHED:
             return super().get_matching_blocks()
-        return [*_longest_run(_twins(self._old, self._new)), Match(len(self._old), len(self._new), 0)]
+        return [
+            *_longest_run(_twins(self._old, self._new)),
+            Match(len(self._old), len(self._new), 0),
+        ]
 
 
 def _twins(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Match]:
@@ -25,7 +28,11 @@ def _twins(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Match]:
     places: dict[Hashable, deque[int]] = defaultdict(deque)
     for at, item in enumerate(new):
         places[item].append(at)
-    return [Match(at, places[item].popleft(), 1) for at, item in enumerate(old) if places[item]]
+    return [
+        Match(at, places[item].popleft(), 1)
+        for at, item in enumerate(old)
+        if places[item]
+    ]
 
 
 def _longest_run(twins: list[Match]) -> list[Match]:

@@ -52,7 +52,10 @@ def add(text: str, route: Route, new: dict[str, Any] | list[Any]) -> str:
     last = members[-1]
     if "\n" in text[container.value : last.start]:
         lines = _dump(new, step).split("\n")[1:-1]
-        added = "".join(newline + _margin(text, last.start) + line.removeprefix(step) for line in lines)
+        added = "".join(
+            newline + _margin(text, last.start) + line.removeprefix(step)
+            for line in lines
+        )
     else:
         added = " " + _dump(new, None)[1:-1]
     return f"{text[: last.end]},{added}{text[last.end :]}"
@@ -87,7 +90,11 @@ def remove(text: str, route: Route) -> str:
 
 def _dump(value: Any, step: str | None) -> str:
     # A path that is not UTF-8 has lone surrogates, which only JSON's escapes can hold.
-    return json.dumps(value, indent=step, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return (
+        json.dumps(value, indent=step, ensure_ascii=False)
+        .encode(errors="backslashreplace")
+        .decode()
+    )
 
 
 def _margin(text: str, position: int) -> str:

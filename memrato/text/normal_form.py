@@ -26,9 +26,15 @@ class NormalForm:
         """Where in `text` something was left out."""
         self._left_out = [0]
         """How many characters were left out before the first gap, the second, and so on."""
-        if odd := [each for each in unusual_characters(original) if _plain(each) != each]:
+        if odd := [
+            each for each in unusual_characters(original) if _plain(each) != each
+        ]:
             one_of_them = f"[{re.escape(''.join(sorted(odd)))}]"
-            self.text = re.sub(rf"{ESCAPE_SEQUENCE.pattern}|\r(?=\n)|{one_of_them}", self._replace, original)
+            self.text = re.sub(
+                rf"{ESCAPE_SEQUENCE.pattern}|\r(?=\n)|{one_of_them}",
+                self._replace,
+                original,
+            )
         self.is_shorter = bool(self._gaps)
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
@@ -38,7 +44,9 @@ class NormalForm:
         return start + before_start, end + before_end
 
     def _replace(self, match: re.Match[str]) -> str:
-        stands_alone = len(match[0]) == 1 and not match.string.startswith("\r\n", match.start())
+        stands_alone = len(match[0]) == 1 and not match.string.startswith(
+            "\r\n", match.start()
+        )
         if stands_alone and _plain(match[0]):
             return _plain(match[0])
         self._gaps.append(match.start() - self._left_out[-1])

@@ -31,7 +31,10 @@ def _spans(text: str) -> list[tuple[int, int]]:
     tags = list(re.finditer(_TAG, text))
     if not tags:
         return []
-    mentions = _mentions(text, last_closing=max((tag.start() for tag in tags if _closes(tag)), default=-1))
+    mentions = _mentions(
+        text,
+        last_closing=max((tag.start() for tag in tags if _closes(tag)), default=-1),
+    )
     spans, start, depth = [], 0, 0
     for tag in tags:
         if tag.start() in mentions:

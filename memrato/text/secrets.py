@@ -10,7 +10,12 @@ from memrato.text.credentials.key_blocks import find_key_blocks
 from memrato.text.credentials.known import KnownValues
 from memrato.text.credentials.labels import find_labelled
 from memrato.text.credentials.mentions import find_mentioned
-from memrato.text.credentials.names import Announces, Name, find_names, find_names_in_other_scripts
+from memrato.text.credentials.names import (
+    Announces,
+    Name,
+    find_names,
+    find_names_in_other_scripts,
+)
 from memrato.text.credentials.places import find_in_places
 from memrato.text.credentials.vendors import find_vendor_tokens
 from memrato.text.normal_form import NormalForm, are_normal
@@ -43,7 +48,10 @@ def find_secrets(text: str) -> list[Secret]:
     normal = NormalForm(text)
     found = _scan(normal.text, has_other_letters)
     if normal.is_shorter:
-        found = [Secret(each.kind, *normal.original_span(each.start, each.end)) for each in found]
+        found = [
+            Secret(each.kind, *normal.original_span(each.start, each.end))
+            for each in found
+        ]
         # What was left out may have held a link, or parted a token from the word before it.
         found += _find_tokens(text, long_words(text, text.encode("ascii", "replace")))
         found += find_in_places(text, ["@"])
@@ -89,12 +97,18 @@ class SessionRedactor:
             return found
         normal = NormalForm(text)
         for repeated in self._known.find(normal.text):
-            found.append(Secret(repeated.kind, *normal.original_span(repeated.start, repeated.end)))
+            found.append(
+                Secret(
+                    repeated.kind, *normal.original_span(repeated.start, repeated.end)
+                )
+            )
         return _merged(found)
 
 
 def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:
-    ascii_text = text.encode("ascii", "replace")  # One byte for each character keeps the offsets.
+    ascii_text = text.encode(
+        "ascii", "replace"
+    )  # One byte for each character keeps the offsets.
     words = long_words(text, ascii_text)
     found = list(_find_tokens(text, words)) if words else []
     names = list(find_names_in_other_scripts(text)) if has_other_letters else []
@@ -115,7 +129,10 @@ def _find_tokens(text: str, words: list[tuple[int, int]]) -> Iterator[Secret]:
     for start, end in words:
         yield from find_vendor_tokens(text, start, end)
         for decoded, encoded_start, encoded_end in decoded_words(text, start, end):
-            yield from (Secret(inner.kind, encoded_start, encoded_end) for inner in _scan(decoded))
+            yield from (
+                Secret(inner.kind, encoded_start, encoded_end)
+                for inner in _scan(decoded)
+            )
 
 
 def _find_by_name(text: str, names: list[Name]) -> Iterator[Secret]:
@@ -131,7 +148,9 @@ def _find_by_name(text: str, names: list[Name]) -> Iterator[Secret]:
         elif name.announces is not Announces.KEY:
             yield from find_mentioned(text, name)
     if "\n" in text:
-        yield from find_in_columns(text, [name for name in names if name.announces is not Announces.LOGIN])
+        yield from find_in_columns(
+            text, [name for name in names if name.announces is not Announces.LOGIN]
+        )
 
 
 def _merged(found: list[Secret]) -> list[Secret]:
@@ -149,4 +168,6 @@ def _merged(found: list[Secret]) -> list[Secret]:
 def _replaced(text: str, secrets: list[Secret]) -> str:
     starts = [0, *(secret.end for secret in secrets)]
     ends = [*(secret.start for secret in secrets), len(text)]
-    return REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    return REDACTED.join(
+        text[start:end] for start, end in zip(starts, ends, strict=True)
+    )

@@ -4,7 +4,12 @@ import functools
 import re
 import unicodedata
 
-ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+BOM = "\ufeff"
+"""The byte order mark, which Windows editors put at the start of a file."""
+
+ESCAPE_SEQUENCE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
+)
 _NOT_PLAIN = re.compile(r"[^\t\n -~]")
 _PLAIN = b"\t\n" + bytes(range(32, 127))
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
@@ -34,7 +39,9 @@ def _if_visible(match: re.Match[str]) -> str:
     if character in _JOINERS:
         # Emoji, Persian and Indic text need one between two of their characters.
         neighbours = text[at - 1 : at] + text[at + 1 : at + 2]
-        return character if len(neighbours) == 2 and all(map(_joins, neighbours)) else ""
+        return (
+            character if len(neighbours) == 2 and all(map(_joins, neighbours)) else ""
+        )
     if character == "\ufe0f":
         return character if at and unicodedata.category(text[at - 1])[0] == "S" else ""
     hidden = (
@@ -70,7 +77,9 @@ def comparable(text: str) -> str:
 def is_quoted_in(quote: str, text: str) -> bool:
     """Verbatim, but for case, spacing, the style of quotation marks and markdown's emphasis."""
     wanted = comparable(quote.translate(_TYPOGRAPHY)).strip('" ')
-    return len(wanted.encode()) >= _SHORTEST_QUOTE and wanted in comparable(text.translate(_TYPOGRAPHY))
+    return len(wanted.encode()) >= _SHORTEST_QUOTE and wanted in comparable(
+        text.translate(_TYPOGRAPHY)
+    )
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

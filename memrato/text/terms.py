@@ -25,7 +25,9 @@ aren couldn didn doesn don hadn hasn haven isn mustn shouldn wasn weren won woul
 STOP_WORDS = frozenset(_GRAMMAR.split())
 
 # Chinese function words: a pair of characters that spans one is no word.
-_PARTICLES = str.maketrans(dict.fromkeys("的了吗呢吧啊是在和与或把被这那我你们请也都就", " "))
+_PARTICLES = str.maketrans(
+    dict.fromkeys("的了吗呢吧啊是在和与或把被这那我你们请也都就", " ")
+)
 
 _RUN = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -33,7 +35,9 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    stems: list[str] = _stemmer().stemWords([word for word in words(text) if word not in STOP_WORDS])
+    stems: list[str] = _stemmer().stemWords(
+        [word for word in words(text) if word not in STOP_WORDS]
+    )
     return stems
 
 
@@ -47,7 +51,9 @@ def words(text: str) -> list[str]:
 
 def name_parts(text: str) -> list[str]:
     """The terms inside camelCase names, which `terms` keeps whole so that GitHub and github are one."""
-    names = [run for run in _RUN.findall(text) if not run[1:].islower() and _HUMP.search(run)]
+    names = [
+        run for run in _RUN.findall(text) if not run[1:].islower() and _HUMP.search(run)
+    ]
     return terms(_HUMP.sub(" ", " ".join(names)))
 
 
@@ -65,8 +71,14 @@ def _split_scripts(run: str) -> list[str]:
     for script, characters in groupby(run, _script):
         part = "".join(characters)
         if script == "unspaced":
-            found += [pair for phrase in part.translate(_PARTICLES).split() for pair in _pairs(phrase)]
-        elif script != "hiragana":  # Hiragana spells endings and particles: Japanese stop words.
+            found += [
+                pair
+                for phrase in part.translate(_PARTICLES).split()
+                for pair in _pairs(phrase)
+            ]
+        elif (
+            script != "hiragana"
+        ):  # Hiragana spells endings and particles: Japanese stop words.
             found.append(part)
     return found
 

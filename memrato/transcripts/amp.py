@@ -5,7 +5,14 @@ from urllib.parse import unquote, urlparse
 from msgspec import Raw, Struct, field
 
 from memrato.transcripts.records import decode
-from memrato.transcripts.session import Session, Tokens, ToolCall, Turn, derived_id, iso_time
+from memrato.transcripts.session import (
+    Session,
+    Tokens,
+    ToolCall,
+    Turn,
+    derived_id,
+    iso_time,
+)
 from memrato.transcripts.typed_words import own_words
 
 
@@ -78,25 +85,47 @@ def from_json(data: bytes) -> Session:
     thread = decode(data, _Thread) or _Thread()
     trees = thread.env.initial.trees
     session = Session(
-        thread.id, "amp", unquote(urlparse(trees[0].uri).path) if trees else "", title=thread.title
+        thread.id,
+        "amp",
+        unquote(urlparse(trees[0].uri).path) if trees else "",
+        title=thread.title,
     )
     calls: dict[str, ToolCall] = {}
     time = iso_time(thread.created / 1000)
     for number, message in enumerate(thread.messages):
-        blocks = [_Block("text", block) if isinstance(block, str) else block for block in message.content]
-        text = "\n\n".join(block.text for block in blocks if block.type == "text").strip()
+        blocks = [
+            _Block("text", block) if isinstance(block, str) else block
+            for block in message.content
+        ]
+        text = "\n\n".join(
+            block.text for block in blocks if block.type == "text"
+        ).strip()
         time = message.usage.timestamp or iso_time(message.meta.sent_at / 1000) or time
         if message.role == "assistant":
             # Not from its text, which grows while the thread is saved.
-            key = derived_id(thread.id, number, session.turns[-1].id if session.turns else "")
-            used = {block.id: _call(block) for block in blocks if block.type == "tool_use"}
+            key = derived_id(
+                thread.id, number, session.turns[-1].id if session.turns else ""
+            )
+            used = {
+                block.id: _call(block) for block in blocks if block.type == "tool_use"
+            }
             calls |= used
             usage = message.usage
             session.turns.append(
-                Turn(key, "agent", text, time, [*used.values()], _tokens(usage), usage.model)
+                Turn(
+                    key,
+                    "agent",
+                    text,
+                    time,
+                    [*used.values()],
+                    _tokens(usage),
+                    usage.model,
+                )
             )
         elif message.role == "user" and (words := own_words(text)):
-            session.turns.append(Turn(derived_id(thread.id, number, text), "user", words, time))
+            session.turns.append(
+                Turn(derived_id(thread.id, number, text), "user", words, time)
+            )
         for block in blocks:
             if block.answers in calls and _has_failed(block.run, calls[block.answers]):
                 calls[block.answers].failed = True
@@ -104,7 +133,9 @@ def from_json(data: bytes) -> Session:
 
 
 def _call(block: _Block) -> ToolCall:
-    return ToolCall(block.name, block.input.cmd or block.input.command, block.input.path)
+    return ToolCall(
+        block.name, block.input.cmd or block.input.command, block.input.path
+    )
 
 
 def _has_failed(run: _Run, call: ToolCall) -> bool:

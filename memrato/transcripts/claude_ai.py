@@ -36,6 +36,8 @@ def _session(conversation: _Conversation) -> Session:
         text = "\n\n".join(texts(message.content)).strip() or message.text.strip()
         if text:
             key = message.uuid or derived_id(conversation.uuid, number, text)
-            session.turns.append(Turn(key, "user" if message.sender == "human" else "agent", text, time))
+            session.turns.append(
+                Turn(key, "user" if message.sender == "human" else "agent", text, time)
+            )
             session.offset += len(text)
     return session

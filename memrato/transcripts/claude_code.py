@@ -60,7 +60,11 @@ def from_records(records: Iterable[tuple[int, Record]], session: Session) -> Ses
 
 
 def _is_open(todo: Todo) -> bool:
-    return bool(todo.content) and todo.status not in ("completed", "deleted", "cancelled")
+    return bool(todo.content) and todo.status not in (
+        "completed",
+        "deleted",
+        "cancelled",
+    )
 
 
 def _result_text(block: Block) -> str:
@@ -134,7 +138,9 @@ class _Reading:
             self._add_queue_operation(offset, record)
         elif record.type == "system" and record.subtype == "compact_boundary":
             self.session.compactions.append(offset)
-            self.session.landmarks.append(COMPACTION + (record.uuid or f"{self.session.id} {offset}"))
+            self.session.landmarks.append(
+                COMPACTION + (record.uuid or f"{self.session.id} {offset}")
+            )
             self._awaits_first_reply = True
         elif record.type in ("custom-title", "ai-title", "summary"):
             self._titles.append(record)
@@ -143,15 +149,29 @@ class _Reading:
         session = self.session
         dropped = {turn.id for turn in self._withdrawn + self._replays.copies}
         session.turns = [turn for turn in session.turns if turn.id not in dropped]
-        message_ids = {turn.id: message_id for message_id, turn in self._replies.items()}
+        message_ids = {
+            turn.id: message_id for message_id, turn in self._replies.items()
+        }
         for turn in session.turns:
             if turn.id in self._usage:
                 turn.tokens = _tokens(self._usage[turn.id])
             if turn.speaker == "agent":
-                turn.replies = (Reply(message_ids.get(turn.id, turn.id), len(turn.tools), turn.tokens),)
-        rewinds.take_back(session, [turn for turn in self._prompts if turn.id not in dropped], self._parents)
-        session.passed_over = self._parents.keys() - {turn.id for turn in session.turns + session.rewound}
-        session.todos = [todo.content for todo in self._todos.values() if _is_open(todo)]
+                turn.replies = (
+                    Reply(
+                        message_ids.get(turn.id, turn.id), len(turn.tools), turn.tokens
+                    ),
+                )
+        rewinds.take_back(
+            session,
+            [turn for turn in self._prompts if turn.id not in dropped],
+            self._parents,
+        )
+        session.passed_over = self._parents.keys() - {
+            turn.id for turn in session.turns + session.rewound
+        }
+        session.todos = [
+            todo.content for todo in self._todos.values() if _is_open(todo)
+        ]
         session.unsettled = min([self._last_reply_offset, *self._queue.offsets()])
         self._choose_title()
 
@@ -164,7 +184,9 @@ class _Reading:
                 self.session.reaches_back, self.session.unsettled = True, 0
             else:
                 named = record.custom_title or named
-                self.session.title = named or record.summary or record.ai_title or self.session.title
+                self.session.title = (
+                    named or record.summary or record.ai_title or self.session.title
+                )
 
     def _identify(self, record: Record) -> None:
         session = self.session
@@ -188,7 +210,10 @@ class _Reading:
             turn = self._begin_reply(offset, record, message)
         # Every record of one reply repeats its usage so far, and a copy may have none.
         usage = message.usage
-        if usage and usage.output_tokens >= self._usage.get(turn.id, usage).output_tokens:
+        if (
+            usage
+            and usage.output_tokens >= self._usage.get(turn.id, usage).output_tokens
+        ):
             self._usage[turn.id] = usage
         content = message.content
         for block in [content] if isinstance(content, str) else content:
@@ -217,20 +242,29 @@ class _Reading:
         if block.id and block.id in self._calls and self._calls[block.id].turn is turn:
             return
         given = block.input or ToolInput()
-        call = ToolCall(block.name, given.command, given.file_path or given.notebook_path)
+        call = ToolCall(
+            block.name, given.command, given.file_path or given.notebook_path
+        )
         turn.tools.append(call)
         self._calls[block.id] = _Call(call, given, turn)
         if block.name == "ExitPlanMode":
             _say(turn, given.plan)
-        elif block.name in _TODO_TOOLS and bool(self.session.parent) == record.is_sidechain:
+        elif (
+            block.name in _TODO_TOOLS
+            and bool(self.session.parent) == record.is_sidechain
+        ):
             self._track_todos(block, given)
 
     def _track_todos(self, block: Block, given: ToolInput) -> None:
         if block.name == "TodoWrite":
-            self._todos = {f"todo {number}": todo for number, todo in enumerate(given.todos or [])}
+            self._todos = {
+                f"todo {number}": todo for number, todo in enumerate(given.todos or [])
+            }
         elif block.name == "TaskCreate":
             self._new_tasks[block.id] = Todo(given.subject)
-        elif block.name == "TaskUpdate" and (todo := self._todos.get(str(given.task_id))):
+        elif block.name == "TaskUpdate" and (
+            todo := self._todos.get(str(given.task_id))
+        ):
             todo.content = given.subject or todo.content
             todo.status = given.status or todo.status
 
@@ -252,7 +286,9 @@ class _Reading:
             self._add_plan(offset, record, plan)
         elif not record.is_compact_summary:
             self._withdrawn += self._queue.recorded_as(text)
-            if _is_from_person(record) and (prompt := self._add_words(offset, record, parts, is_prompt=True)):
+            if _is_from_person(record) and (
+                prompt := self._add_words(offset, record, parts, is_prompt=True)
+            ):
                 self._prompts.append(prompt)
 
     def _is_plain_result(self, record: Record, content: Content) -> bool:
@@ -261,7 +297,11 @@ class _Reading:
         if isinstance(block, str) or block.is_error or record.user_feedback:
             return False
         made = self._calls.get(block.tool_use_id)
-        return block.type == "tool_result" and made is not None and made.call.name not in _TELLING_RESULTS
+        return (
+            block.type == "tool_result"
+            and made is not None
+            and made.call.name not in _TELLING_RESULTS
+        )
 
     def _add_plan(self, offset: int, record: Record, plan: Exchange) -> None:
         if not self.session.turns:
@@ -271,7 +311,9 @@ class _Reading:
         self._prompts.append(turn)
         self._add_words(offset, self._beside(record, "feedback"), plan.typed)
 
-    def _add_results(self, offset: int, record: Record, results: list[Block], notes: list[str]) -> None:
+    def _add_results(
+        self, offset: int, record: Record, results: list[Block], notes: list[str]
+    ) -> None:
         typed: list[str] = []
         for block in results:
             exchange = self._add_result(record, block)
@@ -319,19 +361,30 @@ class _Reading:
         content = "\n".join(texts(record.content or ""))
         if record.operation == "enqueue":
             # A script's opening prompt passes through the queue too, before the session has begun.
-            if self._identified and not self.session.parent and (words := claude_queue.words(content)):
+            if (
+                self._identified
+                and not self.session.parent
+                and (words := claude_queue.words(content))
+            ):
                 record.uuid = derived_id(record.timestamp or offset, words)
                 self._parents[record.uuid] = next(reversed(self._parents), "")
                 turn = self._append(offset, record, Turn("", "user", words))
                 self._queue.add(turn, content)
                 self._replays.add_turn(turn, is_prompt=False)
         elif record.operation in ("popAll", "popOne") or record.reason == "pulled_back":
-            self._withdrawn += self._queue.take_back(content, everything=record.operation == "popAll")
+            self._withdrawn += self._queue.take_back(
+                content, everything=record.operation == "popAll"
+            )
         elif record.operation == "remove":
             self._queue.deliver(content)
 
     def _add_words(
-        self, offset: int, record: Record, parts: Iterable[str], *, is_prompt: bool = False
+        self,
+        offset: int,
+        record: Record,
+        parts: Iterable[str],
+        *,
+        is_prompt: bool = False,
     ) -> Turn | None:
         text = "\n\n".join(filter(None, map(own_words, parts)))
         if not text:
@@ -359,10 +412,16 @@ def _is_from_person(record: Record) -> bool:
 
 
 def _outcome(record: Record) -> Outcome:
-    return (record.tool_use_result and decode(record.tool_use_result, Outcome)) or Outcome()
+    return (
+        record.tool_use_result and decode(record.tool_use_result, Outcome)
+    ) or Outcome()
 
 
 def _results(content: Content) -> list[Block]:
     if isinstance(content, str):
         return []
-    return [block for block in content if not isinstance(block, str) and block.type == "tool_result"]
+    return [
+        block
+        for block in content
+        if not isinstance(block, str) and block.type == "tool_result"
+    ]

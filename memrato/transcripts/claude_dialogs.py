@@ -12,8 +12,13 @@ _REJECTION = re.compile(
 )
 _CLIENT_POSTSCRIPT = "\n\nNote: The user's next message may contain"
 # Choosing to chat about a question rejects it, with a reason that the client writes.
-_CHAT_OPENINGS = ("The user wants to clarify these questions.", "The user has indicated they have provided")
-_CHAT_ANSWER = re.compile(r'^  (?:Answer|User notes): (.*?)(?=^  User notes: |^- "|\Z)', re.DOTALL | re.M)
+_CHAT_OPENINGS = (
+    "The user wants to clarify these questions.",
+    "The user has indicated they have provided",
+)
+_CHAT_ANSWER = re.compile(
+    r'^  (?:Answer|User notes): (.*?)(?=^  User notes: |^- "|\Z)', re.DOTALL | re.M
+)
 
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_POSTSCRIPT = "\n\nIf you need specific details from before exiting plan mode"
@@ -48,7 +53,10 @@ def answers(questions: list[Question], outcome: Outcome) -> Exchange:
 
 def approved_plan(record: Record, text: str) -> Exchange | None:
     """After "clear context", the client opens a session with the agent's plan in the person's name."""
-    if not (record.plan_content or (text.startswith(_PLAN_OPENING) and _PLAN_POSTSCRIPT in text)):
+    if not (
+        record.plan_content
+        or (text.startswith(_PLAN_OPENING) and _PLAN_POSTSCRIPT in text)
+    ):
         return None
     plan, _, postscript = text.removeprefix(_PLAN_OPENING).partition(_PLAN_POSTSCRIPT)
     feedback = (postscript or plan).partition(_PLAN_FEEDBACK)[2]

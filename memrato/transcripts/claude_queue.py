@@ -48,11 +48,17 @@ class Queue:
     def settle(self) -> None:
         """A reply has begun, so any other record of a delivered message would have been written by now."""
         if self._waiting:
-            self._waiting = [waiting for waiting in self._waiting if not waiting.delivered]
+            self._waiting = [
+                waiting for waiting in self._waiting if not waiting.delivered
+            ]
 
     def take_back(self, content: str, *, everything: bool) -> list[Turn]:
         undelivered = [waiting for waiting in self._waiting if not waiting.delivered]
-        named = [waiting for waiting in undelivered if content.strip() in ("", waiting.content)]
+        named = [
+            waiting
+            for waiting in undelivered
+            if content.strip() in ("", waiting.content)
+        ]
         return self._withdraw(named if everything else named[-1:])
 
     def recorded_as(self, text: str) -> list[Turn]:

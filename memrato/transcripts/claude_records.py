@@ -110,4 +110,8 @@ class Record(Struct, gc=False, rename="camel"):
 def texts(content: Content) -> list[str]:
     if isinstance(content, str):
         return [content]
-    return [b if isinstance(b, str) else b.text for b in content if isinstance(b, str) or b.type == "text"]
+    return [
+        b if isinstance(b, str) else b.text
+        for b in content
+        if isinstance(b, str) or b.type == "text"
+    ]

@@ -52,7 +52,11 @@ class Replays:
             else:
                 self._unanswered.append(_wording(turn))
         self._yet_to_be_copied = self._unanswered.copy()
-        self._since_reply, self._has_new_prompt, self._last_reply = [], False, message_id
+        self._since_reply, self._has_new_prompt, self._last_reply = (
+            [],
+            False,
+            message_id,
+        )
 
 
 def _wording(turn: Turn) -> _Wording:

@@ -8,7 +8,15 @@ from memrato.transcripts.codex_questions import LATE_ANSWERS, Questions
 from memrato.transcripts.codex_records import Counts, Line, Payload, Usage, joined
 from memrato.transcripts.questions import Exchange
 from memrato.transcripts.records import COMPRESSED, Lines
-from memrato.transcripts.session import Reply, Session, Speaker, Tokens, ToolCall, Turn, derived_id
+from memrato.transcripts.session import (
+    Reply,
+    Session,
+    Speaker,
+    Tokens,
+    ToolCall,
+    Turn,
+    derived_id,
+)
 from memrato.transcripts.typed_words import own_words
 
 _IDE_REQUEST = "## My request for Codex:"
@@ -26,7 +34,9 @@ def read(path: Path, offset: int = 0) -> Session:
     if session.parent:
         # A subagent's replay is only context, which its parent holds.
         session.passed_over |= session.replayed
-        session.turns = [turn for turn in session.turns if turn.id not in session.replayed]
+        session.turns = [
+            turn for turn in session.turns if turn.id not in session.replayed
+        ]
     session.reaches_back = bool(session.rewound) or reading.calls.changed_earlier_reply
     session.turns = [turn for turn in session.turns if turn.offset >= offset]
     return session
@@ -88,8 +98,12 @@ class _Reading:
     def name_replies(self) -> None:
         """A fork changes every time stamp, so a reply is known by what it answers and what it begins with."""
         for turn, occasion in self._occasions:
-            opening = turn.text or [(call.command, call.path) for call in turn.tools[:1]]
-            turn.replies = (Reply(derived_id(occasion, opening), len(turn.tools), turn.tokens),)
+            opening = turn.text or [
+                (call.command, call.path) for call in turn.tools[:1]
+            ]
+            turn.replies = (
+                Reply(derived_id(occasion, opening), len(turn.tools), turn.tokens),
+            )
 
     def _add(self, kind: str, payload: Payload) -> None:
         self._model = payload.model or self._model
@@ -125,7 +139,11 @@ class _Reading:
     def _add_item(self, item: Payload) -> None:
         if item.type == "message" and item.role == "user":
             # The client sends its own context in the user's role, always inside an element.
-            parts = [p for p in item.content or [] if p.text[:1] != "<" or LATE_ANSWERS.match(p.text)]
+            parts = [
+                p
+                for p in item.content or []
+                if p.text[:1] != "<" or LATE_ANSWERS.match(p.text)
+            ]
             self._add_prompt(joined(parts))
         elif item.type == "message" and item.role == "assistant":
             self._add_words_of_agent(joined(item.content))
@@ -169,7 +187,9 @@ class _Reading:
         given = codex_calls.arguments(item)
         self._questions.note_request(item)
         if item.name == "update_plan":
-            self.session.todos = [step.step for step in given.plan if step.status != "completed"]
+            self.session.todos = [
+                step.step for step in given.plan if step.status != "completed"
+            ]
         self._reply().tools += self.calls.from_request(item, given)
 
     def _add_calls(self, calls: list[ToolCall]) -> None:
@@ -181,7 +201,11 @@ class _Reading:
         turns = self.session.turns
         if not turns or turns[-1].speaker != "agent":
             return None
-        return turns[-1] if self._is_replay == (turns[-1].id in self.session.replayed) else None
+        return (
+            turns[-1]
+            if self._is_replay == (turns[-1].id in self.session.replayed)
+            else None
+        )
 
     def _reply(self) -> Turn:
         return self._last_reply() or self._append("agent")
@@ -198,7 +222,9 @@ class _Reading:
         turn = Turn(key, speaker, text, self._time, offset=self._offset)
         if self._is_replay:
             session.replayed.add(turn.id)
-        elif speaker == "agent" and session.turns and session.turns[-1].speaker == "user":
+        elif (
+            speaker == "agent" and session.turns and session.turns[-1].speaker == "user"
+        ):
             # A prompt given with the fork is written in one go with the replay, but answered here.
             session.replayed.discard(session.turns[-1].id)
         if speaker == "agent":
@@ -218,11 +244,15 @@ class _Reading:
         if not self._awaits_first_reply:
             cached = usage.cached_input_tokens
             reply = self._reply()
-            reply.tokens = reply.tokens.plus(Tokens(usage.input_tokens - cached, usage.output_tokens, cached))
+            reply.tokens = reply.tokens.plus(
+                Tokens(usage.input_tokens - cached, usage.output_tokens, cached)
+            )
 
     def _take_back(self, offset: int) -> None:
         session = self.session
         session.rewound += [turn for turn in session.turns if turn.offset >= offset]
         session.turns = [turn for turn in session.turns if turn.offset < offset]
-        self._prompt_offsets = [start for start in self._prompt_offsets if start < offset]
+        self._prompt_offsets = [
+            start for start in self._prompt_offsets if start < offset
+        ]
         self._unanswered_prompt = ""

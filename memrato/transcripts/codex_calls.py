@@ -17,8 +17,12 @@ from memrato.transcripts.session import TYPED_COMMAND, ToolCall
 from memrato.transcripts.typed_words import error_line
 
 _SHELL, _PATCH, _SCRIPT = "exec_command", "apply_patch", "exec"
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
+_PATCHED_FILE = re.compile(
+    r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE
+)
+_EXIT_CODE = re.compile(
+    r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE
+)
 _TOOL_IN_SCRIPT = re.compile(r"\btools\.(\w+)\(")
 # Only a command that is one plain string: what the script puts together is known from its event alone.
 _COMMAND_IN_SCRIPT = re.compile(
@@ -73,7 +77,9 @@ class Calls:
             return self._end_script(self._scripts[item.call_id], item)
         if call := self._direct.get(item.call_id):
             output = joined(item.output)
-            result = decode(output.encode(), _Output) if output.startswith("{") else None
+            result = (
+                decode(output.encode(), _Output) if output.startswith("{") else None
+            )
             code = _EXIT_CODE.search(output[:300])
             if result and result.metadata:
                 self._end(call, result.metadata.exit_code != 0, result.output)
@@ -89,12 +95,20 @@ class Calls:
             call = self._unreported[command].pop(0)
         new = [] if call else [ToolCall(TYPED_COMMAND if is_typed else _SHELL, command)]
         self._current += new
-        self._end(call or new[0], _has_failed(event) and not is_typed, event.aggregated_output or "")
+        self._end(
+            call or new[0],
+            _has_failed(event) and not is_typed,
+            event.aggregated_output or "",
+        )
         return new
 
     def from_edit_event(self, event: Payload) -> list[ToolCall]:
         call = self._direct.get(event.call_id or event.id)
-        new = [] if call else [ToolCall(_PATCH, path=path) for path in sorted(event.changes or {})]
+        new = (
+            []
+            if call
+            else [ToolCall(_PATCH, path=path) for path in sorted(event.changes or {})]
+        )
         self._current += new
         for each in [call] if call else new:
             self._end(each, _has_failed(event), event.stderr or "")
@@ -102,10 +116,18 @@ class Calls:
 
     def _end_script(self, calls: list[ToolCall], item: Payload) -> list[ToolCall]:
         """Where no event reports on commands, a script that prints each one's result still does."""
-        parts = [item.output] if isinstance(item.output, str) else [part.text for part in item.output]
+        parts = (
+            [item.output]
+            if isinstance(item.output, str)
+            else [part.text for part in item.output]
+        )
         commands = [call for call in calls if call.command]
-        printed = [decode(part.encode(), _Output) for part in parts if part.startswith("{")]
-        results = [result for result in printed if result and result.exit_code is not None]
+        printed = [
+            decode(part.encode(), _Output) for part in parts if part.startswith("{")
+        ]
+        results = [
+            result for result in printed if result and result.exit_code is not None
+        ]
         if len(results) == len(commands):
             for call, result in zip(commands, results, strict=True):
                 if any(call is waiting for waiting in self._unreported[call.command]):
@@ -121,11 +143,17 @@ class Calls:
     def _end(self, call: ToolCall, has_failed: bool, output: str) -> None:
         if has_failed and not call.failed:
             call.failed, call.error = True, error_line(output)
-            self.changed_earlier_reply |= not any(call is other for other in self._current)
+            self.changed_earlier_reply |= not any(
+                call is other for other in self._current
+            )
 
 
 def _has_failed(event: Payload) -> bool:
-    return bool(event.exit_code) or event.success is False or event.status in ("failed", "declined")
+    return (
+        bool(event.exit_code)
+        or event.success is False
+        or event.status in ("failed", "declined")
+    )
 
 
 def _shell_line(command: str | list[str]) -> str:
@@ -140,8 +168,12 @@ def _shell_line(command: str | list[str]) -> str:
 def _direct_calls(item: Payload, given: Arguments) -> list[ToolCall]:
     command = _shell_line(given.command) or given.cmd
     name = item.name or item.type.removesuffix("_call")
-    patched = _PATCHED_FILE.findall("\n".join([given.patch, given.input, command.replace("'***", "\n***")]))
-    return [ToolCall(name, path=path.strip()) for path in patched] or [ToolCall(name, command)]
+    patched = _PATCHED_FILE.findall(
+        "\n".join([given.patch, given.input, command.replace("'***", "\n***")])
+    )
+    return [ToolCall(name, path=path.strip()) for path in patched] or [
+        ToolCall(name, command)
+    ]
 
 
 def _in_script(script: str) -> list[ToolCall]:
@@ -152,6 +184,10 @@ def _in_script(script: str) -> list[ToolCall]:
     calls = []
     for double_quoted, single_quoted, template in _COMMAND_IN_SCRIPT.findall(script):
         with suppress(ValueError):
-            command = msgspec.json.decode(double_quoted) if double_quoted else single_quoted or template
+            command = (
+                msgspec.json.decode(double_quoted)
+                if double_quoted
+                else single_quoted or template
+            )
             calls.append(ToolCall(_SHELL, command))
     return calls + [ToolCall(name) for name in tools if name not in (_SHELL, _PATCH)]

@@ -33,7 +33,9 @@ def rollouts(path: Path) -> list[Rollout]:
         earlier = _find(path, meta.id, meta.history_base.thread_id)
         if not earlier or earlier in [rollout.path for rollout in found]:
             break
-        found.insert(0, Rollout(earlier, _header(earlier), meta.history_base.end_byte_offset))
+        found.insert(
+            0, Rollout(earlier, _header(earlier), meta.history_base.end_byte_offset)
+        )
     return found
 
 
@@ -43,8 +45,15 @@ def _find(later: Path, session_id: str, rollout_id: str) -> Path | None:
         return None
     tops = [folder for folder in later.parents[:4] if folder.name == "sessions"]
     name = f"rollout-*{glob.escape(rollout_id)}.jsonl*"
-    candidates = [*later.parent.glob(name), *(path for top in tops for path in top.glob(f"*/*/*/{name}"))]
-    own = [path for path in candidates if session_id in path.name and path.suffix in (".jsonl", COMPRESSED)]
+    candidates = [
+        *later.parent.glob(name),
+        *(path for top in tops for path in top.glob(f"*/*/*/{name}")),
+    ]
+    own = [
+        path
+        for path in candidates
+        if session_id in path.name and path.suffix in (".jsonl", COMPRESSED)
+    ]
     return min(own, default=None)
 
 
@@ -73,7 +82,10 @@ class Replay:
 
     def _goes_on(self, line: Line, payload: Payload) -> bool:
         if payload.type == "task_started":
-            turn, fork = _MILLISECOND.match(payload.turn_id or ""), _MILLISECOND.match(self._id)
+            turn, fork = (
+                _MILLISECOND.match(payload.turn_id or ""),
+                _MILLISECOND.match(self._id),
+            )
             if turn and fork:
                 self._is_in_older_turn = turn[0] < fork[0]
                 return self._is_in_older_turn

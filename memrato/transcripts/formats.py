@@ -36,7 +36,9 @@ def read_transcript(path: Path, offset: int = 0) -> Session:
         raise MemratoError(too_large_for_memory(path)) from error
     if first is None or others:
         count = others + 1 if first else 0
-        raise MemratoError(f"{path} holds {count} conversations. Name a file of one session.")
+        raise MemratoError(
+            f"{path} holds {count} conversations. Name a file of one session."
+        )
     return first
 
 
@@ -55,7 +57,9 @@ def read_sessions(path: Path, offset: int = 0) -> Iterator[Session]:
             session.cwd = non_utf8_paths.on_disk(session.cwd)
             yield session
     except UnknownFormat:
-        raise _not_a_transcript(path, "it is not in any client's format, as UTF-8 JSON") from None
+        raise _not_a_transcript(
+            path, "it is not in any client's format, as UTF-8 JSON"
+        ) from None
     except OSError as error:
         raise MemratoError(f"Cannot read {path}: {error.strerror or error}.") from error
 
@@ -65,7 +69,9 @@ def too_large_for_memory(path: Path) -> str:
 
 
 def _not_a_transcript(path: Path, cause: str) -> MemratoError:
-    return MemratoError(f"{path} is not a transcript: {cause}. Name a session file that a client wrote.")
+    return MemratoError(
+        f"{path} is not a transcript: {cause}. Name a session file that a client wrote."
+    )
 
 
 def _line_reader(path: Path) -> Callable[[Path, int], Session]:
@@ -73,10 +79,14 @@ def _line_reader(path: Path) -> Callable[[Path, int], Session]:
     for _, signs in islice(lines, _LINES_TO_RECOGNISE):
         if signs.type and signs.payload:
             return codex.read
-        if signs.project_hash or (signs.type in ("user", "gemini") and signs.id and signs.content):
+        if signs.project_hash or (
+            signs.type in ("user", "gemini") and signs.id and signs.content
+        ):
             return gemini.read
         if signs.type and (
-            signs.session_id or signs.message or signs.type in ("summary", "file-history-snapshot")
+            signs.session_id
+            or signs.message
+            or signs.type in ("summary", "file-history-snapshot")
         ):
             return claude_code.read
     if path.suffix == COMPRESSED and lines.problem:

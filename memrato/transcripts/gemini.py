@@ -32,7 +32,10 @@ def _from_records(path: Path, records: Iterable[tuple[int, Record]]) -> Session:
     project_hash = ""
     for offset, line in records:
         record = line.update or line
-        session.id, session.title = record.session_id or session.id, record.summary or session.title
+        session.id, session.title = (
+            record.session_id or session.id,
+            record.summary or session.title,
+        )
         project_hash = record.project_hash or project_hash
         if record.kind == "subagent":
             session.parent = path.parent.name
@@ -45,7 +48,9 @@ def _from_records(path: Path, records: Iterable[tuple[int, Record]]) -> Session:
         else:
             for message in [record, *record.messages]:
                 chat.add(offset, message)
-    session.turns = [turn for message in chat.messages.values() for turn in message.turns]
+    session.turns = [
+        turn for message in chat.messages.values() for turn in message.turns
+    ]
     session.cwd = _project_root(path, project_hash, session.turns)
     return session
 
@@ -86,12 +91,18 @@ class _Chat:
         if not turns:
             session.passed_over.add(key)
         is_from_model = bool(record.model or record.tokens)
-        self.messages[key] = _Message(offset, gemini_messages.wording(record), turns, is_from_model)
+        self.messages[key] = _Message(
+            offset, gemini_messages.wording(record), turns, is_from_model
+        )
         self._in_context.add(key)
         for call in record.tool_calls:
             if call.name == "write_todos":
                 todos = call.args.todos
-                session.todos = [t.description for t in todos if t.status in ("pending", "in_progress")]
+                session.todos = [
+                    t.description
+                    for t in todos
+                    if t.status in ("pending", "in_progress")
+                ]
 
     def rewind(self, key: str) -> None:
         key = self._originals.get(key, key)
@@ -118,7 +129,9 @@ class _Chat:
             return
         fresh = []
         for key, message in reversed(self.messages.items()):
-            if key not in self._in_context or (message.is_from_model and key not in new):
+            if key not in self._in_context or (
+                message.is_from_model and key not in new
+            ):
                 break
             fresh.append(key)
         unmatched: dict[tuple[str, str], list[str]] = {}
@@ -131,18 +144,27 @@ class _Chat:
                 self._originals[key] = originals.pop()
                 self._in_context.remove(key)
                 self._in_context.add(self._originals[key])
-                self._session.passed_over.update(turn.id for turn in self.messages.pop(key).turns)
+                self._session.passed_over.update(
+                    turn.id for turn in self.messages.pop(key).turns
+                )
 
 
 def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
     """A chat names its folder only by a hash. Newer versions leave the path in a file above it."""
     for above in path.parents[:3]:
         with suppress(OSError):
-            return (above / ".project_root").read_text("utf-8", "surrogateescape").strip()
+            return (
+                (above / ".project_root").read_text("utf-8", "surrogateescape").strip()
+            )
     unknown = unplaced.stand_in(project_hash)
-    touched = {call.path for turn in turns for call in turn.tools if os.path.isabs(call.path)}
+    touched = {
+        call.path for turn in turns for call in turn.tools if os.path.isabs(call.path)
+    }
     tried = set()
-    for folder in (os.getcwd(), *(os.path.dirname(os.path.normpath(file)) for file in touched)):
+    for folder in (
+        os.getcwd(),
+        *(os.path.dirname(os.path.normpath(file)) for file in touched),
+    ):
         while folder not in tried:
             if unplaced.stand_in_for(folder) == unknown:
                 return folder

@@ -7,11 +7,19 @@ from msgspec import Struct
 from memrato.transcripts.gemini_records import Call, Content, Record, Response, Usage
 from memrato.transcripts.questions import Exchange, exchange
 from memrato.transcripts.records import decode
-from memrato.transcripts.session import TYPED_COMMAND, Tokens, ToolCall, Turn, derived_id
+from memrato.transcripts.session import (
+    TYPED_COMMAND,
+    Tokens,
+    ToolCall,
+    Turn,
+    derived_id,
+)
 from memrato.transcripts.typed_words import error_line, own_words
 
 _ATTACHED_FILES = "--- Content from referenced files ---"
-_SUMMARY = re.compile(r"^\s*<state_snapshot>.*</state_snapshot>\s*(?:```\s*)?\Z", re.DOTALL | re.MULTILINE)
+_SUMMARY = re.compile(
+    r"^\s*<state_snapshot>.*</state_snapshot>\s*(?:```\s*)?\Z", re.DOTALL | re.MULTILINE
+)
 _CLIENT_AS_PERSON = ("System: Potential loop detected", "System: Please continue.")
 _CLIENT_AS_AGENT = (
     "Got it. Thanks for the additional context!",
@@ -21,8 +29,12 @@ _CLIENT_AS_AGENT = (
 _TYPED_COMMAND = re.compile(
     r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced", re.DOTALL
 )
-_STEERING = re.compile(r"User steering update:\n<user_input>\n(.*?)\n</user_input>", re.DOTALL)
-_PLAN_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at:", re.DOTALL)
+_STEERING = re.compile(
+    r"User steering update:\n<user_input>\n(.*?)\n</user_input>", re.DOTALL
+)
+_PLAN_FEEDBACK = re.compile(
+    r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at:", re.DOTALL
+)
 # The client lists these after a command's output, which may hold such lines of its own.
 _ENDING = re.compile(
     r"\n(?:Exit Code: -?[1-9]\d*|(?:Exit Code: \(none\)\n)?Signal: (?!\(none\)|0\b)\w+)"
@@ -64,7 +76,10 @@ def turns(key: str, message: Record, offset: int) -> list[Turn]:
 
 def _text(content: Content) -> str:
     parts = [content] if isinstance(content, str) else content
-    texts = [part if isinstance(part, str) else "" if part.thought else part.text for part in parts]
+    texts = [
+        part if isinstance(part, str) else "" if part.thought else part.text
+        for part in parts
+    ]
     return "\n".join(texts).strip()
 
 
@@ -75,7 +90,10 @@ def _without_context(text: str) -> str:
 def _prompt(key: str, message: Record) -> Turn:
     sent = _text(message.content)
     # The client's own "Please continue." is displayed as the prompt before it.
-    is_nudge = sent == "Please continue." and _text(message.display_content) not in ("", sent)
+    is_nudge = sent == "Please continue." and _text(message.display_content) not in (
+        "",
+        sent,
+    )
     if is_nudge or sent.startswith(_CLIENT_AS_PERSON) or is_summary(message):
         return Turn(key, "user")
     if typed := _TYPED_COMMAND.match(sent):
@@ -88,8 +106,12 @@ def _prompt(key: str, message: Record) -> Turn:
 def _reply_and_answers(key: str, message: Record) -> list[Turn]:
     usage = message.tokens or Usage()
     text = _text(message.display_content or message.content)
-    reply = Turn(key, "agent", "" if text in _CLIENT_AS_AGENT else text, model=message.model)
-    reply.tokens = Tokens(usage.input - usage.cached, usage.output + usage.thoughts, usage.cached)
+    reply = Turn(
+        key, "agent", "" if text in _CLIENT_AS_AGENT else text, model=message.model
+    )
+    reply.tokens = Tokens(
+        usage.input - usage.cached, usage.output + usage.thoughts, usage.cached
+    )
     answers = []
     for number, call in enumerate(message.tool_calls):
         response = _response(call)
@@ -103,21 +125,29 @@ def _reply_and_answers(key: str, message: Record) -> list[Turn]:
 
 def _response(call: Call) -> Response:
     """A result may also hold those of the calls that were made beside this one."""
-    found = [part.function_response for part in call.result or [] if part.function_response]
+    found = [
+        part.function_response for part in call.result or [] if part.function_response
+    ]
     own = [each for each in found if each.id == call.id] or found
     return own[0].response if own else Response()
 
 
 def _tool_call(call: Call, response: Response) -> ToolCall:
-    made = ToolCall(call.name, call.args.command, call.args.file_path or call.args.absolute_path)
+    made = ToolCall(
+        call.name, call.args.command, call.args.file_path or call.args.absolute_path
+    )
     if call.status == "error":
-        display = decode(b'{"text":%b}' % bytes(call.result_display), _Display) or _Display()
+        display = (
+            decode(b'{"text":%b}' % bytes(call.result_display), _Display) or _Display()
+        )
         made.failed, made.error = True, error_line(display.text or response.error)
     elif call.name == "run_shell_command":
         # A command that fails is a successful call of the tool.
         output = response.output
         if ending := _ENDING.search(output, max(0, output.rfind("\nExit Code: "))):
-            printed = _BEFORE_OUTPUT.sub("", output[: ending.start()]).removesuffix("\nError: (none)")
+            printed = _BEFORE_OUTPUT.sub("", output[: ending.start()]).removesuffix(
+                "\nError: (none)"
+            )
             made.failed, made.error = True, error_line(printed)
         elif output.removeprefix("<untrusted_context>\n").startswith(_TIMED_OUT):
             made.failed, made.error = True, _TIMED_OUT
@@ -129,6 +159,12 @@ def _dialog(call: Call, output: str) -> Exchange:
         return Exchange("", (feedback[1].strip(),))
     if call.name != "ask_user":
         return Exchange()
-    answers = (decode(output.partition("\n\n<hook_context>")[0].encode(), _Answers) or _Answers()).answers
+    answers = (
+        decode(output.partition("\n\n<hook_context>")[0].encode(), _Answers)
+        or _Answers()
+    ).answers
     asked = call.args.questions
-    return exchange(asked, {each.question: [answers.get(str(at), "")] for at, each in enumerate(asked)})
+    return exchange(
+        asked,
+        {each.question: [answers.get(str(at), "")] for at, each in enumerate(asked)},
+    )

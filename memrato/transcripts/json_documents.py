@@ -44,12 +44,16 @@ def read(path: Path) -> Iterator[Session]:
         beginning = file.read(json_stream.PIECE_BYTES).removeprefix(codecs.BOM_UTF8)
         rest = iter(partial(file.read, json_stream.PIECE_BYTES), b"")
         if opening := _EXPORT_OPENING.match(beginning):
-            yield from _read_export(path, json_stream.objects(chain([beginning[opening.end() :]], rest)))
+            yield from _read_export(
+                path, json_stream.objects(chain([beginning[opening.end() :]], rest))
+            )
         else:
             yield from _read_object(path, json_stream.fit(chain([beginning], rest)))
 
 
-def _read_export(path: Path, conversations: Iterator[json_stream.Fitted]) -> Iterator[Session]:
+def _read_export(
+    path: Path, conversations: Iterator[json_stream.Fitted]
+) -> Iterator[Session]:
     found = 0
     unknown, faults = [], []
     try:
@@ -69,7 +73,9 @@ def _read_export(path: Path, conversations: Iterator[json_stream.Fitted]) -> Ite
         raise UnknownFormat
     if unknown:
         more = f", like {len(unknown) - 1} more," if len(unknown) > 1 else ""
-        faults.append(f"{path}: conversation {unknown[0]}{more} is damaged, and was skipped.")
+        faults.append(
+            f"{path}: conversation {unknown[0]}{more} is damaged, and was skipped."
+        )
     if faults:
         raise MemratoError(" ".join(faults))
 
@@ -77,17 +83,26 @@ def _read_export(path: Path, conversations: Iterator[json_stream.Fitted]) -> Ite
 def _read_object(path: Path, fitted: json_stream.Fitted) -> Iterator[Session]:
     data, is_whole = fitted
     if not data and not is_whole:
-        raise MemratoError(f"{path} {json_stream.TOO_LARGE} of JSON in one conversation, and was skipped.")
+        raise MemratoError(
+            f"{path} {json_stream.TOO_LARGE} of JSON in one conversation, and was skipped."
+        )
     signs = decode(data, _Signs)
     if signs is None:
         _check_syntax(path, data)
         raise UnknownFormat
     if signs.conversations is not None:
-        yield from _read_export(path, (json_stream.Fitted(bytes(each), True) for each in signs.conversations))
+        yield from _read_export(
+            path,
+            (json_stream.Fitted(bytes(each), True) for each in signs.conversations),
+        )
         if not is_whole:
             raise MemratoError(f"{path} {_CUT}.")
         return
-    session = claude_ai.from_json(data) if signs.chat_messages else _read_chat(path, data, signs)
+    session = (
+        claude_ai.from_json(data)
+        if signs.chat_messages
+        else _read_chat(path, data, signs)
+    )
     if session is None:
         raise UnknownFormat
     session.problem = "" if is_whole else f"{path} {_CUT}."
@@ -96,7 +111,9 @@ def _read_object(path: Path, fitted: json_stream.Fitted) -> Iterator[Session]:
 
 def _read_chat(path: Path, data: bytes, signs: _Signs) -> Session | None:
     if signs.loglines is not None:
-        records = enumerate(filter(None, (decode(line, Record) for line in signs.loglines)))
+        records = enumerate(
+            filter(None, (decode(line, Record) for line in signs.loglines))
+        )
         session = claude_code.from_records(records, Session(path.stem, "cloud"))
         session.id = path.stem
     elif signs.messages and (signs.session_id or signs.project_hash):
@@ -121,7 +138,11 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 
     try:
         with zipfile.ZipFile(path) as export:
-            names = [name for name in export.namelist() if Path(name).name == "conversations.json"]
+            names = [
+                name
+                for name in export.namelist()
+                if Path(name).name == "conversations.json"
+            ]
             if not names:
                 raise MemratoError(
                     f"{path} holds no conversations.json. Name the export of a claude.ai account."
@@ -129,11 +150,15 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             with export.open(names[0]) as member:
                 yield member
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
-        raise MemratoError(f"Cannot unzip {path}: {error}. Download the export again.") from error
+        raise MemratoError(
+            f"Cannot unzip {path}: {error}. Download the export again."
+        ) from error
 
 
 def _check_syntax(path: Path, data: bytes) -> None:
     try:
         json.decode(repaired(data), type=Raw)
     except (ValueError, RecursionError) as error:
-        raise MemratoError(f"{path} is not valid UTF-8 JSON ({error}). Export it again.") from error
+        raise MemratoError(
+            f"{path} is not valid UTF-8 JSON ({error}). Export it again."
+        ) from error

@@ -89,7 +89,10 @@ def _numbered_parts(pieces: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
             assert stretch
             if depth == 0 and b"]" in stretch[0]:
                 return
-            sign, position = masked[stretch.end() : stretch.end() + 1], stretch.end() + 1
+            sign, position = (
+                masked[stretch.end() : stretch.end() + 1],
+                stretch.end() + 1,
+            )
             if sign == b'"':
                 is_in_string = True
                 break

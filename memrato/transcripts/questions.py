@@ -33,19 +33,25 @@ def exchange(questions: list[Question], given: dict[str, list[str]]) -> Exchange
             continue  # The client hides this answer as it is typed.
         labels = [option.label for option in question.options if option.label]
         # The client may repeat a typed answer as a note.
-        for answer in dict.fromkeys(text.strip() for text in given.get(question.question, [])):
+        for answer in dict.fromkeys(
+            text.strip() for text in given.get(question.question, [])
+        ):
             picked, rest = _split_picks(answer, labels, question.multi_select)
             lines += [f"(Picked from the options: {label})" for label in picked]
             typed.append(rest)
     return Exchange("\n".join(lines), tuple(typed))
 
 
-def _split_picks(answer: str, labels: list[str], several: bool) -> tuple[list[str], str]:
+def _split_picks(
+    answer: str, labels: list[str], several: bool
+) -> tuple[list[str], str]:
     """Several picks are joined by commas, and what was typed comes last."""
     if answer in labels:
         return [answer], ""
     picked = []
-    while several and (leading := [label for label in labels if f"{answer}, ".startswith(f"{label}, ")]):
+    while several and (
+        leading := [label for label in labels if f"{answer}, ".startswith(f"{label}, ")]
+    ):
         picked.append(max(leading, key=len))
         answer = answer.removeprefix(picked[-1]).removeprefix(", ")
     return picked, answer

@@ -18,7 +18,9 @@ Shape = TypeVar("Shape", bound=msgspec.Struct)
 COMPRESSED = ".zst"
 
 # JavaScript writes half a surrogate pair when it cuts a string inside an emoji.
-_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+_ESCAPE = re.compile(
+    rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE
+)
 
 
 def decode(data: bytes | msgspec.Raw, shape: type[Shape]) -> Shape | None:
@@ -89,7 +91,9 @@ class Lines(Generic[Shape]):
         sentences = []
         for fault, offsets in self._faults.items():
             more = f", like {len(offsets) - 1} more," if len(offsets) > 1 else ""
-            sentences.append(f"{self.path}: the line at byte {offsets[0]}{more} {fault}.")
+            sentences.append(
+                f"{self.path}: the line at byte {offsets[0]}{more} {fault}."
+            )
         return " ".join(sentences)
 
     def __iter__(self) -> Iterator[tuple[int, Shape]]:
@@ -110,7 +114,9 @@ class Lines(Generic[Shape]):
                     if self.offset == start:
                         return  # The client is still writing this line.
         except _BrokenStream as error:
-            self._note(f"cannot be decompressed ({error}), so the file was read only up to there")
+            self._note(
+                f"cannot be decompressed ({error}), so the file was read only up to there"
+            )
 
     def _read_unusual_line(self, file: IO[bytes], beginning: bytes) -> list[Shape]:
         """A line that is long, or odd, or holds something other than one record."""
@@ -120,13 +126,23 @@ class Lines(Generic[Shape]):
             records, is_damaged = [record], False
         else:
             spans, is_damaged = torn_lines.whole_records(line)
-            records = [found for span in spans if (found := decode(span, self.shape)) is not None]
-            if line and not line.endswith(b"\n") and not torn_lines.ends_with_record(line, spans):
+            records = [
+                found
+                for span in spans
+                if (found := decode(span, self.shape)) is not None
+            ]
+            if (
+                line
+                and not line.endswith(b"\n")
+                and not torn_lines.ends_with_record(line, spans)
+            ):
                 return []
         if not line:
             self._note(f"{json_stream.TOO_LARGE}, and was skipped")
         elif not is_whole:
-            self._note(f"{json_stream.TOO_LARGE}, so only the start of its longest texts was read")
+            self._note(
+                f"{json_stream.TOO_LARGE}, so only the start of its longest texts was read"
+            )
         if is_damaged:
             self._note("is damaged, and what is no whole record in it was skipped")
         self.offset = file.tell()

@@ -15,9 +15,14 @@ def take_back(session: Session, prompts: list[Turn], parents: Parents) -> None:
         return
     branches = _branches(replaced, {prompt.id for prompt in prompts}, parents)
     continued = {
-        root for turn in session.turns for root in branches.get(turn.id, ()) if turn.offset > replaced[root]
+        root
+        for turn in session.turns
+        for root in branches.get(turn.id, ())
+        if turn.offset > replaced[root]
     }
-    gone = {record for record, roots in branches.items() if not continued.issuperset(roots)}
+    gone = {
+        record for record, roots in branches.items() if not continued.issuperset(roots)
+    }
     session.rewound = [turn for turn in session.turns if turn.id in gone]
     session.turns = [turn for turn in session.turns if turn.id not in gone]
 
@@ -33,12 +38,16 @@ def _replaced(prompts: list[Turn], parents: Parents) -> dict[str, int]:
         if not earlier or (parent is not None and parent not in parents):
             continue
         # Having no parent may only mean a lost link, so such a prompt replaces no more than a false start.
-        if parent or (earlier is prompts[number - 1] and earlier.id in parents.values()):
+        if parent or (
+            earlier is prompts[number - 1] and earlier.id in parents.values()
+        ):
             replaced[earlier.id] = prompt.offset
     return replaced
 
 
-def _branches(replaced: dict[str, int], prompts: set[str], parents: Parents) -> dict[str, tuple[str, ...]]:
+def _branches(
+    replaced: dict[str, int], prompts: set[str], parents: Parents
+) -> dict[str, tuple[str, ...]]:
     """For each record, the replaced prompts that it follows from."""
     branches: dict[str, tuple[str, ...]] = {}
     roots: tuple[str, ...] = ()

@@ -19,7 +19,12 @@ class Tokens(NamedTuple):
     cache_write: int = 0
 
     def plus(self, other: "Tokens") -> "Tokens":
-        return Tokens(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
+        return Tokens(
+            self[0] + other[0],
+            self[1] + other[1],
+            self[2] + other[2],
+            self[3] + other[3],
+        )
 
 
 NO_TOKENS = Tokens()

@@ -19,7 +19,9 @@ def whole_records(line: bytes) -> tuple[list[bytes], bool]:
     decoder = json.JSONDecoder()
     records, rest = [], []
     position = taken = false_starts = 0
-    while false_starts < _MOST_FALSE_STARTS and (opening := _OBJECT_START.search(text, position)):
+    while false_starts < _MOST_FALSE_STARTS and (
+        opening := _OBJECT_START.search(text, position)
+    ):
         start = opening.start()
         try:
             _, position = decoder.raw_decode(text, start)

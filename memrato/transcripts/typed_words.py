@@ -19,7 +19,9 @@ _CLIENT_CLOSING_TAG = re.compile(rf"</(?:{_CLIENT_TAGS}|command-args)>")
 _NOTICE_POSTSCRIPT = re.compile(
     r"(</task-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*"
 )
-_COMMAND_ARGUMENTS = re.compile(r"<command-args>((?:(?!<command-args>).)*)</command-args>", re.DOTALL)
+_COMMAND_ARGUMENTS = re.compile(
+    r"<command-args>((?:(?!<command-args>).)*)</command-args>", re.DOTALL
+)
 _CLIENT_OPENINGS = (
     "[Request interrupted by user",
     "Caveat: The messages below were generated",
@@ -47,6 +49,12 @@ def own_words(text: str) -> str:
 def error_line(output: str) -> str:
     """The line of a failed tool's output that best says why."""
     lines = _ERROR_NOISE.sub("", output).strip().splitlines()[-300:] or [""]
-    line = next((line for line in reversed(lines) if _ERROR_WORD.search(line.lower())), lines[0]).strip()
+    line = next(
+        (line for line in reversed(lines) if _ERROR_WORD.search(line.lower())), lines[0]
+    ).strip()
     # Whole words only: half a secret would no longer be recognised as one.
-    return line if len(line) <= _ERROR_LENGTH else line[:_ERROR_LENGTH].rpartition(" ")[0] + "…"
+    return (
+        line
+        if len(line) <= _ERROR_LENGTH
+        else line[:_ERROR_LENGTH].rpartition(" ")[0] + "…"
+    )

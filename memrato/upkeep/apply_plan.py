@@ -58,16 +58,27 @@ class _Organiser:
         """Returns it as it was carried out."""
         if action.action == "roll_up":
             return self._roll_up(action)
-        action = action.with_(source=plan.with_suffix(action.source), target=plan.with_suffix(action.target))
-        self._check_source(action.source, ("inbox",) if action.action == "file" else roles.TOPICS)
+        action = action.with_(
+            source=plan.with_suffix(action.source),
+            target=plan.with_suffix(action.target),
+        )
+        self._check_source(
+            action.source, ("inbox",) if action.action == "file" else roles.TOPICS
+        )
         if action.action == "file":
             done = self._file(action.with_(section=""))
         elif action.action == "merge":
             done = self._merge(action.with_(section="", heading=""))
         else:
-            if move_text.is_title(Document(self.draft.read(action.source)), action.section):
+            if move_text.is_title(
+                Document(self.draft.read(action.source)), action.section
+            ):
                 action = action.with_(section="")
-            target = self._archive_for(action) if action.action == "archive" else action.target
+            target = (
+                self._archive_for(action)
+                if action.action == "archive"
+                else action.target
+            )
             done = action.with_(target=target, heading="")
             (self._move_section if action.section else self._move)(done)
         self._received.add(done.target)
@@ -93,7 +104,10 @@ class _Organiser:
             raise Skip("the two notes were not shown as a similar pair")
         self._check_source(target, roles.TOPICS)
         self.draft.write(
-            target, move_text.merge(self._receiving(target, source), self._parts(source, target))
+            target,
+            move_text.merge(
+                self._receiving(target, source), self._parts(source, target)
+            ),
         )
         return self._keep_original(action)
 
@@ -124,7 +138,10 @@ class _Organiser:
         if not (heading and twin) or move_text.is_ambiguous(document, action.section):
             raise Skip(f"{source} has no single section of that name")
         self.draft.write(
-            target, move_text.append(self._receiving(target, source), move_text.cut(moved, twin)[1])
+            target,
+            move_text.append(
+                self._receiving(target, source), move_text.cut(moved, twin)[1]
+            ),
         )
         self.draft.reduce(source, move_text.cut(document, heading)[0])
 
@@ -136,17 +153,25 @@ class _Organiser:
             self._check_source(day, ("daily",))
         self._check_new(target)
         days = [
-            f"[{posixpath.basename(day)[:10]}]({links.written(day, target)})" for day in self._request.days
+            f"[{posixpath.basename(day)[:10]}]({links.written(day, target)})"
+            for day in self._request.days
         ]
         lines = [f"# {month}", "", "A model's summary of the month's daily notes.", ""]
-        lines += [*(f"- {line}" for line in action.summary), "", f"Days: {', '.join(days)}", ""]
+        lines += [
+            *(f"- {line}" for line in action.summary),
+            "",
+            f"Days: {', '.join(days)}",
+            "",
+        ]
         self.draft.write(target, "\n".join(lines))
         return Action("roll_up", month, target, reason=action.reason)
 
     def _archive_for(self, action: Action) -> str:
         if not action.section:
             return self._free_name(f"archive/{action.source}")
-        return "archive.md" if "archive.md" in self._open else f"archive/{action.source}"
+        return (
+            "archive.md" if "archive.md" in self._open else f"archive/{action.source}"
+        )
 
     def _free_name(self, name: str) -> str:
         stem, suffix = posixpath.splitext(name)
@@ -161,9 +186,15 @@ class _Organiser:
         """The text of a note that is about to be added to; just a title if it is new."""
         if self.draft.is_free(name):
             self._check_new(name)
-            title = re.sub(r"[-_]", " ", posixpath.splitext(posixpath.basename(name))[0])
+            title = re.sub(
+                r"[-_]", " ", posixpath.splitext(posixpath.basename(name))[0]
+            )
             return f"# {title[:1].upper()}{title[1:]}\n"
-        role = self._open[name].role if name in self._open else name in self._received and roles.of(name)
+        role = (
+            self._open[name].role
+            if name in self._open
+            else name in self._received and roles.of(name)
+        )
         if role not in (*roles.TOPICS, "archive", "daily"):
             raise Skip(f"upkeep does not add to {name}")
         # An agent can write any note but these, and no review stands in between.
@@ -175,7 +206,10 @@ class _Organiser:
     def _check_source(self, name: str, allowed: tuple[str, ...]) -> None:
         if name not in self._request.seen:
             raise Skip(f"{name} is not among the notes that upkeep may change")
-        if name not in self._open or self.draft.stored(name) != self._request.seen[name]:
+        if (
+            name not in self._open
+            or self.draft.stored(name) != self._request.seen[name]
+        ):
             raise Skip(f"{name} was edited meanwhile")
         if self._open[name].role not in allowed:
             raise Skip("that action is not for this kind of note")

@@ -55,9 +55,17 @@ def read(store: Store, progress: Progress = iter) -> dict[str, Card]:
     key = f"{__version__} {store.folder}"
     known: dict[str, Any] = cache.load("upkeep", key) or {}
     start = len(os.path.join(store.folder, ""))
-    entries = {entry.path[start:].replace(os.sep, "/"): entry for entry in notes.walk(store)}
-    stamps = {name: stamp for name in sorted(entries) if (stamp := _stamp(entries[name]))}
-    changed = [name for name, stamp in stamps.items() if name not in known or known[name][0] != stamp]
+    entries = {
+        entry.path[start:].replace(os.sep, "/"): entry for entry in notes.walk(store)
+    }
+    stamps = {
+        name: stamp for name in sorted(entries) if (stamp := _stamp(entries[name]))
+    }
+    changed = [
+        name
+        for name, stamp in stamps.items()
+        if name not in known or known[name][0] != stamp
+    ]
     for name in progress(changed):
         known[name] = tuple(_card(store, name, stamps[name]))
     if changed or len(known) != len(stamps):
@@ -66,9 +74,15 @@ def read(store: Store, progress: Progress = iter) -> dict[str, Card]:
     for name in stamps:
         if entries[name].is_symlink():
             # The file behind a link may be injected under the link's name, and moving it would break that.
-            real = Path(os.path.realpath(entries[name])).relative_to(store.folder).as_posix()
+            real = (
+                Path(os.path.realpath(entries[name]))
+                .relative_to(store.folder)
+                .as_posix()
+            )
             cards[name] = cards[name]._replace(role="protected")
-            cards |= {real: cards[real]._replace(role="protected")} if real in cards else {}
+            cards |= (
+                {real: cards[real]._replace(role="protected")} if real in cards else {}
+            )
     return cards
 
 
@@ -78,7 +92,9 @@ def open_to_upkeep(side: Side, cards: dict[str, Card]) -> dict[str, Card]:
     return {
         name: card
         for name, card in cards.items()
-        if name not in closed and not card.withheld and card.role not in ("protected", "conflict")
+        if name not in closed
+        and not card.withheld
+        and card.role not in ("protected", "conflict")
     }
 
 
@@ -113,7 +129,13 @@ def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
     try:
         text = files.read_text(path)
     except MemratoError:
-        return Card(stamp, roles.of(name), modified, names=tuple(link_names(name, "")), withheld=UNREADABLE)
+        return Card(
+            stamp,
+            roles.of(name),
+            modified,
+            names=tuple(link_names(name, "")),
+            withheld=UNREADABLE,
+        )
     withheld = withheld_notes.by_content(text)
     public = redact(visible(text)) if withheld or "<" in text else text
     note = notes.parse(public, path.stem)
@@ -121,7 +143,11 @@ def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
     hidden = set(links.find(text, name)).difference(shown) if public != text else ()
     counts = Counter(terms(f"{note.title}\n{note.body[:_TERMS_FROM_CHARACTERS]}"))
     # Longer words win a tie, so that two versions of one text keep the same ones.
-    frequent = sorted(sorted(sorted(counts), key=len, reverse=True), key=counts.__getitem__, reverse=True)
+    frequent = sorted(
+        sorted(sorted(counts), key=len, reverse=True),
+        key=counts.__getitem__,
+        reverse=True,
+    )
     return Card(
         stamp,
         roles.of(name, _kind(note)),
@@ -141,7 +167,12 @@ def _aliases(note: notes.Note) -> list[str]:
 
 
 def _stated_day(note: notes.Note) -> str:
-    stated = " ".join([note.date, *(str(note.fields.get(field, "")) for field in ("updated", "modified"))])
+    stated = " ".join(
+        [
+            note.date,
+            *(str(note.fields.get(field, "")) for field in ("updated", "modified")),
+        ]
+    )
     try:
         return date.fromisoformat(max(_DAY.findall(stated), default="")).isoformat()
     except ValueError:
@@ -151,4 +182,7 @@ def _stated_day(note: notes.Note) -> str:
 def _kind(note: notes.Note) -> str:
     """Claude Code writes a note's `type` at the top, or under `metadata`."""
     nested = note.fields.get("metadata")
-    return str(note.fields.get("type") or (nested.get("type", "") if isinstance(nested, dict) else ""))
+    return str(
+        note.fields.get("type")
+        or (nested.get("type", "") if isinstance(nested, dict) else "")
+    )

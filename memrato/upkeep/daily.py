@@ -17,7 +17,11 @@ def main(home: str) -> None:
     os.environ["MEMRATO_HOME"] = home
     settings = config.load()
     if not settings.problems:
-        owed = [_tidy(each) for each in targets.every(settings) if each.store.folder.is_dir()]
+        owed = [
+            _tidy(each)
+            for each in targets.every(settings)
+            if each.store.folder.is_dir()
+        ]
         schedule.note_attempt(retry=any(owed))
 
 
@@ -26,18 +30,26 @@ def _tidy(each: Side) -> bool:
     task = f"Upkeep of {each.store.name}"
     try:
         if run_upkeep.model_for(each).backend == "rules":
-            raise MemratoError("it needs a model. Check `model.backend`, or empty `maintain.daily_at`.")
+            raise MemratoError(
+                "it needs a model. Check `model.backend`, or empty `maintain.daily_at`."
+            )
         tidied = run_upkeep.tidy(each, scheduled=True)
     except Exception as error:
         notices.report_failure(task, error)
-        was_free = isinstance(error, ModelError) and not error.usage and not isinstance(error, CapReached)
+        was_free = (
+            isinstance(error, ModelError)
+            and not error.usage
+            and not isinstance(error, CapReached)
+        )
         return was_free or isinstance(error, run_upkeep.NotSynced)
     notices.clear_failure(task)
     if tidied.actions:
         command = f"memrato maintain --scope {each.store.scope or 'none'}"
         command = command if each.settings["scopes"] else "memrato maintain"
         changes = counted(len(tidied.actions), "change")
-        notices.post(f"{task} made {changes}. `{command} --log` lists them, and --undo takes them back.")
+        notices.post(
+            f"{task} made {changes}. `{command} --log` lists them, and --undo takes them back."
+        )
     return False
 
 

@@ -28,7 +28,10 @@ class Draft:
         path = self._folder / name
         taken = [
             *self._after,
-            *(f"{name.removesuffix(path.name)}{other}" for other in files.names(path.parent)),
+            *(
+                f"{name.removesuffix(path.name)}{other}"
+                for other in files.names(path.parent)
+            ),
         ]
         blocked = any(os.path.isfile(parent) for parent in path.parents)
         return not blocked and name.lower() not in map(str.lower, taken)
@@ -69,18 +72,34 @@ class Draft:
 
     def copy(self) -> "Draft":
         other = Draft(self._folder)
-        other._before, other._after, other._origins = self._before, dict(self._after), dict(self._origins)
+        other._before, other._after, other._origins = (
+            self._before,
+            dict(self._after),
+            dict(self._origins),
+        )
         other.reduced = list(self.reduced)
         return other
 
     def edits(self) -> list[Edit]:
         """In an order that writes each line to its new place before taking it from its old one."""
-        names = [name for name in self._after if name not in self.reduced] + self.reduced[::-1]
-        return [self._edit(name) for name in names if self._before[name] != self._after[name]]
+        names = [
+            name for name in self._after if name not in self.reduced
+        ] + self.reduced[::-1]
+        return [
+            self._edit(name)
+            for name in names
+            if self._before[name] != self._after[name]
+        ]
 
     def _edit(self, name: str) -> Edit:
         origin = self._origins.get(name, name)
         if self._before[origin] is None:
             return Edit(name, None, self._after[name])
         status = (self._folder / origin).stat()
-        return Edit(name, self._before[name], self._after[name], status.st_mode & 0o777, status.st_mtime_ns)
+        return Edit(
+            name,
+            self._before[name],
+            self._after[name],
+            status.st_mode & 0o777,
+            status.st_mtime_ns,
+        )

@@ -18,7 +18,9 @@ _DUPLICATE = 0.5
 def propose(place: Place, *, dry_run: bool = False) -> list[Proposal]:
     """Those that are new: neither pending nor rejected before."""
     names = ("project", "local", "scope" if place.scope else "global")
-    documents = known_entries.documents([layer for name in names if (layer := layers.find(place, name))])
+    documents = known_entries.documents(
+        [layer for name in names if (layer := layers.find(place, name))]
+    )
     proposals = [
         Proposal(
             "retire",
@@ -34,7 +36,11 @@ def propose(place: Place, *, dry_run: bool = False) -> list[Proposal]:
     ]
     if not proposals:
         return []
-    return intake.new_ones(place, proposals) if dry_run else intake.submit(place, proposals)
+    return (
+        intake.new_ones(place, proposals)
+        if dry_run
+        else intake.submit(place, proposals)
+    )
 
 
 def _repeats(entries: list[Block]) -> Iterator[tuple[Block, Block]]:
@@ -55,4 +61,6 @@ def _repeats(entries: list[Block]) -> Iterator[tuple[Block, Block]]:
 def _is_covered(entry: Block, kept: Block) -> bool:
     # A few words, such as `npm test`, take their meaning from the heading above them.
     own = set(terms(entry.text))
-    return own <= set(terms(kept.text)) and (entry.headings == kept.headings or len(own) > 3)
+    return own <= set(terms(kept.text)) and (
+        entry.headings == kept.headings or len(own) > 3
+    )

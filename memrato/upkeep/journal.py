@@ -60,14 +60,18 @@ def of_run(side: Side, run: str) -> Journal | None:
 
 def content(path: Path) -> str | None:
     """Whatever its bytes are."""
-    return path.read_bytes().decode(errors="surrogateescape") if path.is_file() else None
+    return (
+        path.read_bytes().decode(errors="surrogateescape") if path.is_file() else None
+    )
 
 
 def replace(folder: Path, edit: Edit) -> None:
     """An editor takes no lock, so the file is checked once more just before it changes."""
     path = folder / edit.name
     if content(path) != edit.before:
-        raise MemratoError(f"{path} was edited at this very moment, and is left as it is. Try again.")
+        raise MemratoError(
+            f"{path} was edited at this very moment, and is left as it is. Try again."
+        )
     if edit.after is None:
         files.remove(path)
         return
@@ -83,9 +87,13 @@ def _load(path: Path) -> Journal | None:
     try:
         stored = jsonfiles.parse_object(path.read_text(encoding="utf-8"), path)
         edits = [Edit(**edit) for edit in stored["edits"]]
-        return Journal(stored["run"], edits, stored["new_folders"], stored["ledger_lines"])
+        return Journal(
+            stored["run"], edits, stored["new_folders"], stored["ledger_lines"]
+        )
     except (MemratoError, KeyError, TypeError, ValueError) as error:
-        raise MemratoError(f"{path} is damaged. Copy out any note you need, and delete it.") from error
+        raise MemratoError(
+            f"{path} is damaged. Copy out any note you need, and delete it."
+        ) from error
 
 
 def _unfinished(side: Side) -> Path:

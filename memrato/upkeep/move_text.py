@@ -20,7 +20,11 @@ def paste(text: str, heading: str, lines: list[str]) -> str:
         at = sections[0].start if sections else len(document.lines)
         return _insert(document, at, _nested(lines, 1))
     if found := document.heading(heading):
-        return _insert(document, [found, *document.under(found)][-1].end, _nested(lines, found.level))
+        return _insert(
+            document,
+            [found, *document.under(found)][-1].end,
+            _nested(lines, found.level),
+        )
     return append(text, [f"## {heading}", "", *_nested(lines, 2)])
 
 
@@ -31,22 +35,36 @@ def append(text: str, lines: list[str]) -> str:
 
 def cut(document: Document, heading: Block) -> tuple[str, list[str]]:
     """The text without that section and its subsections, and their lines."""
-    last = [block for block in document.blocks if block is heading or heading in block.headings][-1]
-    following = next((block.start for block in document.blocks if block.start >= last.end), last.end)
-    return document.splice(heading.start, following, []), _lines(document, heading.start, last.end)
+    last = [
+        block
+        for block in document.blocks
+        if block is heading or heading in block.headings
+    ][-1]
+    following = next(
+        (block.start for block in document.blocks if block.start >= last.end), last.end
+    )
+    return document.splice(heading.start, following, []), _lines(
+        document, heading.start, last.end
+    )
 
 
 def merge(text: str, other: Document) -> str:
     """With each block of the other note that it lacks, under the heading that the block had there."""
     present = {_gist(block) for block in Document(text).blocks}
-    content = [block for block in other.blocks if block.kind not in ("heading", "front matter")]
+    content = [
+        block for block in other.blocks if block.kind not in ("heading", "front matter")
+    ]
     sections = _sections(other)
     missing = [block for block in content if _gist(block) not in present]
     for headings, group in groupby(missing, lambda block: block.headings):
         lines: list[str] = []
         for block in group:
             lines += [*_gap(lines[-1:], block.raw), *block.raw.split("\n")]
-        text = paste(text, headings[-1].text if headings and headings[-1] in sections else "", lines)
+        text = paste(
+            text,
+            headings[-1].text if headings and headings[-1] in sections else "",
+            lines,
+        )
     return text
 
 
@@ -59,7 +77,9 @@ def is_title(document: Document, name: str) -> bool:
 def is_ambiguous(document: Document, name: str) -> bool:
     """As `Notes` is, when each project has a subsection of that name."""
     heading = document.heading(name)
-    return bool(heading and sum(block.text == heading.text for block in _sections(document)) > 1)
+    return bool(
+        heading and sum(block.text == heading.text for block in _sections(document)) > 1
+    )
 
 
 def _gist(block: Block) -> str:
@@ -69,7 +89,11 @@ def _gist(block: Block) -> str:
 def _sections(document: Document) -> list[Block]:
     """The headings, apart from the note's title."""
     blocks = [block for block in document.blocks if block.kind != "front matter"]
-    return [block for at, block in enumerate(blocks) if block.level and (at or block.level > 1)]
+    return [
+        block
+        for at, block in enumerate(blocks)
+        if block.level and (at or block.level > 1)
+    ]
 
 
 def _lines(document: Document, start: int, end: int) -> list[str]:
@@ -84,7 +108,9 @@ def _nested(lines: list[str], level: int) -> list[str]:
     for block in reversed(headings if deeper > 0 else []):
         title = lines[block.start].strip()
         title = title if block.end - block.start > 1 else title.lstrip("#").lstrip()
-        nested[block.start : block.end] = [f"{'#' * min(block.level + deeper, 6)} {title}"]
+        nested[block.start : block.end] = [
+            f"{'#' * min(block.level + deeper, 6)} {title}"
+        ]
     return nested
 
 
@@ -92,7 +118,9 @@ def _insert(document: Document, at: int, lines: list[str]) -> str:
     while at and not document.lines[at - 1].strip():
         at -= 1
     after = [""] if at < len(document.lines) and document.lines[at].strip() else []
-    return document.splice(at, at, [*_gap(document.lines[:at][-1:], lines[0]), *lines, *after])
+    return document.splice(
+        at, at, [*_gap(document.lines[:at][-1:], lines[0]), *lines, *after]
+    )
 
 
 def _gap(above: list[str], line: str) -> list[str]:

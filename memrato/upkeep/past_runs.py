@@ -30,7 +30,10 @@ def time_of(run: str) -> datetime:
 
 
 def message(run: str, actions: list[Action]) -> str:
-    lines = [f"- {action}" + (f": {action.reason}" if action.reason else "") for action in actions]
+    lines = [
+        f"- {action}" + (f": {action.reason}" if action.reason else "")
+        for action in actions
+    ]
     return "\n".join([f"Upkeep {run}: {counted(len(actions), 'action')}", "", *lines])
 
 
@@ -42,8 +45,14 @@ def commits(side: Side, kind: str = "Upkeep") -> dict[str, str]:
     """The commit of each run, or with `Undo upkeep` of each undo."""
     if not has_repository(side.store.folder):
         return {}
-    log = Clone(side.store).run("log", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%H %s").out
-    return {run: commit for commit, subject, run in _SUBJECT.findall(log) if subject == kind}
+    log = (
+        Clone(side.store)
+        .run("log", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%H %s")
+        .out
+    )
+    return {
+        run: commit for commit, subject, run in _SUBJECT.findall(log) if subject == kind
+    }
 
 
 def last_run(side: Side) -> str | None:
@@ -61,7 +70,11 @@ def ledger(side: Side) -> list[dict[str, Any]]:
 
 
 def ledger_line(run: str, action: Action) -> dict[str, Any]:
-    given = {key: value for key, value in asdict(action).items() if value and key != "summary"}
+    given = {
+        key: value
+        for key, value in asdict(action).items()
+        if value and key != "summary"
+    }
     return {"v": 1, "at": clock.stamp(), "run": run, "host": trees.host(), **given}
 
 
@@ -82,9 +95,11 @@ def record(side: Side, lines: list[dict[str, Any]]) -> None:
 def undone_actions(side: Side) -> list[Action]:
     lines = ledger(side)
     undone = _undone_here(lines)
-    return [action_of(line) for line in lines if line.get("run") in undone and "target" in line][
-        -_REMEMBERED_UNDONE:
-    ]
+    return [
+        action_of(line)
+        for line in lines
+        if line.get("run") in undone and "target" in line
+    ][-_REMEMBERED_UNDONE:]
 
 
 def _undone_here(lines: list[dict[str, Any]]) -> set[str]:

@@ -33,7 +33,9 @@ class Action:
     def __str__(self) -> str:
         source = f"{self.source} § {self.section}" if self.section else self.source
         target = f"{self.target} § {self.heading}" if self.heading else self.target
-        return f"{self.action.replace('_', ' ')} {source}" + (f" → {target}" if target else "")
+        return f"{self.action.replace('_', ' ')} {source}" + (
+            f" → {target}" if target else ""
+        )
 
     def with_(self, **changes: Any) -> "Action":
         return dataclasses.replace(self, **changes)
@@ -61,11 +63,17 @@ def most_removals(in_use: int) -> int:
 
 
 def check(actions: list[Action], store: Store, most: int) -> None:
-    for name in (name for action in actions for name in (action.source, action.target) if name):
+    for name in (
+        name for action in actions for name in (action.source, action.target) if name
+    ):
         if not _is_inside(store, name):
-            raise _refusal(f"it names {shorten(name, 100)!r}, which is outside the store's notes")
+            raise _refusal(
+                f"it names {shorten(name, 100)!r}, which is outside the store's notes"
+            )
     if (removals := sum(map(_is_removal, actions))) > most:
-        raise _refusal(f"it takes {removals} notes from their place, and one run may take {most}")
+        raise _refusal(
+            f"it takes {removals} notes from their place, and one run may take {most}"
+        )
 
 
 def _path(given: str) -> str:
@@ -73,10 +81,21 @@ def _path(given: str) -> str:
 
 
 def _is_inside(store: Store, name: str) -> bool:
-    plain = name.isprintable() and len(name.encode()) <= _LONGEST_PATH_BYTES and not name.startswith("~")
-    if not plain or "\\" in name or ":" in name.partition("/")[0][:2] or "" in name.split("/"):
+    plain = (
+        name.isprintable()
+        and len(name.encode()) <= _LONGEST_PATH_BYTES
+        and not name.startswith("~")
+    )
+    if (
+        not plain
+        or "\\" in name
+        or ":" in name.partition("/")[0][:2]
+        or "" in name.split("/")
+    ):
         return False
-    return "." not in name.split("/") and notes.contains(store, store.folder / with_suffix(name))
+    return "." not in name.split("/") and notes.contains(
+        store, store.folder / with_suffix(name)
+    )
 
 
 def with_suffix(name: str) -> str:
@@ -91,4 +110,6 @@ def _is_removal(action: Action) -> bool:
 
 
 def _refusal(cause: str) -> MemratoError:
-    return MemratoError(f"The model's plan was refused: {cause}. Nothing was changed. Try again.")
+    return MemratoError(
+        f"The model's plan was refused: {cause}. Nothing was changed. Try again."
+    )

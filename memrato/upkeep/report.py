@@ -23,7 +23,9 @@ _LINKS_PER_NOTE = 2
 _CROSS_LINKS = 10
 _SET_ASIDE = "a version that was set aside; merge it by hand, then delete it"
 _MAY_BE_LOCAL = (LOCAL, catalog.UNREADABLE)
-_ATTACHMENT = re.compile(r"(?i).*\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|wav|csv|canvas|base|excalidraw)")
+_ATTACHMENT = re.compile(
+    r"(?i).*\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|wav|csv|canvas|base|excalidraw)"
+)
 
 
 @dataclass(frozen=True)
@@ -70,14 +72,19 @@ def of(
     attachments = {name for name in notes.conflict_copies(store) if name not in cards}
     attachments -= set() if with_local else withheld_notes.by_name(store, attachments)
     findings = {
-        "conflicts": [*_conflicts(shown), *(Finding(name, _SET_ASIDE) for name in sorted(attachments))],
+        "conflicts": [
+            *_conflicts(shown),
+            *(Finding(name, _SET_ASIDE) for name in sorted(attachments)),
+        ],
         "unreadable": [
             Finding(name, "not UTF-8, too large or not permitted")
             for name, card in shown.items()
             if card.withheld == catalog.UNREADABLE
         ],
         "broken_links": _broken_links(place, store, cards, shown),
-        "duplicates": [Finding(pair.note, pair.other) for pair in similarity.pairs(_DUPLICATE)],
+        "duplicates": [
+            Finding(pair.note, pair.other) for pair in similarity.pairs(_DUPLICATE)
+        ],
         "stale": _stale(topics, place.config["stale_days"]),
         "cross_links": _cross_links(topics, similarity),
     }
@@ -100,7 +107,11 @@ def _conflicts(cards: dict[str, Card]) -> Iterator[Finding]:
 
 def _stale(cards: dict[str, Card], days: int) -> list[Finding]:
     today = clock.now().date()
-    old = sorted((card.day, name) for name, card in cards.items() if catalog.age(card, today) >= days)
+    old = sorted(
+        (card.day, name)
+        for name, card in cards.items()
+        if catalog.age(card, today) >= days
+    )
     return [Finding(name, day) for day, name in old]
 
 
@@ -114,9 +125,17 @@ def _broken_links(
         if card.role not in ("archive", "conflict")
         for target, is_wiki in card.links
         if target not in names and target not in cards
-        if (_is_unknown_name(target, names) if is_wiki else _is_missing_note(store, target))
+        if (
+            _is_unknown_name(target, names)
+            if is_wiki
+            else _is_missing_note(store, target)
+        )
     ]
-    elsewhere = _names_elsewhere(place, store) if any(is_wiki for *_, is_wiki in unknown) else set()
+    elsewhere = (
+        _names_elsewhere(place, store)
+        if any(is_wiki for *_, is_wiki in unknown)
+        else set()
+    )
     return [
         Finding(name, f"[[{target}]]" if is_wiki else target)
         for name, target, is_wiki in unknown
@@ -129,12 +148,20 @@ def _is_unknown_name(target: str, names: set[str]) -> bool:
 
 
 def _is_missing_note(store: Store, target: str) -> bool:
-    return notes.contains(store, store.folder / target) and not (store.folder / target).exists()
+    return (
+        notes.contains(store, store.folder / target)
+        and not (store.folder / target).exists()
+    )
 
 
 def _names_elsewhere(place: Place, store: Store) -> set[str]:
     others = [other for other in stores.visible(place) if other.name != store.name]
-    return {key for other in others for card in catalog.read(other).values() for key in card.names}
+    return {
+        key
+        for other in others
+        for card in catalog.read(other).values()
+        for key in card.names
+    }
 
 
 def _cross_links(cards: dict[str, Card], similarity: Similarity) -> list[Finding]:
@@ -143,8 +170,14 @@ def _cross_links(cards: dict[str, Card], similarity: Similarity) -> list[Finding
     chosen: list[Finding] = []
     uses: Counter[str] = Counter()
     for pair in similarity.related(recent, _RELATED):
-        is_new = Finding(pair.other, pair.note) not in chosen and not _are_linked(cards, pair)
-        if is_new and pair.score < _DUPLICATE and max(uses[pair.note], uses[pair.other]) < _LINKS_PER_NOTE:
+        is_new = Finding(pair.other, pair.note) not in chosen and not _are_linked(
+            cards, pair
+        )
+        if (
+            is_new
+            and pair.score < _DUPLICATE
+            and max(uses[pair.note], uses[pair.other]) < _LINKS_PER_NOTE
+        ):
             chosen.append(Finding(pair.note, pair.other))
             uses.update((pair.note, pair.other))
     return chosen[:_CROSS_LINKS]

@@ -30,7 +30,13 @@ _MOST_PAIRS = 5
 _MOST_LISTED = 200
 _MOST_HEADINGS = 30
 # In bytes. Together they keep a request under the 100,000 tokens where the price goes up.
-_INBOX_BYTES, _REVIEW_BYTES, _PAIR_BYTES, _MONTH_BYTES, _LIST_BYTES = 40_000, 50_000, 30_000, 50_000, 50_000
+_INBOX_BYTES, _REVIEW_BYTES, _PAIR_BYTES, _MONTH_BYTES, _LIST_BYTES = (
+    40_000,
+    50_000,
+    30_000,
+    50_000,
+    50_000,
+)
 _DAILY = re.compile(r"daily/(?:.*/)?(\d{4}-\d\d)-\d\d\.md")
 
 
@@ -47,7 +53,9 @@ def instructions(side: Side) -> str:
     path = own_prompt(side)
     own = redact(visible(files.read_text(path))).strip()
     if len(own) > _LONGEST_PROMPT:
-        raise MemratoError(f"{path} is over the limit of {_LONGEST_PROMPT:,} characters. Shorten it.")
+        raise MemratoError(
+            f"{path} is over the limit of {_LONGEST_PROMPT:,} characters. Shorten it."
+        )
     return own or default_instructions()
 
 
@@ -58,7 +66,9 @@ def summary_name(month: str) -> str:
 class Request:
     """`cards` are the notes that are open to upkeep. A plan may use only what the request showed."""
 
-    def __init__(self, side: Side, cards: dict[str, Card], undone: list[Action]) -> None:
+    def __init__(
+        self, side: Side, cards: dict[str, Card], undone: list[Action]
+    ) -> None:
         self._side, self._cards, self._today = side, cards, clock.now().date()
         self.seen: dict[str, str] = {}
         """The text of each note that the model is told of, as it was then."""
@@ -68,7 +78,9 @@ class Request:
         loose = {name: cards[name] for name in topics if not roles.is_list(name)}
         alike = Similarity(loose).pairs(_SIMILAR)[:_MOST_PAIRS]
         self.pairs = [pair[:2] for pair in alike if len(self._readable(pair[:2])) == 2]
-        self.limit = plan.most_removals(len(loose) + sum(map(self._sections, filter(roles.is_list, topics))))
+        self.limit = plan.most_removals(
+            len(loose) + sum(map(self._sections, filter(roles.is_list, topics)))
+        )
         self.month, self.days = self._oldest_month()
         self.is_empty = not (self.inbox or self._review or self.pairs or self.days)
         self._listed = self._readable(self._destinations(topics))
@@ -82,8 +94,13 @@ class Request:
             _tagged("inbox", self._notes(self.inbox, _INBOX_BYTES)),
             _tagged("review", self._notes(self._review, _REVIEW_BYTES)),
             *(_tagged("similar", self._notes(pair, pair_bytes)) for pair in self.pairs),
-            _tagged("month", self._notes(self.days, _MONTH_BYTES), f' name="{self.month}"'),
-            _tagged("undone", "".join(f"{_escape(str(action))}\n" for action in self._undone)),
+            _tagged(
+                "month", self._notes(self.days, _MONTH_BYTES), f' name="{self.month}"'
+            ),
+            _tagged(
+                "undone",
+                "".join(f"{_escape(str(action))}\n" for action in self._undone),
+            ),
             "Give the plan for this store.",
         ]
         return "\n".join(filter(None, parts))
@@ -101,16 +118,28 @@ class Request:
         return [name for name in names if name in self.seen]
 
     def _sections(self, name: str) -> int:
-        return len(re.findall(r"(?m)^##+ ", self._public(name))) if self._readable([name]) else 0
+        return (
+            len(re.findall(r"(?m)^##+ ", self._public(name)))
+            if self._readable([name])
+            else 0
+        )
 
     def _for_review(self) -> list[str]:
         """In a large store the window moves on each day, so that every note gets its turn."""
         quiet_days = self._side.settings["stale_days"]
-        lists = [name for name in self._having("project", "area") if roles.is_list(name)]
-        names = self._having("project") + [n for n in self._having("area") if self._age(n) >= quiet_days]
+        lists = [
+            name for name in self._having("project", "area") if roles.is_list(name)
+        ]
+        names = self._having("project") + [
+            n for n in self._having("area") if self._age(n) >= quiet_days
+        ]
         names = [name for name in names if name not in lists]
         lists = list(filter(self._sections, lists))
-        start = self._today.toordinal() * _MOST_REVIEWED % len(names) if len(names) > _MOST_REVIEWED else 0
+        start = (
+            self._today.toordinal() * _MOST_REVIEWED % len(names)
+            if len(names) > _MOST_REVIEWED
+            else 0
+        )
         return lists + (names[start:] + names[:start])[:_MOST_REVIEWED]
 
     def _oldest_month(self) -> tuple[str, list[str]]:
@@ -119,18 +148,31 @@ class Request:
         for name in self._having("daily"):
             if (day := _DAILY.fullmatch(name)) and day[1] < recent:
                 months[day[1]].append(name)
-        due = [month for month in months if not (self._side.store.folder / summary_name(month)).exists()]
+        due = [
+            month
+            for month in months
+            if not (self._side.store.folder / summary_name(month)).exists()
+        ]
         return (min(due), self._readable(months[min(due)])) if due else ("", [])
 
     def _destinations(self, topics: list[str]) -> list[str]:
         """Where text might go: first the notes that resemble the inbox's, then the broad and the recent."""
         ranked = sorted(
-            topics, key=lambda n: (not roles.is_list(n), self._cards[n].role == "note", self._age(n))
+            topics,
+            key=lambda n: (
+                not roles.is_list(n),
+                self._cards[n].role == "note",
+                self._age(n),
+            ),
         )
         if len(topics) > _MOST_LISTED // 4 and self.inbox:
-            similarity = Similarity({name: self._cards[name] for name in (*topics, *self.inbox)})
+            similarity = Similarity(
+                {name: self._cards[name] for name in (*topics, *self.inbox)}
+            )
             near = [
-                pair.other for pair in similarity.related(self.inbox, 0.01) if pair.other not in self.inbox
+                pair.other
+                for pair in similarity.related(self.inbox, 0.01)
+                if pair.other not in self.inbox
             ]
             ranked = near[: _MOST_LISTED // 2] + ranked
         return list(dict.fromkeys(ranked))[:_MOST_LISTED]
@@ -147,10 +189,21 @@ class Request:
     def _line(self, name: str) -> str:
         text = self._public(name)
         note = notes.parse(text, Path(name).stem)
-        headings = [block.text for block in Document(text).blocks if block.level in (2, 3)]
-        headings = [shorten(heading, 80) for heading, count in Counter(headings).items() if count == 1]
+        headings = [
+            block.text for block in Document(text).blocks if block.level in (2, 3)
+        ]
+        headings = [
+            shorten(heading, 80)
+            for heading, count in Counter(headings).items()
+            if count == 1
+        ]
         about = shorten(f"{note.title}: {note.description}", 160)
-        fields = [name, about, "; ".join(headings[:_MOST_HEADINGS]), " ".join(self._marks(name))]
+        fields = [
+            name,
+            about,
+            "; ".join(headings[:_MOST_HEADINGS]),
+            " ".join(self._marks(name)),
+        ]
         return _escape(one_line(" | ".join(fields)).rstrip(" |")) + "\n"
 
     def _notes(self, names: Iterable[str], budget: int) -> str:
@@ -170,13 +223,15 @@ def _excerpt(text: str, size: int) -> str:
     """The end is kept as well as the start, since that is where a project says how it ended."""
     if len(data := text.encode()) <= size:
         return text
-    return (data[: size * 2 // 3] + "\n[…]\n".encode() + data[len(data) - size // 3 :]).decode(
-        errors="ignore"
-    )
+    return (
+        data[: size * 2 // 3] + "\n[…]\n".encode() + data[len(data) - size // 3 :]
+    ).decode(errors="ignore")
 
 
 def _fitting(lines: Iterable[str], budget: int) -> str:
-    return "".join(line for line in lines if (budget := budget - len(line.encode())) >= 0)
+    return "".join(
+        line for line in lines if (budget := budget - len(line.encode())) >= 0
+    )
 
 
 def _tagged(tag: str, content: str, attributes: str = "") -> str:
@@ -184,4 +239,15 @@ def _tagged(tag: str, content: str, attributes: str = "") -> str:
 
 
 def _escape(text: str) -> str:
-    return escaped(text, "note", "notes", "inbox", "review", "similar", "month", "undone", "today", "limit")
+    return escaped(
+        text,
+        "note",
+        "notes",
+        "inbox",
+        "review",
+        "similar",
+        "month",
+        "undone",
+        "today",
+        "limit",
+    )

@@ -3,7 +3,17 @@
 import re
 from typing import Literal
 
-Role = Literal["protected", "conflict", "index", "archive", "inbox", "daily", "project", "area", "note"]
+Role = Literal[
+    "protected",
+    "conflict",
+    "index",
+    "archive",
+    "inbox",
+    "daily",
+    "project",
+    "area",
+    "note",
+]
 
 _ROLES: dict[Role, str] = {
     "conflict": r"(local/)?conflicts/.*",
@@ -17,7 +27,10 @@ _ROLES: dict[Role, str] = {
     "project": r"projects(\.md|/.*)",
     "area": r"areas(\.md|/.*)",
 }
-_PATTERN = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()), re.IGNORECASE)
+_PATTERN = re.compile(
+    "|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()),
+    re.IGNORECASE,
+)
 _BY_GROUP: dict[str | None, Role] = {role: role for role in _ROLES}
 
 TOPICS = ("project", "area", "note")
@@ -28,7 +41,11 @@ def of(name: str, kind: str = "") -> Role:
     """`kind` is the front matter's `type`."""
     match = _PATTERN.fullmatch(name)
     role = _BY_GROUP[match.lastgroup] if match else "note"
-    return "protected" if role != "conflict" and kind.lower() in ("user", "profile", "feedback") else role
+    return (
+        "protected"
+        if role != "conflict" and kind.lower() in ("user", "profile", "feedback")
+        else role
+    )
 
 
 def is_list(name: str) -> bool:

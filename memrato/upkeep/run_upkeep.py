@@ -12,7 +12,15 @@ from memrato.sync import local_commit, repository, run_sync, targets, unattended
 from memrato.sync.clone import Clone, has_repository
 from memrato.system import clock
 from memrato.system.locks import Lock
-from memrato.upkeep import catalog, journal, past_runs, plan, request, schedule, undo_run
+from memrato.upkeep import (
+    catalog,
+    journal,
+    past_runs,
+    plan,
+    request,
+    schedule,
+    undo_run,
+)
 from memrato.upkeep.apply_plan import Organised, organise
 from memrato.upkeep.journal import Journal
 from memrato.upkeep.plan import Action
@@ -37,7 +45,9 @@ class Tidied:
     """Inbox notes that are local or private or hold a secret, which only the person can file."""
 
 
-def tidy(side: Side, *, dry_run: bool = False, force: bool = False, scheduled: bool = False) -> Tidied:
+def tidy(
+    side: Side, *, dry_run: bool = False, force: bool = False, scheduled: bool = False
+) -> Tidied:
     """`force` passes the throttle, the coordinator and a failed sync, and nothing else."""
     with Lock(side.state, wait=0):
         if not dry_run:
@@ -51,18 +61,33 @@ def tidy(side: Side, *, dry_run: bool = False, force: bool = False, scheduled: b
         _check_repository(side)
         cards = catalog.read(side.store)
         open_cards = catalog.open_to_upkeep(side, cards)
-        withheld = sum(card.role == "inbox" and name not in open_cards for name, card in cards.items())
+        withheld = sum(
+            card.role == "inbox" and name not in open_cards
+            for name, card in cards.items()
+        )
         undone = past_runs.undone_actions(side)
         asked = Request(side, open_cards, undone)
         actions = [] if asked.is_empty else _ask(side, asked)
         plan.check(actions, side.store, asked.limit)
-        if scheduled:  # Otherwise the next night could bring back what the person has just undone.
-            taken_back = {(action.action, action.source, action.section) for action in undone}
-            actions = [each for each in actions if (each.action, each.source, each.section) not in taken_back]
+        if (
+            scheduled
+        ):  # Otherwise the next night could bring back what the person has just undone.
+            taken_back = {
+                (action.action, action.source, action.section) for action in undone
+            }
+            actions = [
+                each
+                for each in actions
+                if (each.action, each.source, each.section) not in taken_back
+            ]
         if dry_run or not open_cards:
             found = organise(side, asked, actions)
-            status: Literal["planned", "unchanged"] = "planned" if found.edits else "unchanged"
-            return Tidied(status, actions=found.actions, skipped=found.skipped, withheld=withheld)
+            status: Literal["planned", "unchanged"] = (
+                "planned" if found.edits else "unchanged"
+            )
+            return Tidied(
+                status, actions=found.actions, skipped=found.skipped, withheld=withheld
+            )
         with Lock(side.store.folder):
             found = organise(side, asked, actions)
             if not found.edits:
@@ -89,7 +114,11 @@ def _is_synced(side: Side) -> bool:
 
 
 def _sync_first(side: Side, force: bool) -> None:
-    if _is_synced(side) and (outcome := run_sync.sync_store(side.store)).failed and not force:
+    if (
+        _is_synced(side)
+        and (outcome := run_sync.sync_store(side.store)).failed
+        and not force
+    ):
         raise NotSynced(
             f"Upkeep waits for a sync, so that no note is filed twice. {outcome.message} "
             "`maintain --force` goes on without."
@@ -102,9 +131,7 @@ def _held_off(side: Side) -> str:
     if last := past_runs.last_run(side):
         when, hours = past_runs.time_of(last), side.settings["maintain.min_hours"]
         if abs((clock.now() - when).total_seconds()) < hours * 3600:
-            return (
-                f"The last run was at {when:%Y-%m-%d %H:%M}, under {hours:g} hours ago. Pass --force to run."
-            )
+            return f"The last run was at {when:%Y-%m-%d %H:%M}, under {hours:g} hours ago. Pass --force to run."
     return ""
 
 
@@ -129,8 +156,14 @@ def _ask(side: Side, asked: Request) -> list[Action]:
 
 def _write(side: Side, found: Organised) -> tuple[str, str]:
     clone, run = repository.prepare(side.store), past_runs.new_run()
-    folders = {str(folder) for edit in found.edits for folder in PurePosixPath(edit.name).parents}
-    new_folders = sorted(folder for folder in folders if not os.path.isdir(clone.folder / folder))
+    folders = {
+        str(folder)
+        for edit in found.edits
+        for folder in PurePosixPath(edit.name).parents
+    }
+    new_folders = sorted(
+        folder for folder in folders if not os.path.isdir(clone.folder / folder)
+    )
     lines = [past_runs.ledger_line(run, action) for action in found.actions]
     try:
         with clone.writing():
@@ -138,7 +171,9 @@ def _write(side: Side, found: Organised) -> tuple[str, str]:
             journal.begin(side, Journal(run, found.edits, new_folders, lines))
             for edit in found.edits:
                 journal.replace(clone.folder, edit)
-            commit = local_commit.commit(clone, past_runs.message(run, found.actions)).head
+            commit = local_commit.commit(
+                clone, past_runs.message(run, found.actions)
+            ).head
     finally:
         # Whether it was committed decides between recording it and taking it back, as after a kill.
         undo_run.recover(side)

@@ -24,7 +24,10 @@ def scheduled_upkeep(session_folder: Path | None = None) -> bool:
         return False
     if not (_is_due(settings["maintain.daily_at"]) and is_coordinator(settings)):
         return False
-    if session_folder and session_folder.resolve() not in (Path.home().resolve(), settings.home):
+    if session_folder and session_folder.resolve() not in (
+        Path.home().resolve(),
+        settings.home,
+    ):
         notices.post_once(
             "Daily upkeep does not run from a project's sessions. "
             "Run `memrato service install`, or `memrato maintain` by hand."

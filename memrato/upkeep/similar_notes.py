@@ -31,7 +31,9 @@ class Similarity:
         self._terms = {name: card.terms.split() for name, card in cards.items()}
         self._counts = Counter(chain.from_iterable(self._terms.values()))
         total = len(cards) + _UNSEEN_NOTES
-        self._weights = {count: math.log(total / (count + 1)) for count in set(self._counts.values())}
+        self._weights = {
+            count: math.log(total / (count + 1)) for count in set(self._counts.values())
+        }
 
     def pairs(self, least: float) -> list[Pair]:
         """Best first. Among many copies of one text, each is paired with one other."""
@@ -52,13 +54,23 @@ class Similarity:
                 holders[term].append(name)
         found = []
         for name in names:
-            sharing = Counter(other for term in self._terms[name] for other in holders[term] if other != name)
+            sharing = Counter(
+                other
+                for term in self._terms[name]
+                for other in holders[term]
+                if other != name
+            )
             for other, _ in sharing.most_common(_MOST_CANDIDATES):
                 found.append(Pair(name, other, self._score(name, other, least)))
-        return sorted((pair for pair in found if pair.score >= least), key=lambda pair: (-pair.score, pair))
+        return sorted(
+            (pair for pair in found if pair.score >= least),
+            key=lambda pair: (-pair.score, pair),
+        )
 
     def _neighbours(self) -> Iterator[tuple[str, str]]:
-        shared = sorted((count, term) for term, count in self._counts.items() if count > 1)
+        shared = sorted(
+            (count, term) for term, count in self._counts.items() if count > 1
+        )
         ranks = {term: rank for rank, (_, term) in enumerate(shared, 1)}
         groups: dict[int, list[str]] = defaultdict(list)
         for name, own in self._terms.items():
@@ -71,7 +83,9 @@ class Similarity:
         shared = set(ours).intersection(theirs)
         if len(shared) < max(_FEWEST_SHARED, least * (len(ours) + len(theirs)) / 3):
             return 0
-        return round(2 * self._size(shared) / (self._size(ours) + self._size(theirs)), 2)
+        return round(
+            2 * self._size(shared) / (self._size(ours) + self._size(theirs)), 2
+        )
 
     def _size(self, terms: Collection[str]) -> float:
         return math.fsum([self._weights[self._counts[term]] for term in terms])

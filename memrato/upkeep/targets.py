@@ -27,12 +27,19 @@ def of(place: Place) -> Side:
     store = stores.find(place, place.scope or PERSONAL)
     injected = {layer.path.resolve() for layer in layers.injected(place)}
     return Side(
-        store, place.config, place.queue_state / "upkeep", _names(store, injected), _names(store, imported)
+        store,
+        place.config,
+        place.queue_state / "upkeep",
+        _names(store, injected),
+        _names(store, imported),
     )
 
 
 def every(settings: Config) -> list[Side]:
-    return [of(Place(settings.home, None, None, scope, settings)) for scope in (None, *settings["scopes"])]
+    return [
+        of(Place(settings.home, None, None, scope, settings))
+        for scope in (None, *settings["scopes"])
+    ]
 
 
 def _names(store: Store, paths: set[Path]) -> frozenset[str]:

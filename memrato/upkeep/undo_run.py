@@ -7,7 +7,14 @@ from pathlib import PurePosixPath
 
 from memrato.errors import MemratoError
 from memrato.notes import notes
-from memrato.sync import collisions, local_commit, repository, trees, withheld_notes, work_tree
+from memrato.sync import (
+    collisions,
+    local_commit,
+    repository,
+    trees,
+    withheld_notes,
+    work_tree,
+)
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.system import files
@@ -40,7 +47,9 @@ def undo(side: Side) -> Undone:
         clone = repository.prepare(side.store)
         with clone.writing():
             local_commit.commit(clone, SAVE_MESSAGE)
-            found = journal.of_run(side, run) or _from_commit(clone, run, past_runs.commits(side)[run])
+            found = journal.of_run(side, run) or _from_commit(
+                clone, run, past_runs.commits(side)[run]
+            )
             undone = _Reversal(clone, found).carry_out()
             local_commit.commit(clone, past_runs.undo_message(run))
             past_runs.record(side, [past_runs.ledger_line(run, Action("undo", ""))])
@@ -72,12 +81,21 @@ def _from_commit(clone: Clone, run: str, commit: str) -> Journal:
         return result.out if result.ok else None
 
     edits = [
-        Edit(path, text(f"{commit}^", path) if old else None, text(commit, path) if new else None)
+        Edit(
+            path,
+            text(f"{commit}^", path) if old else None,
+            text(commit, path) if new else None,
+        )
         for path, old, new in trees.changes(clone, f"{commit}^", commit)
         if notes.contains(clone.store, clone.folder / path)
     ]
     edits.sort(key=lambda edit: len(edit.before or "") - len(edit.after or ""))
-    folders = {str(folder) for e in edits if e.before is None for folder in PurePosixPath(e.name).parents}
+    folders = {
+        str(folder)
+        for e in edits
+        if e.before is None
+        for folder in PurePosixPath(e.name).parents
+    }
     return Journal(run, edits, sorted(folders - {"."}), [])
 
 
@@ -95,7 +113,9 @@ class _Reversal:
             if work_tree.is_linked(self._clone, edit.name) or path.is_dir():
                 self._keep(edit)
                 continue
-            for draft in path.parent.glob(f".{glob.escape(path.name[:50])}.????????.tmp"):
+            for draft in path.parent.glob(
+                f".{glob.escape(path.name[:50])}.????????.tmp"
+            ):
                 files.remove(draft)
             self._reverse(edit, journal.content(path))
         for folder in reversed(self._run.new_folders):
@@ -107,15 +127,25 @@ class _Reversal:
         if current == edit.before:
             return
         if current == self._carried_back.get(edit.name, edit.after):
-            self._write(edit, current, edit.before if current is not None else self._with_later_edits(edit))
+            self._write(
+                edit,
+                current,
+                edit.before if current is not None else self._with_later_edits(edit),
+            )
         elif edit.before is None or current is None:
             self._keep(edit)
-        elif edit.after is None and SplitNote(edit.name, trees.as_bytes(current)).public.strip():
+        elif (
+            edit.after is None
+            and SplitNote(edit.name, trees.as_bytes(current)).public.strip()
+        ):
             self._keep(
                 edit
             )  # Another note has taken the name. Private spans alone are what sync left of this one.
         else:
-            versions = (trees.as_bytes(text) for text in (edit.after or "", current, edit.before))
+            versions = (
+                trees.as_bytes(text)
+                for text in (edit.after or "", current, edit.before)
+            )
             merged, clean = collisions.merge(self._clone, edit.name, *versions)
             if clean:
                 self._write(edit, current, merged.decode(errors="surrogateescape"))
@@ -125,7 +155,11 @@ class _Reversal:
     def _with_later_edits(self, removal: Edit) -> str | None:
         """A note that was edited where it had moved to comes back with those edits."""
         for made in self._run.edits:
-            if made.before is None and made.after == removal.before and made.name not in self._carried_back:
+            if (
+                made.before is None
+                and made.after == removal.before
+                and made.name not in self._carried_back
+            ):
                 current = journal.content(self._clone.folder / made.name)
                 apart = work_tree.is_linked(self._clone, made.name)
                 if current is not None and not (

@@ -18,7 +18,9 @@ class Child:
         self._deadline = time.monotonic() + _MOST_SECONDS
         self._process = subprocess.Popen(
             [sys.executable, "-m", __name__, task, function, *arguments],
-            cwd=os.path.dirname(sys.executable),  # Where no `json.py` can stand in for the real one.
+            cwd=os.path.dirname(
+                sys.executable
+            ),  # Where no `json.py` can stand in for the real one.
             stdin=subprocess.DEVNULL,
         )
 

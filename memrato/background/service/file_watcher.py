@@ -34,9 +34,13 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.start()
         for store in self._stores:
             try:
-                self._observer.schedule(self, str(store.folder), recursive=True, event_filter=_WRITES)
+                self._observer.schedule(
+                    self, str(store.folder), recursive=True, event_filter=_WRITES
+                )
             except OSError as error:
-                log.write(f"Cannot watch {store.folder} ({error}), so its writes go out with the next pull.")
+                log.write(
+                    f"Cannot watch {store.folder} ({error}), so its writes go out with the next pull."
+                )
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [Path(str(path)) for path in (event.src_path, event.dest_path) if path]
@@ -44,7 +48,10 @@ class Watcher(events.FileSystemEventHandler):
         for store in self._stores:
             if any(_travels(store, path) for path in paths):
                 with self._guard:
-                    self._written[store.name] = (self._written.get(store.name, (now, now))[0], now)
+                    self._written[store.name] = (
+                        self._written.get(store.name, (now, now))[0],
+                        now,
+                    )
 
     def is_waiting(self) -> bool:
         return bool(self._written)
@@ -55,7 +62,9 @@ class Watcher(events.FileSystemEventHandler):
             if name not in self._written:
                 return False
             first, last = self._written[name]
-            if due := time.monotonic() >= min(last + _PAUSE_SECONDS, first + _MOST_SECONDS):
+            if due := time.monotonic() >= min(
+                last + _PAUSE_SECONDS, first + _MOST_SECONDS
+            ):
                 del self._written[name]
             return due
 
@@ -68,4 +77,6 @@ def _travels(store: Store, path: Path) -> bool:
     if not path.is_relative_to(store.folder):
         return False
     inside = path.relative_to(store.folder)
-    return ".git" not in inside.parts and not exclusions.by_place(store, inside.as_posix())
+    return ".git" not in inside.parts and not exclusions.by_place(
+        store, inside.as_posix()
+    )

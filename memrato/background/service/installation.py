@@ -24,7 +24,9 @@ def install() -> int:
     if unit.path.exists():
         _stop(unit)
     if pid := presence.running_pid():
-        raise MemratoError(f"`memrato service run` is already running, as process {pid}. Stop it first.")
+        raise MemratoError(
+            f"`memrato service run` is already running, as process {pid}. Stop it first."
+        )
     files.make_private_folder(folders.logs())
     files.write(unit.path, unit.content)
     try:
@@ -56,7 +58,9 @@ def _start(unit: Unit) -> int:
     pid = presence.running_pid()
     time.sleep(_STEADY_SECONDS)
     if not pid or pid != presence.running_pid():
-        raise MemratoError(f"The service did not stay running; `{unit.diagnose}` says why. {_WITHOUT}")
+        raise MemratoError(
+            f"The service did not stay running; `{unit.diagnose}` says why. {_WITHOUT}"
+        )
     return pid
 
 

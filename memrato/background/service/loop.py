@@ -35,15 +35,22 @@ class _Children:
     def reap(self) -> bool:
         """Whether one has ended."""
         before = len(self._running)
-        self._running = {task: child for task, child in self._running.items() if child.is_running()}
+        self._running = {
+            task: child for task, child in self._running.items() if child.is_running()
+        }
         return len(self._running) < before
 
     def is_due(self, task: str, seconds: float = 0) -> bool:
         # By the wall clock, which goes on while a laptop sleeps.
-        return task not in self._running and clock.has_passed(seconds, self._started.get(task, 0))
+        return task not in self._running and clock.has_passed(
+            seconds, self._started.get(task, 0)
+        )
 
     def start(self, task: str, function: str, *arguments: str) -> None:
-        self._running[task], self._started[task] = Child(task, function, *arguments), time.time()
+        self._running[task], self._started[task] = (
+            Child(task, function, *arguments),
+            time.time(),
+        )
 
     def hasten(self, task: str) -> None:
         self._started.pop(task, None)
@@ -64,7 +71,9 @@ def run(tasks: Sequence[Task], listener: Listener, complain: Complaint) -> None:
             _serve(children, tasks, listener, complain)
 
 
-def _serve(children: _Children, tasks: Sequence[Task], listener: Listener, complain: Complaint) -> None:
+def _serve(
+    children: _Children, tasks: Sequence[Task], listener: Listener, complain: Complaint
+) -> None:
     """Until the settings change."""
     named = {_title(task): f"{task.__module__}:{task.__name__}" for task in tasks}
     # A child validates them, and leaves the verdict in the cache, so that jsonschema is never loaded here.
@@ -81,7 +90,9 @@ def _serve(children: _Children, tasks: Sequence[Task], listener: Listener, compl
             if children.reap():
                 told = _tell_news(stores, told, complain)
             for store in stores:
-                if children.is_due(task := f"Pushing {store.name}") and watcher.take(store.name):
+                if children.is_due(task := f"Pushing {store.name}") and watcher.take(
+                    store.name
+                ):
                     children.start(task, f"{_UNATTENDED}:sync_named", store.name)
             if stores and children.is_due(_PULL, settings["sync.pull_seconds"]):
                 children.start(_PULL, f"{_UNATTENDED}:sync_every")

@@ -14,7 +14,11 @@ _READY = "ready"
 
 
 def running_pid() -> int | None:
-    return jsonfiles.read(_folder() / "process.json").get("pid") if is_locked(_folder() / _READY) else None
+    return (
+        jsonfiles.read(_folder() / "process.json").get("pid")
+        if is_locked(_folder() / _READY)
+        else None
+    )
 
 
 @contextlib.contextmanager
@@ -23,7 +27,9 @@ def as_the_service() -> Iterator[None]:
         try:
             stack.enter_context(Lock(_folder(), wait=0.5))
         except Busy as error:
-            raise MemratoError(f"The service is already running, as process {running_pid()}.") from error
+            raise MemratoError(
+                f"The service is already running, as process {running_pid()}."
+            ) from error
         jsonfiles.write(_folder() / "process.json", {"v": 1, "pid": os.getpid()})
         stack.enter_context(Lock(_folder() / _READY))
         yield

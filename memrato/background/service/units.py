@@ -49,14 +49,18 @@ class Unit(NamedTuple):
 
 def for_this_system() -> Unit:
     if sys.platform == "win32":
-        raise MemratoError("There is no service for Windows. Have Task Scheduler run `memrato service run`.")
+        raise MemratoError(
+            "There is no service for Windows. Have Task Scheduler run `memrato service run`."
+        )
     return launchd() if sys.platform == "darwin" else systemd()
 
 
 def systemd() -> Unit:
     content = _SYSTEMD.format(
         command=" ".join(map(_quoted, _command())),
-        environment="\n".join(f"Environment={_quoted('='.join(pair))}" for pair in _environment().items()),
+        environment="\n".join(
+            f"Environment={_quoted('='.join(pair))}" for pair in _environment().items()
+        ),
     )
     systemctl = ["systemctl", "--user"]
     reload = [*systemctl, "daemon-reload"]
@@ -73,7 +77,10 @@ def systemd() -> Unit:
 def launchd() -> Unit:
     import plistlib
 
-    path, output = Path.home() / f"Library/LaunchAgents/{_LABEL}.plist", folders.logs() / "service.log"
+    path, output = (
+        Path.home() / f"Library/LaunchAgents/{_LABEL}.plist",
+        folders.logs() / "service.log",
+    )
     agent = {
         "Label": _LABEL,
         "ProgramArguments": _command(),
@@ -86,7 +93,10 @@ def launchd() -> Unit:
     return Unit(
         path=path,
         content=plistlib.dumps(agent).decode(),
-        start=[["launchctl", "enable", f"{domain}/{_LABEL}"], ["launchctl", "bootstrap", domain, str(path)]],
+        start=[
+            ["launchctl", "enable", f"{domain}/{_LABEL}"],
+            ["launchctl", "bootstrap", domain, str(path)],
+        ],
         stop=["launchctl", "bootout", f"{domain}/{_LABEL}"],
         forget=[],
         diagnose=f"tail '{output}'",
@@ -108,10 +118,14 @@ def _command() -> list[str]:
 def _environment() -> dict[str, str]:
     carried = {name: value for name in _CARRIED if (value := os.environ.get(name))}
     if "MEMRATO_HOME" in carried:
-        carried["MEMRATO_HOME"] = os.path.abspath(os.path.expanduser(carried["MEMRATO_HOME"]))
+        carried["MEMRATO_HOME"] = os.path.abspath(
+            os.path.expanduser(carried["MEMRATO_HOME"])
+        )
     return carried
 
 
 def _quoted(text: str) -> str:
-    escaped = re.sub(r'["\\\x00-\x1f\x7f]', lambda match: f"\\x{ord(match[0]):02x}", text)
+    escaped = re.sub(
+        r'["\\\x00-\x1f\x7f]', lambda match: f"\\x{ord(match[0]):02x}", text
+    )
     return '"' + escaped.replace("%", "%%") + '"'

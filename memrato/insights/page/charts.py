@@ -13,7 +13,9 @@ _TOP, _BASE, _HEIGHT = 8, 108, 128
 _LABELS = 4
 
 
-def weekly(measure: Measure, weeks: list[date], figures: dict[date, Figures]) -> Element:
+def weekly(
+    measure: Measure, weeks: list[date], figures: dict[date, Figures]
+) -> Element:
     most = max(measure.value(figures.get(week)) for week in weeks)
     ceiling = _ceiling(most, measure)
     write = measures.duration if measure is measures.ACTIVE else measures.compact
@@ -30,7 +32,15 @@ def weekly(measure: Measure, weeks: list[date], figures: dict[date, Figures]) ->
             parts.append(tag("text.week", measures.day(week), x=x, y=str(_HEIGHT - 3)))
     label = f"{measure.name} by week, at most {measure.write(most)}"
     return tag(
-        "div.plot", tag("svg", *parts, width="100%", height=str(_HEIGHT), role="img", aria_label=label)
+        "div.plot",
+        tag(
+            "svg",
+            *parts,
+            width="100%",
+            height=str(_HEIGHT),
+            role="img",
+            aria_label=label,
+        ),
     )
 
 
@@ -45,18 +55,39 @@ def share(value: int, most: int, failed: int = 0) -> Element:
 
 
 def _bars(
-    measure: Measure, week: date, figures: Figures | None, ceiling: int, left: float, width: float
+    measure: Measure,
+    week: date,
+    figures: Figures | None,
+    ceiling: int,
+    left: float,
+    width: float,
 ) -> list[Element]:
     """The calls that failed are drawn over all calls."""
-    drawn = {"rect.bar": measure, **({"rect.failed": measures.FAILURES} if measure is measures.CALLS else {})}
+    drawn = {
+        "rect.bar": measure,
+        **({"rect.failed": measures.FAILURES} if measure is measures.CALLS else {}),
+    }
     bars = []
     for kind, each in drawn.items():
         if value := each.value(figures):
             height = max((_BASE - _TOP) * value / ceiling, 1.5)
-            title = tag("title", f"{each.name} in the week of {measures.dated(week)}: {each.write(value)}")
-            across = {"x": f"{left + 0.12 * width:.2f}%", "width": f"{0.76 * width:.2f}%"}
+            title = tag(
+                "title",
+                f"{each.name} in the week of {measures.dated(week)}: {each.write(value)}",
+            )
+            across = {
+                "x": f"{left + 0.12 * width:.2f}%",
+                "width": f"{0.76 * width:.2f}%",
+            }
             bars.append(
-                tag(kind, title, **across, y=f"{_BASE - height:.1f}", height=f"{height:.1f}", rx="1.5")
+                tag(
+                    kind,
+                    title,
+                    **across,
+                    y=f"{_BASE - height:.1f}",
+                    height=f"{height:.1f}",
+                    rx="1.5",
+                )
             )
     return bars
 
@@ -69,5 +100,9 @@ def _ceiling(most: int, measure: Measure) -> int:
     return (
         2
         * unit
-        * next(int(step * power) for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if int(step * power) >= half)
+        * next(
+            int(step * power)
+            for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
+            if int(step * power) >= half
+        )
     )

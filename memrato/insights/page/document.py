@@ -25,9 +25,7 @@ _MAJOR = (measures.SESSIONS, measures.ACTIVE)
 def render(stats: Stats, subject: str, period: str) -> str:
     style = Path(__file__).with_name("style.css").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    policy = (
-        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; base-uri 'none'; form-action 'none'"
-    )
+    policy = f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; base-uri 'none'; form-action 'none'"
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
@@ -40,9 +38,17 @@ def render(stats: Stats, subject: str, period: str) -> str:
     today = clock.now().date()
     body = tag(
         "body",
-        tag("header", tag("p.brand", "memrato stats"), tag("h1", subject), tag("p.note", period)),
+        tag(
+            "header",
+            tag("p.brand", "memrato stats"),
+            tag("h1", subject),
+            tag("p.note", period),
+        ),
         tag("main", *_sections(stats)),
-        tag("footer.note", f"Counted on {measures.dated(today)} from your archive, with no model."),
+        tag(
+            "footer.note",
+            f"Counted on {measures.dated(today)} from your archive, with no model.",
+        ),
     )
     return f"{_DOCTYPE}\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
 
@@ -58,8 +64,16 @@ def is_report(path: Path) -> bool:
 def _sections(stats: Stats) -> list[Element]:
     usage = stats.usage
     if not usage.projects:
-        hint = tag("p.note", "Work with your agent, then run ", tag("code", "memrato stats"), " again.")
-        return [tag("section.card.empty", tag("h2", "No sessions to count"), hint), _memory(stats)]
+        hint = tag(
+            "p.note",
+            "Work with your agent, then run ",
+            tag("code", "memrato stats"),
+            " again.",
+        )
+        return [
+            tag("section.card.empty", tag("h2", "No sessions to count"), hint),
+            _memory(stats),
+        ]
     return [
         _weeks(usage),
         *([_projects(usage)] if len(usage.projects) > 1 else []),
@@ -85,7 +99,12 @@ def _weeks(usage: Usage) -> Element:
             tag(
                 "figcaption",
                 tag("h2", measure.name),
-                tag("p", tag("strong", measure.shown(total)), " ", tag("span.note", note)),
+                tag(
+                    "p",
+                    tag("strong", measure.shown(total)),
+                    " ",
+                    tag("span.note", note),
+                ),
             ),
             charts.weekly(measure, weeks, usage.weeks),
         )
@@ -106,7 +125,11 @@ def _weeks(usage: Usage) -> Element:
         "section",
         tag("div.charts", *cards),
         tag("p.note.remark", remark),
-        tag("details", tag("summary", "Every week, in numbers"), tag("div.card", numbers)),
+        tag(
+            "details",
+            tag("summary", "Every week, in numbers"),
+            tag("div.card", numbers),
+        ),
     )
 
 
@@ -114,7 +137,9 @@ def _projects(usage: Usage) -> Element:
     labels = project_labels(usage.projects)
     shown = list(usage.projects.items())[:_MOST_PROJECTS]
     most = shown[0][1].active_seconds
-    columns = {measure.name: "" if measure in _MAJOR else ".minor" for measure in measures.ALL}
+    columns = {
+        measure.name: "" if measure in _MAJOR else ".minor" for measure in measures.ALL
+    }
     rows: list[list[Content]] = [
         [
             labels[project],
@@ -124,7 +149,11 @@ def _projects(usage: Usage) -> Element:
         for project, figures in shown
     ]
     title = "Projects, by active time"
-    return _card(title, table({"Project": ".name", "": ".share", **columns}, rows), *_rest(labels, shown))
+    return _card(
+        title,
+        table({"Project": ".name", "": ".share", **columns}, rows),
+        *_rest(labels, shown),
+    )
 
 
 def _tools(usage: Usage) -> Element:
@@ -132,7 +161,12 @@ def _tools(usage: Usage) -> Element:
         return _card("Tools", tag("p.note", "The agent called no tool."))
     shown = usage.tools[:_MOST_TOOLS]
     rows: list[list[Content]] = [
-        [name, charts.share(calls, shown[0].calls, failed), f"{calls:,}", measures.percent(failed, calls)]
+        [
+            name,
+            charts.share(calls, shown[0].calls, failed),
+            f"{calls:,}",
+            measures.percent(failed, calls),
+        ]
         for name, calls, failed in shown
     ]
     columns = {"Tool": ".name", "": ".share", "Calls": "", "Failed": ""}
@@ -163,8 +197,15 @@ def _memory(stats: Stats) -> Element:
             tag("p", rate, " ", tag("span.note", counts)),
             tag("div.meter", charts.share(stats.accepted, decided)),
         ]
-    spend = (_item(measures.purpose(name), measures.cost(spent)) for name, spent in stats.spend.items())
-    return _card("Memory", *verdicts, tag("ul", *spend) if stats.spend else tag("p.note", "No model calls."))
+    spend = (
+        _item(measures.purpose(name), measures.cost(spent))
+        for name, spent in stats.spend.items()
+    )
+    return _card(
+        "Memory",
+        *verdicts,
+        tag("ul", *spend) if stats.spend else tag("p.note", "No model calls."),
+    )
 
 
 def _corrections(corrections: list[Correction]) -> Element:
@@ -175,7 +216,10 @@ def _corrections(corrections: list[Correction]) -> Element:
         _item(
             f"“{each.text}”",
             counted(len(each.sessions), "session"),
-            tag("code", "  ".join(session.short_id for session in each.sessions[:_MOST_CITED])),
+            tag(
+                "code",
+                "  ".join(session.short_id for session in each.sessions[:_MOST_CITED]),
+            ),
         )
         for each in corrections
     )
@@ -188,7 +232,12 @@ def _card(title: str, *content: Element) -> Element:
 
 
 def _item(text: str, figure: str, *note: Content) -> Element:
-    return tag("li", tag("span", text, dir="auto"), tag("span.figure", figure), tag("span.note", *note))
+    return tag(
+        "li",
+        tag("span", text, dir="auto"),
+        tag("span.figure", figure),
+        tag("span.note", *note),
+    )
 
 
 def _rest(every: Sized, shown: Sized) -> list[Element]:

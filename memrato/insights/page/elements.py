@@ -11,7 +11,10 @@ Content = Element | str
 def tag(selector: str, *children: Content, **attributes: str) -> Element:
     """`selector` is a name with any classes, as in `p.note`."""
     name, *classes = selector.split(".")
-    element = Element(name, {key.replace("_", "-"): visible(value) for key, value in attributes.items()})
+    element = Element(
+        name,
+        {key.replace("_", "-"): visible(value) for key, value in attributes.items()},
+    )
     if classes:
         element.set("class", " ".join(classes))
     for child in children:
@@ -26,9 +29,21 @@ def tag(selector: str, *children: Content, **attributes: str) -> Element:
 
 def table(columns: dict[str, str], rows: Iterable[Sequence[Content]]) -> Element:
     """`columns` gives each heading its classes, such as `.minor`."""
-    head = tag("tr", *(tag(f"th{classes}", heading, scope="col") for heading, classes in columns.items()))
+    head = tag(
+        "tr",
+        *(
+            tag(f"th{classes}", heading, scope="col")
+            for heading, classes in columns.items()
+        ),
+    )
     body = (
-        tag("tr", *(tag(f"td{classes}", cell) for classes, cell in zip(columns.values(), row, strict=True)))
+        tag(
+            "tr",
+            *(
+                tag(f"td{classes}", cell)
+                for classes, cell in zip(columns.values(), row, strict=True)
+            ),
+        )
         for row in rows
     )
     return tag("div.scrolls", tag("table", tag("thead", head), tag("tbody", *body)))

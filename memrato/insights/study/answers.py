@@ -60,7 +60,9 @@ def answer(place: Place, reading: Reading, source: str) -> Answer:
     findings: list[Finding] = []
     for finding, item in vetted[:_MOST_FINDINGS]:
         has_room = sum(bool(each.proposed) for each in findings) < _MOST_PROPOSALS
-        findings.append(_proposed(place, finding, item, source) if has_room else finding)
+        findings.append(
+            _proposed(place, finding, item, source) if has_room else finding
+        )
     return Answer(findings, len(items) - len(vetted), len(reading.excerpts))
 
 
@@ -80,9 +82,13 @@ def _vetted(item: dict[str, Any], reading: Reading) -> Finding | None:
         return None
     cited = list({match[0].session: match[0] for match in matches}.values())
     claim = _clean(item["claim"])
-    given = "\n".join([reading.question, reading.figures, *(each.text for each in cited)])
+    given = "\n".join(
+        [reading.question, reading.figures, *(each.text for each in cited)]
+    )
     if not claim or _numbers(claim) - _numbers(given):
-        log.write("Dropped a finding: it is empty, or has a number that was not counted.")
+        log.write(
+            "Dropped a finding: it is empty, or has a number that was not counted."
+        )
         return None
     sessions = [each.session for each in cited]
     if _numbers(change := _clean(item["change"])) - _numbers(given):
@@ -94,7 +100,11 @@ def _vetted(item: dict[str, Any], reading: Reading) -> Finding | None:
 def _with_id(name: str, reading: Reading) -> list[Excerpt]:
     exact = [each for each in reading.excerpts if each.session.short_id == name]
     is_long = len(name) >= _SHORTEST_ID
-    return exact or [each for each in reading.excerpts if is_long and each.session.id.startswith(name)]
+    return exact or [
+        each
+        for each in reading.excerpts
+        if is_long and each.session.id.startswith(name)
+    ]
 
 
 def _numbers(text: str) -> set[str]:
@@ -102,27 +112,53 @@ def _numbers(text: str) -> set[str]:
 
 
 def _evidence(quote: str, cited: list[Excerpt]) -> Evidence | None:
-    spoken = [(turn, each.session) for each in cited for turn in each.turns if turn.text and quote]
+    spoken = [
+        (turn, each.session)
+        for each in cited
+        for turn in each.turns
+        if turn.text and quote
+    ]
     for turn, session in sorted(spoken, key=lambda pair: pair[0].speaker != "user"):
         if is_quoted_in(quote, turn.text):
-            day = lookup.day(seconds) if (seconds := epoch_seconds(turn.time)) else session.date
+            day = (
+                lookup.day(seconds)
+                if (seconds := epoch_seconds(turn.time))
+                else session.date
+            )
             return Evidence(_clean(quote), turn.speaker, day, session.short_id)
     return None
 
 
-def _proposed(place: Place, finding: Finding, item: dict[str, Any], source: str) -> Finding:
+def _proposed(
+    place: Place, finding: Finding, item: dict[str, Any], source: str
+) -> Finding:
     if not (finding.evidence and item["memory"]):
         return finding
     if item["about"] == "person":
         layer, section = "global", "Preferences"
     else:
-        quoted = next(each for each in finding.sessions if each.short_id == finding.evidence.session)
+        quoted = next(
+            each
+            for each in finding.sessions
+            if each.short_id == finding.evidence.session
+        )
         place = place_of(quoted.project, place)
         layer, section = "project", "Conventions"
-    proposal = Proposal("add", section, item["memory"], layer=layer, evidence=finding.evidence, source=source)
+    proposal = Proposal(
+        "add",
+        section,
+        item["memory"],
+        layer=layer,
+        evidence=finding.evidence,
+        source=source,
+    )
     if not (queued := intake.submit(place, [proposal])):
         return finding
-    folder = place.identity if place.project or place.is_before_init else place.personal_folder
+    folder = (
+        place.identity
+        if place.project or place.is_before_init
+        else place.personal_folder
+    )
     return replace(finding, proposed=queued[0].text, waits_in=str(folder))
 
 

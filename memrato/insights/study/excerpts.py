@@ -47,7 +47,9 @@ class _Exchange(NamedTuple):
     text: str
 
 
-def excerpt(session: Archived, name: Named, turns: list[Turn], wanted: set[str], room: int) -> Excerpt:
+def excerpt(
+    session: Archived, name: Named, turns: list[Turn], wanted: set[str], room: int
+) -> Excerpt:
     """In about `room` bytes. Corrections, and messages with `wanted` terms, are the last to be left out."""
     exchanges = _exchanges(turns)
     opening = f'<session id="{name.short_id}">\n{_about(session, name)}'
@@ -61,7 +63,8 @@ def excerpt(session: Archived, name: Named, turns: list[Turn], wanted: set[str],
             kept.append(at)
             room -= size
     lines = [
-        "[...]\n" * (at > before + 1) + exchanges[at].text for before, at in pairwise([-1, *sorted(kept)])
+        "[...]\n" * (at > before + 1) + exchanges[at].text
+        for before, at in pairwise([-1, *sorted(kept)])
     ]
     messages = sum(bool(exchanges[at].said) for at in kept)
     return Excerpt(name, turns, messages, f"{opening}{''.join(lines)}</session>\n")
@@ -69,7 +72,9 @@ def excerpt(session: Archived, name: Named, turns: list[Turn], wanted: set[str],
 
 def spread(items: Sequence[T]) -> list[T]:
     """In an order whose every beginning samples the whole evenly."""
-    return [items[at] for at in sorted(range(len(items)), key=lambda at: f"{at:032b}"[::-1])]
+    return [
+        items[at] for at in sorted(range(len(items)), key=lambda at: f"{at:032b}"[::-1])
+    ]
 
 
 def element(tag: str, text: str) -> str:
@@ -80,11 +85,19 @@ def element(tag: str, text: str) -> str:
 def _about(session: Archived, name: Named) -> str:
     figures = usage.figures(session)
     numbers = [
-        f"{each.name.lower()} {each.shown(figures)}" for each in measures.ALL[1:] if each.value(figures)
+        f"{each.name.lower()} {each.shown(figures)}"
+        for each in measures.ALL[1:]
+        if each.value(figures)
     ]
     project = usage.project_labels([session.project])[session.project]
     digest = session.digest or {}
-    told = " ".join([digest.get("summary", ""), *digest.get("learned", []), *digest.get("abandoned", [])])
+    told = " ".join(
+        [
+            digest.get("summary", ""),
+            *digest.get("learned", []),
+            *digest.get("abandoned", []),
+        ]
+    )
     return element("about", "; ".join([name.date, project, *numbers])) + element(
         "digest", shorten(told, _DIGEST_LENGTH)
     )
@@ -96,18 +109,31 @@ def _exchanges(turns: list[Turn]) -> list[_Exchange]:
     for turn in [*turns, _NOTHING]:
         if turn.speaker == "agent" and turn is not _NOTHING:
             answer = turn.text or answer
-            failed += [f"{call.name} {call.command or call.path}" for call in turn.tools if call.failed]
+            failed += [
+                f"{call.name} {call.command or call.path}"
+                for call in turn.tools
+                if call.failed
+            ]
         elif turn.text or (turn is _NOTHING and (answer or failed)):
-            lines = [element("failed", shorten(one_line(each), 120)) for each in failed[:_MOST_FAILURES]]
+            lines = [
+                element("failed", shorten(one_line(each), 120))
+                for each in failed[:_MOST_FAILURES]
+            ]
             lines.append(element("agent", _ends(answer, _AGENT_LENGTH)))
             lines.append(element("person", _ends(turn.text, _PERSON_LENGTH)))
-            found.append(_Exchange(turn.text[:_PERSON_LENGTH], "".join(dict.fromkeys(lines))))
+            found.append(
+                _Exchange(turn.text[:_PERSON_LENGTH], "".join(dict.fromkeys(lines)))
+            )
             answer, failed = "", []
     return found
 
 
 def _ends(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length // 2]} [...] {text[-length // 2 :]}"
+    return (
+        text
+        if len(text) <= length
+        else f"{text[: length // 2]} [...] {text[-length // 2 :]}"
+    )
 
 
 def _stands_out(said: str, wanted: set[str]) -> bool:

@@ -54,10 +54,14 @@ def plan(question: str, survey: Survey) -> Reading:
     selection = router.for_one_request(
         each for each in survey.sessions if digests.is_for_a_model(place, each)
     )
-    read = _excerpts(_chosen(question, survey, selection.sessions), survey, set(terms(question)))
+    read = _excerpts(
+        _chosen(question, survey, selection.sessions), survey, set(terms(question))
+    )
     known = _known(place) if router.may_see_the_project(selection) else ""
     withheld = len(survey.sessions) - len(selection.sessions)
-    return Reading(question, _figures(survey, len(read)), known, read, withheld, selection)
+    return Reading(
+        question, _figures(survey, len(read)), known, read, withheld, selection
+    )
 
 
 def _chosen(question: str, survey: Survey, allowed: list[Archived]) -> list[Archived]:
@@ -67,16 +71,30 @@ def _chosen(question: str, survey: Survey, allowed: list[Archived]) -> list[Arch
     by_id = {session.id: session for session in allowed}
     filters = Filters(kinds=("session",), since=survey.window.since)
     sources = (
-        [hit.session for hit in find.search(survey.reach, question, filters, _MOST_MATCHES)],
-        [session.id for correction in survey.corrections for session in correction.sessions[:2]],
+        [
+            hit.session
+            for hit in find.search(survey.reach, question, filters, _MOST_MATCHES)
+        ],
+        [
+            session.id
+            for correction in survey.corrections
+            for session in correction.sessions[:2]
+        ],
         [session.id for session, _ in survey.usage.longest],
         excerpts.spread(list(reversed(by_id))),
     )
-    names = dict.fromkeys(name for name in chain(*zip_longest(*sources)) if name in by_id)
-    return sorted([by_id[name] for name in names][:_MOST_SESSIONS], key=lambda session: session.started)
+    names = dict.fromkeys(
+        name for name in chain(*zip_longest(*sources)) if name in by_id
+    )
+    return sorted(
+        [by_id[name] for name in names][:_MOST_SESSIONS],
+        key=lambda session: session.started,
+    )
 
 
-def _excerpts(sessions: list[Archived], survey: Survey, wanted: set[str]) -> list[Excerpt]:
+def _excerpts(
+    sessions: list[Archived], survey: Survey, wanted: set[str]
+) -> list[Excerpt]:
     seen: set[tuple[str, str]] = set()
     with archives.opened() as archive:
         read = [
@@ -86,8 +104,12 @@ def _excerpts(sessions: list[Archived], survey: Survey, wanted: set[str]) -> lis
         ]
     # The shortest come first, so that the room they leave goes to the others.
     room, found = _ROOM_BYTES, {}
-    for done, (session, name, turns) in enumerate(sorted(read, key=lambda each: each[0].totals.user_turns)):
-        found[name] = excerpts.excerpt(session, name, turns, wanted, room // (len(read) - done))
+    for done, (session, name, turns) in enumerate(
+        sorted(read, key=lambda each: each[0].totals.user_turns)
+    ):
+        found[name] = excerpts.excerpt(
+            session, name, turns, wanted, room // (len(read) - done)
+        )
         room -= len(found[name].text.encode())
     return [found[name] for _, name, _ in read]
 
@@ -98,13 +120,18 @@ def _figures(survey: Survey, read: int) -> str:
     lines.append(
         f"Share of tool calls that failed: {measures.percent(total.tool_failures, total.tool_calls)}"
     )
-    lines += [f"{name}: {value}" for name, value in measures.manner(survey.writing).items()]
+    lines += [
+        f"{name}: {value}" for name, value in measures.manner(survey.writing).items()
+    ]
     lines += [
         f"Tool {name}: {calls:,} calls, {failed:,} failed ({measures.percent(failed, calls)})"
         for name, calls, failed in survey.usage.tools[:_MOST_TOOLS]
     ]
     lines += [
-        f"Week of {week}: " + "; ".join(f"{each.name.lower()} {each.shown(figures)}" for each in measures.ALL)
+        f"Week of {week}: "
+        + "; ".join(
+            f"{each.name.lower()} {each.shown(figures)}" for each in measures.ALL
+        )
         for week, figures in list(survey.usage.weeks.items())[-_MOST_WEEKS:]
     ]
     return "\n".join(["", *lines, f"Sessions shown below: {read:,}", ""])
@@ -114,9 +141,13 @@ def _known(place: Place) -> str:
     groups = {
         "remembered": [each.text for each in known_entries.entries(place)],
         "pending": [redact(proposal.text) for proposal in queue.pending(place)],
-        "rejected": [redact(proposal.text) for proposal in reversed(decision_log.rejected(place))],
+        "rejected": [
+            redact(proposal.text) for proposal in reversed(decision_log.rejected(place))
+        ],
     }
     lines = (
-        f"\n{state}: {shorten(one_line(text), 200)}" for state, texts in groups.items() for text in texts
+        f"\n{state}: {shorten(one_line(text), 200)}"
+        for state, texts in groups.items()
+        for text in texts
     )
     return shorten("".join(lines), _KNOWN_LENGTH)

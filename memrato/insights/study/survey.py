@@ -32,16 +32,22 @@ def question(text: str) -> str:
     """As it is kept, shown and sent."""
     cleaned = one_line(redact(text))
     if not any(map(str.isalnum, cleaned)):
-        raise MemratoError('The question is empty. Give one, such as "what do I keep correcting?".')
+        raise MemratoError(
+            'The question is empty. Give one, such as "what do I keep correcting?".'
+        )
     if len(cleaned) > _LONGEST_QUESTION:
-        raise MemratoError(f"The question is over {_LONGEST_QUESTION:,} characters. Shorten it.")
+        raise MemratoError(
+            f"The question is over {_LONGEST_QUESTION:,} characters. Shorten it."
+        )
     return cleaned
 
 
 def take(reach: Reach, window: Window, observer: Observer = QUIET) -> Survey:
     def work(archive: Archive) -> Survey:
         indexer.catch_up(archive, reach, observer)
-        archive.execute("BEGIN")  # One snapshot, whatever another process writes meanwhile.
+        archive.execute(
+            "BEGIN"
+        )  # One snapshot, whatever another process writes meanwhile.
         sessions = usage.sessions_in(archive, reach, window)
         written = messages.written(archive, sessions, window)
         return Survey(

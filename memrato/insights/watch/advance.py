@@ -65,7 +65,9 @@ def _advance(watch: Watch, worker: Place | None) -> None:
     _announce(watch, reach, "has its report")
 
 
-def _unattended_reading(watch: Watch, reach: Reach, worker: Place | None) -> Reading | None:
+def _unattended_reading(
+    watch: Watch, reach: Reach, worker: Place | None
+) -> Reading | None:
     """None if the report would lack sessions that the person could have read from their own shell."""
     if final_report.lacks_model(reach.place):
         return None
@@ -77,11 +79,17 @@ def _unattended_reading(watch: Watch, reach: Reach, worker: Place | None) -> Rea
 
 
 def _includes(watch: Watch, place: Place) -> bool:
-    return watch.scope == place.scope if watch.everywhere else watch.origin == str(place.identity)
+    return (
+        watch.scope == place.scope
+        if watch.everywhere
+        else watch.origin == str(place.identity)
+    )
 
 
 def _is_all_own(surveyed: Survey, worker: Place) -> bool:
-    return all(stats.covers(Reach(worker), project) for project in surveyed.usage.projects)
+    return all(
+        stats.covers(Reach(worker), project) for project in surveyed.usage.projects
+    )
 
 
 def _digest(watch: Watch, reach: Reach, worker: Place | None) -> None:
@@ -91,18 +99,27 @@ def _digest(watch: Watch, reach: Reach, worker: Place | None) -> None:
     if ledger.today().calls >= allowance:
         return
     waiting = digests.waiting(reach, since=watch.since).jobs
-    jobs = [job for job in waiting if job.model.backend != "rules" and _is_wanted(job, watch)]
+    jobs = [
+        job
+        for job in waiting
+        if job.model.backend != "rules" and _is_wanted(job, watch)
+    ]
     for job in sorted(jobs, key=lambda job: -job.characters):
         # The call for the report comes out of the allowance too.
         needed = job.calls + (watch.state == "ended")
-        if ledger.today().calls + needed <= allowance and not _is_resting(job.session.id, worker):
+        if ledger.today().calls + needed <= allowance and not _is_resting(
+            job.session.id, worker
+        ):
             with _resting_on_failure(job.session.id, worker):
                 digests.digest(reach.place, job)
 
 
 def _is_wanted(job: Job, watch: Watch) -> bool:
     session = job.session
-    is_substantial = session.totals.user_turns >= _SUBSTANTIAL_TURNS or job.characters >= _SUBSTANTIAL_LENGTH
+    is_substantial = (
+        session.totals.user_turns >= _SUBSTANTIAL_TURNS
+        or job.characters >= _SUBSTANTIAL_LENGTH
+    )
     is_over = clock.now().timestamp() - session.ended >= _QUIET_SECONDS
     # A digest tells of a whole session, so one from before the watch would take old turns to the model.
     return is_substantial and is_over and watch.since <= session.started <= watch.until
@@ -111,7 +128,9 @@ def _is_wanted(job: Job, watch: Watch) -> bool:
 def _announce(watch: Watch, reach: Reach, news: str) -> None:
     """Once, on the desktop and at the next session's start in the project that the watch was started in."""
     origin = locate(Path(watch.origin), despite_problems=True)
-    crossing = f" --scope {reach.place.scope or 'none'}" * (origin.scope != reach.place.scope)
+    crossing = f" --scope {reach.place.scope or 'none'}" * (
+        origin.scope != reach.place.scope
+    )
     message = f"Your watch {news}: memrato watch report {watch.id}{crossing}"
     if not cache.load("watch-told", watch.id):
         notices.post(message, origin.state)

@@ -21,7 +21,10 @@ _WAIT_SECONDS = 600
 
 def lacks_model(place: Place) -> bool:
     """None was found, though the person did not choose to go without. Then only they may finish a watch."""
-    return backends.usual_model(place).backend == "rules" and backends.chosen(place) != "rules"
+    return (
+        backends.usual_model(place).backend == "rules"
+        and backends.chosen(place) != "rules"
+    )
 
 
 def finish(watch: Watch, place: Place, reading: Reading) -> Watch:
@@ -34,9 +37,17 @@ def finish(watch: Watch, place: Place, reading: Reading) -> Watch:
     until = min(watch.until, clock.now().timestamp())
     with Lock(folder(), _WAIT_SECONDS):
         if watch not in records.load(RUNNING):
-            raise MemratoError(f"The watch was finished meanwhile. Run `memrato watch report {watch.id}`.")
-        answer = answers.answer(place, reading, f"watch {watch.id}") if reading.has_model else None
-        records.save(finished := replace(watch, until=until, finished=True, answer=answer))
+            raise MemratoError(
+                f"The watch was finished meanwhile. Run `memrato watch report {watch.id}`."
+            )
+        answer = (
+            answers.answer(place, reading, f"watch {watch.id}")
+            if reading.has_model
+            else None
+        )
+        records.save(
+            finished := replace(watch, until=until, finished=True, answer=answer)
+        )
     return finished
 
 
@@ -57,10 +68,20 @@ def drop_findings(forgotten: set[str]) -> None:
         return
     with Lock(folder(), _WAIT_SECONDS):
         for watch in records.load(FINISHED):
-            if watch.answer and (answer := _keeping(watch.answer, forgotten.isdisjoint)) != watch.answer:
+            if (
+                watch.answer
+                and (answer := _keeping(watch.answer, forgotten.isdisjoint))
+                != watch.answer
+            ):
                 records.save(replace(watch, answer=answer))
 
 
 def _keeping(answer: Answer, may_cite: Callable[[list[str]], bool]) -> Answer:
-    kept = [each for each in answer.findings if may_cite([session.id for session in each.sessions])]
-    return replace(answer, findings=kept, dropped=answer.dropped + len(answer.findings) - len(kept))
+    kept = [
+        each
+        for each in answer.findings
+        if may_cite([session.id for session in each.sessions])
+    ]
+    return replace(
+        answer, findings=kept, dropped=answer.dropped + len(answer.findings) - len(kept)
+    )

@@ -43,7 +43,11 @@ class Watch:
     @property
     def state(self) -> str:
         return (
-            "finished" if self.finished else "ended" if clock.now().timestamp() >= self.until else "running"
+            "finished"
+            if self.finished
+            else "ended"
+            if clock.now().timestamp() >= self.until
+            else "running"
         )
 
     def belongs_in(self, place: Place) -> bool:
@@ -52,8 +56,13 @@ class Watch:
 
     def reach(self, here: Place) -> Reach:
         if self.everywhere:
-            return Reach(here if here.scope == self.scope else cross(here, self.scope or "none"), True)
-        return Reach(here if self.origin == str(here.identity) else locate(Path(self.origin)))
+            return Reach(
+                here if here.scope == self.scope else cross(here, self.scope or "none"),
+                True,
+            )
+        return Reach(
+            here if self.origin == str(here.identity) else locate(Path(self.origin))
+        )
 
 
 def start(question: str, origin: Place, reach: Reach, length: timedelta) -> Watch:
@@ -78,15 +87,22 @@ def within(reach: Reach) -> list[Watch]:
     sees_wide = may_widen(place, in_agent_session())
     return [
         watch
-        for watch in sorted(load(RUNNING) + load(FINISHED), key=lambda watch: watch.since)
-        if watch.belongs_in(place) and (sees_wide if watch.everywhere else stats.covers(reach, watch.origin))
+        for watch in sorted(
+            load(RUNNING) + load(FINISHED), key=lambda watch: watch.since
+        )
+        if watch.belongs_in(place)
+        and (sees_wide if watch.everywhere else stats.covers(reach, watch.origin))
     ]
 
 
 def load(state: str) -> list[Watch]:
     # A crash between finishing's two steps leaves a file in both folders.
     superseded = files.names(folder() / FINISHED) if state == RUNNING else []
-    paths = [path for path in sorted((folder() / state).glob("*.json")) if path.name not in superseded]
+    paths = [
+        path
+        for path in sorted((folder() / state).glob("*.json"))
+        if path.name not in superseded
+    ]
     return [_parsed(fields, path) for path in paths if (fields := jsonfiles.read(path))]
 
 
@@ -114,4 +130,6 @@ def _parsed(fields: dict[str, Any], path: Path) -> Watch:
     try:
         return msgspec.convert(fields, Watch)
     except msgspec.ValidationError as error:
-        raise MemratoError(f"{path} is damaged ({error}). Delete it, and start the watch again.") from error
+        raise MemratoError(
+            f"{path} is damaged ({error}). Delete it, and start the watch again."
+        ) from error

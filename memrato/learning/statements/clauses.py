@@ -44,7 +44,9 @@ def lasting_clause(sentence: Sentence, context: float) -> Clause | None:
             continue
         weight = weigh(text) + max(stress, afterthought) + context
         if weight >= ENOUGH:
-            return Clause(start if background is None or stress else background, end, weight)
+            return Clause(
+                start if background is None or stress else background, end, weight
+            )
         # "The CDN caches pages, you have to purge it" makes no sense without its first half.
         if weigh(_CLAUSE_BREAK.split(text, maxsplit=1)[0]) < _PLAIN_FACT:
             background = None

@@ -4,7 +4,14 @@ import re
 
 from memrato.learning.statements import any_of, phrase
 from memrato.learning.statements.shapes import shape_weight
-from memrato.learning.statements.vocabulary import OBLIGATION, PERIOD, PROJECT, SYMPTOM, TOOL, WIDGET
+from memrato.learning.statements.vocabulary import (
+    OBLIGATION,
+    PERIOD,
+    PROJECT,
+    SYMPTOM,
+    TOOL,
+    WIDGET,
+)
 
 LASTING = any_of(r"""
     from_(?:now|here)_on(?:_out)? (?:going|moving)_forward(?!_and) in_(?:the_)?future for_future_\w+
@@ -45,19 +52,21 @@ _ADVICE = (
     r"(?:(?<=, )|so )(?:don't|do not|avoid|keep|stick|make sure|be careful|always|never)"
     r"(?! (?:it|going|worry))"
 )
-_REGULARITY = any_of(rf"every_(?:\S+_)?{PERIOD} on_{PERIOD}s nightly (?:per|an?)_(?:second|minute|hour)")
+_REGULARITY = any_of(
+    rf"every_(?:\S+_)?{PERIOD} on_{PERIOD}s nightly (?:per|an?)_(?:second|minute|hour)"
+)
 _CONTRAST = (
     r"(?<=\w )(?:not|never|instead of|rather than) (?!the\b|\d|working|loading|sure)\S+(?=\W*$)"
     r"|(?<=, )(?:no|not|never) (?!the\b|\d|need)"
 )
-_SHARED = any_of("our prod production staging ci upstream vendor provider locally fiscal")
+_SHARED = any_of(
+    "our prod production staging ci upstream vendor provider locally fiscal"
+)
 _GENERAL = any_of(r"""
     any(?:thing|one)? everything nobody most_of only only_ever usually stays? whenever each overnight when_an?
     the_rest_of_the_code caught_us (?:we|you)_(?:can't|only) (?:and|but)_we_\w+ leave_(?:it|them)_alone
 """)
-_ASKS_FOR_A_CHANGE = (
-    r"(?<=, )(?!leave|treat|keep|source|avoid|warm|and|so|or|but)\w+ (?:it|them|some|a look)|i think"
-)
+_ASKS_FOR_A_CHANGE = r"(?<=, )(?!leave|treat|keep|source|avoid|warm|and|so|or|but)\w+ (?:it|them|some|a look)|i think"
 _PASSING = any_of(r"""
     for_now right_now today tonight tomorrow yesterday
     this_(?:time|once|morning|afternoon|week|run|session|chat|pass)
@@ -79,9 +88,7 @@ _COMPLAINT = any_of(r"""
     that'?s_the_(?:bug|problem|issue) (?:implement|build|add)_(?:that|it|this)
     and_(?:it|the_\w+)_(?:doesn't|won't|breaks|fails)
 """)
-_POINTING = (
-    rf"(?:this|these|those|(?:in|on|for|to|of|with) that) (?!(?:{PROJECT}|is|way|out)\b)\w+|you just \w+"
-)
+_POINTING = rf"(?:this|these|those|(?:in|on|for|to|of|with) that) (?!(?:{PROJECT}|is|way|out)\b)\w+|you just \w+"
 _SIGNS = [
     (weight, phrase(pattern))
     for weight, pattern in (
@@ -106,7 +113,9 @@ _SIGNS = [
 # These count only before the reason: "..., or the build fails" is a warning, not a bug report.
 _SIGNS_IN_MAIN_PART = [(-1.5, phrase(SYMPTOM)), (-1.5, phrase(WIDGET))]
 _REASON = re.compile(r"[,;(]| (?:so|or|otherwise|because|since|unless|if|before) ")
-_RULE_OR_DECISION = phrase(r"^(?:always|never|don't|do not|stop)|we (?:always|never|only|don't|use|\w+ed)")
+_RULE_OR_DECISION = phrase(
+    r"^(?:always|never|don't|do not|stop)|we (?:always|never|only|don't|use|\w+ed)"
+)
 _QUESTION = re.compile(
     r"(?:(?:can|could|would|will|should|shall|do|does|did|is|are|isn'?t|aren'?t|have|has|was|were)"
     r" (?:you|we|i|it|there|this|that|these|the|our|they|all)|what(?! (?:\S+ ){1,3}calls? )'?s?|why|how'?s?"
@@ -119,8 +128,12 @@ def weigh(clause: str) -> float:
     """About 3 for a clause that plainly states something lasting. It is given as a sentence's `words`."""
     if _QUESTION.match(clause):
         return -9
-    weight = shape_weight(clause) + sum(weight for weight, sign in _SIGNS if sign.search(clause))
+    weight = shape_weight(clause) + sum(
+        weight for weight, sign in _SIGNS if sign.search(clause)
+    )
     if not _RULE_OR_DECISION.match(clause):
         main_part = _REASON.split(clause, maxsplit=1)[0]
-        weight += sum(weight for weight, sign in _SIGNS_IN_MAIN_PART if sign.search(main_part))
+        weight += sum(
+            weight for weight, sign in _SIGNS_IN_MAIN_PART if sign.search(main_part)
+        )
     return weight

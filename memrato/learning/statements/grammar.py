@@ -17,7 +17,9 @@ BE = r"(?:is|are|r)(?: not|n't)?"
 CANNOT = r"(?:can't|cannot|can not)"
 NAME = rf"(?:{TOOL}|\^\S+)"
 PARTICULAR = r"(?:the|this|that|these|those|it|them|my|your|me|about|anything|yet)\b"
-_ENDS_SUBJECT = any_of("to so but when if i it is are was were should because why says? thinks? we you")
+_ENDS_SUBJECT = any_of(
+    "to so but when if i it is are was were should because why says? thinks? we you"
+)
 # Up to six words that are neither a command nor a remark about "it", "this" or "I".
 SUBJECT = (
     rf"(?:this {PROJECT}|that (?:file|folder|table|module)|everything"

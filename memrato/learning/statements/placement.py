@@ -3,7 +3,9 @@
 from memrato.learning.statements import any_of, phrase
 from memrato.learning.statements.vocabulary import PROJECT, ROLE, TOOL
 
-_OWN_MACHINE = phrase(r"my (?:\S+ )?(?:machine|laptop|mac|macbook|box|checkout|clone|setup)|my local")
+_OWN_MACHINE = phrase(
+    r"my (?:\S+ )?(?:machine|laptop|mac|macbook|box|checkout|clone|setup)|my local"
+)
 _PERSONAL = phrase(
     r"^i(?:'?m|'d| am| would)? (?!mean|said|told)\w+|i (?:\w+ )?(?:prefer|like|hate)"
     r"|my (?:shell|editor|os|timezone)"
@@ -23,7 +25,9 @@ _GOTCHA = any_of(r"""
     even_(?:on|if|tho\w*) fails? breaks? crash(?:es)? hangs? flaky overwritten wiped
     (?:doesn't|don't|won't)_work only_(?:works|understands|passes|reachable) rejects unless stale
 """)
-_RULE = any_of("always never must should don't do_not convention rule every lives? go(?:es)?_(?:in|under)")
+_RULE = any_of(
+    "always never must should don't do_not convention rule every lives? go(?:es)?_(?:in|under)"
+)
 _STACK = any_of(rf"""
     uses? using runs?_on (?:built|written|hosted|defined|stored)_(?:in|on|with)
     (?:handled|managed|tracked)_(?:by|in|with) we'?re_on deploys? targets? supports? database stack backend
@@ -44,4 +48,6 @@ def place(statement: str, sentence: str) -> tuple[str, str]:
         return "local", "Preferences"
     if _PERSONAL.search(statement) and not _TEAM.search(statement):
         return ("local" if _THIS_PROJECT.search(sentence) else "global"), "Preferences"
-    return "project", next((name for name, sign in _SECTIONS if sign.search(sentence)), "Conventions")
+    return "project", next(
+        (name for name, sign in _SECTIONS if sign.search(sentence)), "Conventions"
+    )

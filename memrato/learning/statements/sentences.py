@@ -66,7 +66,9 @@ def _sentences(line: str, under_rules_heading: bool) -> Iterator[Sentence]:
     start = 0
     for end in [*(mark.end() for mark in _SENTENCE_END.finditer(words)), len(line)]:
         if line[start:end].strip():
-            yield Sentence(line[start:end].rstrip(), words[start:end].rstrip(), under_rules_heading)
+            yield Sentence(
+                line[start:end].rstrip(), words[start:end].rstrip(), under_rules_heading
+            )
         start = end
 
 

@@ -242,4 +242,6 @@ def shape_weight(clause: str) -> float:
     """The weight of the heaviest shape that the clause opens with."""
     setting = _SETTING.match(clause)
     openings = (clause, clause[setting.end() :].lstrip()) if setting else (clause,)
-    return next((weight for weight, _, shape in SHAPES if any(map(shape.match, openings))), 0)
+    return next(
+        (weight for weight, _, shape in SHAPES if any(map(shape.match, openings))), 0
+    )

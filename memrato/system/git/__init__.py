@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from memrato.system import process
 
 # Git sets these for its own hooks and drivers, and they would point our calls at the wrong repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+)
 # Git gives a password prompt to these programs, and editors set them to a dialog. An empty GIT_ASKPASS
 # turns off core.askPass and SSH_ASKPASS as well.
 _NO_PROMPTS = {
@@ -49,16 +55,25 @@ def find_repository(folder: Path) -> Repository | None:
         common = (own / shared).resolve()
         # Git's own test. Sandboxes leave empty `.git` folders behind, and git looks on above those.
         if all(map(files.exists, (own / "HEAD", common / "objects", common / "refs"))):
-            return Repository(root, own, common, _main_checkout(common) if shared else root)
+            return Repository(
+                root, own, common, _main_checkout(common) if shared else root
+            )
     return None
 
 
 def remember_main_checkout(repository: Repository) -> None:
     """With --separate-git-dir, git itself does not record it, and the other worktrees need to know."""
-    is_separate = repository.root == repository.main and repository.own != repository.root / ".git"
+    is_separate = (
+        repository.root == repository.main
+        and repository.own != repository.root / ".git"
+    )
     if is_separate and _main_checkout(repository.common) != repository.root:
         with contextlib.suppress(MemratoError):  # The git folder may be read-only.
-            files.write(repository.common / _CHECKOUT_NOTE, json.dumps(str(repository.root)), private=True)
+            files.write(
+                repository.common / _CHECKOUT_NOTE,
+                json.dumps(str(repository.root)),
+                private=True,
+            )
 
 
 def _git_folder(root: Path) -> Path:
@@ -66,7 +81,9 @@ def _git_folder(root: Path) -> Path:
     dot_git = root / ".git"
     inputs.note("target", dot_git)
     if dot_git.is_file():
-        return (root / files.read_text(dot_git).removeprefix("gitdir:").strip()).resolve()
+        return (
+            root / files.read_text(dot_git).removeprefix("gitdir:").strip()
+        ).resolve()
     return dot_git.resolve()
 
 
@@ -99,7 +116,12 @@ def run(
         settings |= _NO_PROMPTS
     settings |= env or {}
     return process.run(
-        ["git", *arguments], cwd=folder, stdin=stdin, timeout=timeout, env=settings, terminal=terminal
+        ["git", *arguments],
+        cwd=folder,
+        stdin=stdin,
+        timeout=timeout,
+        env=settings,
+        terminal=terminal,
     )
 
 
@@ -115,7 +137,9 @@ def output(
     if not result.ok:
         from memrato.text.secrets import redact
 
-        raise MemratoError(f"git {arguments[0]} failed in {folder}: {redact(result.err.strip())}")
+        raise MemratoError(
+            f"git {arguments[0]} failed in {folder}: {redact(result.err.strip())}"
+        )
     return result.out.removesuffix("\n")
 
 

@@ -12,11 +12,22 @@ def repository_names(repository: Repository) -> list[str]:
     names = []
     # A shallow clone's history begins at any commit.
     if not (repository.common / "shallow").exists():
-        first = git.run(repository.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+        first = git.run(
+            repository.root,
+            "rev-list",
+            "--first-parent",
+            "--max-parents=0",
+            "HEAD",
+            "--",
+        )
         names += first.out.split()
     if url := git.run(repository.root, "config", "remote.origin.url").out.strip():
         # A relative path names another repository from each folder.
-        names.append(remote_urls.address(str((repository.root / url).resolve()) if url[0] == "." else url))
+        names.append(
+            remote_urls.address(
+                str((repository.root / url).resolve()) if url[0] == "." else url
+            )
+        )
     return names
 
 

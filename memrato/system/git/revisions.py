@@ -16,7 +16,9 @@ _OPERATIONS = {
 
 def resolve(top: Path, name: str) -> str:
     """The commit's id, or nothing if this clone does not have it."""
-    return git.run(top, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}").out.strip()
+    return git.run(
+        top, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}"
+    ).out.strip()
 
 
 def is_ancestor(top: Path, commit: str, later: str) -> bool:
@@ -25,7 +27,14 @@ def is_ancestor(top: Path, commit: str, later: str) -> bool:
 
 def unfinished_operation(git_folder: Path) -> str:
     """What the person has left a worktree in the middle of, such as `rebase`, or nothing."""
-    return next((name for marker, name in _OPERATIONS.items() if (git_folder / marker).exists()), "")
+    return next(
+        (
+            name
+            for marker, name in _OPERATIONS.items()
+            if (git_folder / marker).exists()
+        ),
+        "",
+    )
 
 
 def batch_contents(output: str) -> Iterator[bytes | None]:

@@ -44,7 +44,13 @@ def write(path: Path, text: str, *, private: bool = False) -> None:
 
 def mark_present(path: Path) -> None:
     """Git before 2.36 does not notice by itself, and would ignore changes to the file."""
-    git.run(_nearest_folder(path), "update-index", "--no-skip-worktree", "--", os.path.realpath(path))
+    git.run(
+        _nearest_folder(path),
+        "update-index",
+        "--no-skip-worktree",
+        "--",
+        os.path.realpath(path),
+    )
 
 
 def _left_out_blob(path: Path) -> str:
@@ -57,7 +63,9 @@ def _left_out_blob(path: Path) -> str:
         return ""
     inputs.note("modified", repository.own / "index")
     name = path.relative_to(repository.root).as_posix()
-    listed = git.output(repository.root, "ls-files", "-t", "--stage", "--", f":(literal){name}")
+    listed = git.output(
+        repository.root, "ls-files", "-t", "--stage", "--", f":(literal){name}"
+    )
     if not listed.startswith("S "):
         return ""
     _, mode, blob = listed.split()[:3]
@@ -70,4 +78,6 @@ def _left_out_blob(path: Path) -> str:
 
 def _nearest_folder(path: Path) -> Path:
     """One that is on disk, to run git in."""
-    return next(folder for folder in Path(os.path.realpath(path)).parents if folder.is_dir())
+    return next(
+        folder for folder in Path(os.path.realpath(path)).parents if folder.is_dir()
+    )

@@ -11,19 +11,51 @@ from memrato.text.credentials import compiled
 
 # With these cues even a plain word can be a credential, so they count anywhere.
 _STRONG_KEYWORDS = ("secret", "@", "authorization", "identified", "mnemonic")
-_PASSWORD_NAME = r"""p(?:ass(?:[wpc]|["'\]]{0,2} ?[=:]|(?<=[_g]pass)|(?<=requirepass))|w|sk)"""
+_PASSWORD_NAME = (
+    r"""p(?:ass(?:[wpc]|["'\]]{0,2} ?[=:]|(?<=[_g]pass)|(?<=requirepass))|w|sk)"""
+)
 _PASSWORD_STEMS = ("pass", "pw", "psk")
 _OPTION = r" (-[pPuUawbSkN]|-[a-zA-Z]{1,3}u |-AsPlainText|--(?:user|auth|cookie|value|body|from-literal))"
 # These are common in harmless text, so they count only near a word that could be a password or a token.
 _WEAK_STEMS = (
-    *("pass", "token", "key", "auth", "cred", "salt", "pepper", "_pat", "bearer", "senha", "kennwort"),
-    *("login", "user", "admin", "root", "account", "wifi", "ssid", "community", "cookie"),
+    *(
+        "pass",
+        "token",
+        "key",
+        "auth",
+        "cred",
+        "salt",
+        "pepper",
+        "_pat",
+        "bearer",
+        "senha",
+        "kennwort",
+    ),
+    *(
+        "login",
+        "user",
+        "admin",
+        "root",
+        "account",
+        "wifi",
+        "ssid",
+        "community",
+        "cookie",
+    ),
 )
 _BEFORE_LONG_VALUES = (
     *("sig", "appid=", "code=", "vault ", "jwt.", "fernet(", '("', "('", " -t "),
     *("alchemy", "infura"),
 )
-_WEAK_KEYWORDS = (*_WEAK_STEMS, *_BEFORE_LONG_VALUES, " /p", "', '", '", "', "','", '","')
+_WEAK_KEYWORDS = (
+    *_WEAK_STEMS,
+    *_BEFORE_LONG_VALUES,
+    " /p",
+    "', '",
+    '", "',
+    "','",
+    '","',
+)
 _NEAR_BEFORE, _NEAR_AFTER = 120, 50
 
 # Each name in `names` holds one of these.
@@ -52,7 +84,9 @@ _DIGITS_AFTER = (
     rb"(?<=[a-z]{9}0)(?![-.\w])",  # amberfalcon4
     rb"(?<=[A-Za-z]0)[A-Za-z!]{2}",  # S3cret
 )
-_DIGITS_OF_A_PASSWORD = rb"0(?:(?<![0 ]0)(?:%b)|[A-Z][a-z]{3})" % b"|".join(_DIGITS_AFTER)  # Or 48Amber.
+_DIGITS_OF_A_PASSWORD = rb"0(?:(?<![0 ]0)(?:%b)|[A-Z][a-z]{3})" % b"|".join(
+    _DIGITS_AFTER
+)  # Or 48Amber.
 
 
 def long_words(text: str, ascii_text: bytes) -> list[tuple[int, int]]:
@@ -88,11 +122,17 @@ def cues_in(text: str, ascii_text: bytes, words: list[tuple[int, int]]) -> list[
         cues += _PASSWORD_STEMS
     if "-" in text:
         # In `curl -sSu`, the last letter is the option that takes a value.
-        cues += ["-u" if option.endswith("u ") else option for option in compiled(_OPTION).findall(text)]
+        cues += [
+            "-u" if option.endswith("u ") else option
+            for option in compiled(_OPTION).findall(text)
+        ]
     candidates = words + _digits_of_passwords(ascii_text)
     if candidates:
         near = " ".join(
-            [lowered[max(0, start - _NEAR_BEFORE) : end + _NEAR_AFTER] for start, end in candidates]
+            [
+                lowered[max(0, start - _NEAR_BEFORE) : end + _NEAR_AFTER]
+                for start, end in candidates
+            ]
         )
         cues += [keyword for keyword in _WEAK_KEYWORDS if keyword in near]
         if any(compiled(r"\d+[!#$@]").match(text, start) for start, _ in candidates):

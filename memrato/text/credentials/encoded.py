@@ -27,5 +27,7 @@ def find_in_kubernetes_secrets(text: str) -> Iterator[Secret]:
             for data in compiled(_DATA).finditer(document):
                 for datum in compiled(_DATUM).finditer(document, *data.span(2)):
                     if values.is_literal(datum[1]) and values.is_unusual(datum[1]):
-                        yield Secret("secret", offset + datum.start(1), offset + datum.end(1))
+                        yield Secret(
+                            "secret", offset + datum.start(1), offset + datum.end(1)
+                        )
         offset += len(document) + len("\n---")

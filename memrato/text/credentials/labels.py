@@ -7,7 +7,9 @@ from memrato.text.credentials.names import Announces, Name
 
 _QUOTE = r"""\\{0,3}["'`]"""
 _END_OF_NAME = rf"(?:{_QUOTE}\]?|\*\*|\[\])?"
-_OTHER_FIELD = r"\s{1,40}(?i:type|description|sensitive|noecho|sync|secure|enabled)\b[^\n]{0,100}"
+_OTHER_FIELD = (
+    r"\s{1,40}(?i:type|description|sensitive|noecho|sync|secure|enabled)\b[^\n]{0,100}"
+)
 _VALUE_FIELD = r'"?(?i:(?:parameter|android:)?value|default)"?'
 # What can stand between a name and its value.
 _ASSIGNMENTS = {
@@ -34,12 +36,12 @@ _LABELLED = (
     rf"|(?P<beside>[ \t]{{1,20}}|(?:, ?|\()(?={_QUOTE}))){_VALUE}"
 )
 _CLOSERS = ".,;:)]}>?"
-_ENDS_CLAUSE = r"[.,;!)]?[ \t]{0,40}(?:[\r\n#}]|\\n|</|\Z)|[.,;!)] | (?:and|but|btw|if|so|for)\b"
+_ENDS_CLAUSE = (
+    r"[.,;!)]?[ \t]{0,40}(?:[\r\n#}]|\\n|</|\Z)|[.,;!)] | (?:and|but|btw|if|so|for)\b"
+)
 _LOOKUP = r"[(\[]|(?i:env|config|settings|secrets|self|args|vars)\."
 _CAMEL_CASE = r"[A-Za-z]?[a-z]+(?:[A-Z][a-z]{2,})+$|[A-Z-]+$"
-_FORM_WORDS = (
-    r"pass|\b(?:is|not|no|must|should|the|an?|to|too|of|or|for|in|your|enter|required|invalid|wrong)\b"
-)
+_FORM_WORDS = r"pass|\b(?:is|not|no|must|should|the|an?|to|too|of|or|for|in|your|enter|required|invalid|wrong)\b"
 _GPG_KEY_ID = r"(?:[0-9A-F]{16}|[0-9A-F]{40})$"
 _ETHEREUM_ADDRESS = r"0x[0-9a-fA-F]{40}$"
 
@@ -49,7 +51,9 @@ def find_labelled(text: str, name: Name) -> tuple[Secret | None, int]:
     match = compiled(_LABELLED).match(text, name.end)
     if not match:
         return None, name.end
-    group = next(group for group in ("quoted", "bold", "bare") if match[group] is not None)
+    group = next(
+        group for group in ("quoted", "bold", "bare") if match[group] is not None
+    )
     value = match[group].rstrip(_CLOSERS) if group == "bare" else match[group]
     read_to = match.start(group) if " " in value else match.end()
     if "..." in match[group] or not _is_credential(name, value, match):
@@ -80,20 +84,44 @@ def _is_argument(name: Name, value: str, match: re.Match[str]) -> bool:
     if name.announces is Announces.SECRET:
         # As in `setx API_TOKEN "…"` and `getenv("API_TOKEN", "…")`.
         is_given_to_variable = name.text.isupper() and match["quoted"] is not None
-        return is_given_to_variable and values.looks_random(value) and values.is_literal(value)
+        return (
+            is_given_to_variable
+            and values.looks_random(value)
+            and values.is_literal(value)
+        )
     if not values.is_literal(value):
         return False
     if match["bare"]:
         is_number = not compiled(r"[A-Za-z]{2}").search(value) or value[0] in "(#"
         is_code = values.is_expression(value) or values.is_lower_case_name(value)
-        return len(value) >= 6 and not is_number and not is_code and values.looks_chosen(value)
-    is_set_here = name.text.isupper() or name.text.startswith(("set", "with")) or match["beside"] == " "
-    is_word = value.isalpha() and value.islower() and len(value) >= 8 and values.is_unusual(value)
-    return (values.looks_chosen(value) and value[0] not in "#.[") or (is_set_here and is_word)
+        return (
+            len(value) >= 6
+            and not is_number
+            and not is_code
+            and values.looks_chosen(value)
+        )
+    is_set_here = (
+        name.text.isupper()
+        or name.text.startswith(("set", "with"))
+        or match["beside"] == " "
+    )
+    is_word = (
+        value.isalpha()
+        and value.islower()
+        and len(value) >= 8
+        and values.is_unusual(value)
+    )
+    return (values.looks_chosen(value) and value[0] not in "#.[") or (
+        is_set_here and is_word
+    )
 
 
 def _is_code(name: Name, value: str, match: re.Match[str]) -> bool:
-    is_shell_word = name.text.isupper() and match["assigned"] == "=" and not compiled(_LOOKUP).search(value)
+    is_shell_word = (
+        name.text.isupper()
+        and match["assigned"] == "="
+        and not compiled(_LOOKUP).search(value)
+    )
     return not is_shell_word and values.is_expression(value)
 
 
@@ -104,7 +132,9 @@ def _is_password(name: Name, value: str, match: re.Match[str]) -> bool:
         return True
     if match["bare"] and match["assigned"] == "=" and name.text.isupper():
         return True
-    if not values.is_unusual(value) or compiled(r"(?i)pass.?w|^[a-z]+-?(?:pass|secret)$").search(value):
+    if not values.is_unusual(value) or compiled(
+        r"(?i)pass.?w|^[a-z]+-?(?:pass|secret)$"
+    ).search(value):
         return False
     if match["bare"] is None or name.text.startswith("-"):
         return True
@@ -117,19 +147,27 @@ def _is_passphrase(name: Name, value: str) -> bool:
     """A value with spaces is a password, unless it reads as a form's label or message."""
     if "phrase" in name.text.lower() or name.text.isupper():
         return True
-    return value.isascii() and value.islower() and not compiled(_FORM_WORDS).search(value)
+    return (
+        value.isascii() and value.islower() and not compiled(_FORM_WORDS).search(value)
+    )
 
 
 def _is_lone_word(name: Name, value: str, match: re.Match[str]) -> bool:
     """A plain word counts where it ends its line or clause, as in YAML and "the password is swordfish"."""
     is_prose = match["said"] or name.text.istitle()
-    is_name = compiled(_CAMEL_CASE).match(value) or not compiled(r"[A-Za-z-]{4,}$").match(value)
-    is_hyphenated_prose = is_prose and 0 < value.count("-") < 3  # "per-tenant", but not four words.
+    is_name = compiled(_CAMEL_CASE).match(value) or not compiled(
+        r"[A-Za-z-]{4,}$"
+    ).match(value)
+    is_hyphenated_prose = (
+        is_prose and 0 < value.count("-") < 3
+    )  # "per-tenant", but not four words.
     if is_name or is_hyphenated_prose:
         return False
     if match["assigned"] and match["bare"].endswith((",", ";", ")")):
         return False  # A type, or a variable.
-    return bool(compiled(_ENDS_CLAUSE).match(match.string, match.start("bare") + len(value)))
+    return bool(
+        compiled(_ENDS_CLAUSE).match(match.string, match.start("bare") + len(value))
+    )
 
 
 def _is_secret(name: Name, value: str, match: re.Match[str]) -> bool:
@@ -145,11 +183,21 @@ def _is_secret(name: Name, value: str, match: re.Match[str]) -> bool:
         return values.looks_like_password(value)
     is_setting = name.text.isupper() or name.text.startswith("-")
     is_set_outright = is_setting or match["quoted"] is not None
-    if is_set_outright and name.text.lower().endswith("secret") and not name.text.startswith("-"):
-        return len(value) >= 8 and values.is_unusual(value) and not name.text.startswith("existing")
+    if (
+        is_set_outright
+        and name.text.lower().endswith("secret")
+        and not name.text.startswith("-")
+    ):
+        return (
+            len(value) >= 8
+            and values.is_unusual(value)
+            and not name.text.startswith("existing")
+        )
     if values.could_be_password(value):
         return True
-    if values.is_lower_case_name(value) and not compiled(r"[/:][a-z]+\d\d").search(value):
+    if values.is_lower_case_name(value) and not compiled(r"[/:][a-z]+\d\d").search(
+        value
+    ):
         return False
     if compiled(r"[a-z]{16,}$|[A-Z\d]{16,}$").match(value) or (
         is_setting and compiled(r"[a-z]{12,}$").match(value)

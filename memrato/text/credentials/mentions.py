@@ -45,15 +45,22 @@ def _words_near(text: str, name: Name) -> Iterator[tuple[int, int]]:
     end = stop.start() if stop else limit + 16
     if compiled(_DIGIT_OR_SCRAMBLED).search(text, name.end, end):
         for word in compiled(_WORD).finditer(text, name.end, end):
-            whole = compiled(_WORD).match(text, word.start(), word.start() + _LONGEST_VALUE) or word
+            whole = (
+                compiled(_WORD).match(text, word.start(), word.start() + _LONGEST_VALUE)
+                or word
+            )
             yield whole.span()
     if name.announces is Announces.LOGIN:
         return
     if stop and (below := compiled(_ALONE_BELOW).match(text, stop.start())):
         yield below.span(1)
     if is_the := compiled(_IS_THE).search(text, max(0, name.start - 50), name.start):
-        words_before = compiled(_WORD).finditer(text, max(0, is_the.start() - 200), is_the.start())
-        yield from (word.span() for word in words_before if word.end() >= is_the.start() - 1)
+        words_before = compiled(_WORD).finditer(
+            text, max(0, is_the.start() - 200), is_the.start()
+        )
+        yield from (
+            word.span() for word in words_before if word.end() >= is_the.start() - 1
+        )
 
 
 def _readings(word: str, start: int) -> Iterator[tuple[int, str]]:
@@ -74,9 +81,14 @@ def _readings(word: str, start: int) -> Iterator[tuple[int, str]]:
 def _stands_out(word: str, name: Name, is_adjacent: bool) -> bool:
     if name.announces is Announces.LOGIN:
         is_users_name = (
-            is_adjacent and word.islower() and word.isalnum() and name.text.lower().endswith(_USER)
+            is_adjacent
+            and word.islower()
+            and word.isalnum()
+            and name.text.lower().endswith(_USER)
         )
-        stands_out = values.looks_like_password(word) and not is_users_name and not _is_id(word)
+        stands_out = (
+            values.looks_like_password(word) and not is_users_name and not _is_id(word)
+        )
     else:
         stands_out = values.looks_like_password(word) or _is_token(word)
         if name.announces is Announces.PASSWORD:
@@ -87,7 +99,9 @@ def _stands_out(word: str, name: Name, is_adjacent: bool) -> bool:
 def _is_id(word: str) -> bool:
     """Such as "user_2aB9xK3mQ7rT" and "TestLogin42", which a user's name is often followed by."""
     is_generated_id = len(word) >= 16 and word.isalnum() and values.looks_random(word)
-    return is_generated_id or bool(compiled(r"[a-z]{1,8}_\w{12}|(?i:test|user)[A-Z_-]").match(word))
+    return is_generated_id or bool(
+        compiled(r"[a-z]{1,8}_\w{12}|(?i:test|user)[A-Z_-]").match(word)
+    )
 
 
 def _is_token(word: str) -> bool:
@@ -100,4 +114,6 @@ def _is_token(word: str) -> bool:
 
 
 def _has_other_label(text: str, name: Name, start: int) -> bool:
-    return start > name.end and bool(compiled(_OTHER_LABEL).search(text, max(name.end, start - 20), start))
+    return start > name.end and bool(
+        compiled(_OTHER_LABEL).search(text, max(name.end, start - 20), start)
+    )

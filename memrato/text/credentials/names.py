@@ -26,7 +26,9 @@ class Name(NamedTuple):
     announces: Announces
 
 
-_IN_OTHER_SCRIPTS = "密码|密碼|密钥|口令|パスワード|비밀번호|Пароль|пароль|[Cc]ontraseña"
+_IN_OTHER_SCRIPTS = (
+    "密码|密碼|密钥|口令|パスワード|비밀번호|Пароль|пароль|[Cc]ontraseña"
+)
 
 # Each is matched against the end of a name, with its words in lower case and joined by spaces.
 # A new word needs a stem in `cues`.
@@ -59,11 +61,20 @@ _MOST_SUFFIXES = 3
 _LONGEST_NAME = 80
 
 _NAME_CHARACTERS = bytes(
-    ord("x" if chr(code).isalnum() or chr(code) in "_-." else " ") for code in range(256)
+    ord("x" if chr(code).isalnum() or chr(code) in "_-." else " ")
+    for code in range(256)
 )
 # "API key" is one name, though it has a space. So is "cache key", which is no credential.
 _BEFORE_KEY = (
-    *(b"api ", b"access ", b"secret ", b"private ", b"license ", b"unseal ", b"master "),
+    *(
+        b"api ",
+        b"access ",
+        b"secret ",
+        b"private ",
+        b"license ",
+        b"unseal ",
+        b"master ",
+    ),
     *(b"encryption ", b"recovery ", b"signing ", b"admin "),
     *(b"cache ", b"public ", b"sort ", b"partition ", b"foreign ", b"idempotency "),
 )
@@ -73,8 +84,12 @@ def find_names(text: str, ascii_text: bytes, stems: Iterable[str]) -> list[Name]
     names = []
     lowered = ascii_text.lower()
     for start, end in _identifiers_with(stems, lowered):
-        if lowered.startswith(b"key", start) and lowered.endswith(_BEFORE_KEY, 0, start):
-            start -= next(len(word) for word in _BEFORE_KEY if lowered.endswith(word, 0, start))
+        if lowered.startswith(b"key", start) and lowered.endswith(
+            _BEFORE_KEY, 0, start
+        ):
+            start -= next(
+                len(word) for word in _BEFORE_KEY if lowered.endswith(word, 0, start)
+            )
         name = text[start:end].rstrip(".")
         if announces := announced_by(name):
             names.append(Name(name, start, start + len(name), announces))
@@ -93,8 +108,13 @@ def _identifiers_with(stems: Iterable[str], lowered: bytes) -> set[tuple[int, in
     for stem in stems:
         found = lowered.find(stem.encode())
         while found >= 0:
-            start, end = identifiers.rfind(b" ", 0, found) + 1, identifiers.find(b" ", found)
-            is_path = lowered[end : end + 1] == b"/" or lowered.endswith((b"/etc/", b"checksum/"), 0, start)
+            start, end = (
+                identifiers.rfind(b" ", 0, found) + 1,
+                identifiers.find(b" ", found),
+            )
+            is_path = lowered[end : end + 1] == b"/" or lowered.endswith(
+                (b"/etc/", b"checksum/"), 0, start
+            )
             if end - start <= _LONGEST_NAME and not is_path:
                 spans.add((start, end))
             found = lowered.find(stem.encode(), end)
@@ -103,7 +123,10 @@ def _identifiers_with(stems: Iterable[str], lowered: bytes) -> set[tuple[int, in
 
 @functools.lru_cache(4096)
 def announced_by(name: str) -> Announces | None:
-    words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(name)]
+    words = [
+        word.lower()
+        for word in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(name)
+    ]
     if name in ("PWD", "OLDPWD"):
         return None  # The working folder.
     if compiled(_NO_CREDENTIAL).search(" ".join(words)):

@@ -19,7 +19,9 @@ class Place(NamedTuple):
 
 
 def _stands_out(value: str) -> bool:
-    return values.looks_like_password(value) or (values.looks_random(value) and "." not in value)
+    return values.looks_like_password(value) or (
+        values.looks_random(value) and "." not in value
+    )
 
 
 def _may_be_password(value: str) -> bool:
@@ -29,7 +31,11 @@ def _may_be_password(value: str) -> bool:
 def _is_bare_token(value: str) -> bool:
     """Capitals, small letters and digits at random, unlike a hash. IPFS names its content so too."""
     is_mixed = not (value.islower() or value.isupper() or value.isalpha())
-    return is_mixed and values.looks_random(value) and not value.startswith(("Qm", "12D3", "0x"))
+    return (
+        is_mixed
+        and values.looks_random(value)
+        and not value.startswith(("Qm", "12D3", "0x"))
+    )
 
 
 def _is_no_port(value: str) -> bool:
@@ -68,7 +74,13 @@ _IN_URLS = (
         values.looks_chosen,
         "URL password",
     ),
-    Place("@", "://", r"://([\w-]{16,200})(?::|:x-oauth-basic)?@", values.looks_random, "URL token"),
+    Place(
+        "@",
+        "://",
+        r"://([\w-]{16,200})(?::|:x-oauth-basic)?@",
+        values.looks_random,
+        "URL token",
+    ),
     # A mail address and its password.
     Place(
         "@",
@@ -133,7 +145,11 @@ _IN_COMMANDS = (
         rf"""curl{_LATER}(?:-u ?|--user[ =])["']?([\w-]{{16,200}}):""",
         values.looks_random,
     ),
-    Place("-a|--auth", "http |https |xh ", rf"(?:https?|xh){_LATER}(?:-a|--auth)[ =]{_USER_AND_VALUE}"),
+    Place(
+        "-a|--auth",
+        "http |https |xh ",
+        rf"(?:https?|xh){_LATER}(?:-a|--auth)[ =]{_USER_AND_VALUE}",
+    ),
     Place(
         "-u|-U",
         "smbclient|rpcclient|lftp",
@@ -145,14 +161,31 @@ _IN_COMMANDS = (
         rf"(?:mysql|mariadb)[a-z-]{{0,6}}{_LATER}-p(?!rint|ath|rune|erm){_VALUE}",
         _is_no_port,
     ),
-    Place("-p|-P", "7z|rar |zip ", rf"(?:7za?|rar|zip){_LATER}(?:-p|-P ){_VALUE}", values.looks_chosen),
+    Place(
+        "-p|-P",
+        "7z|rar |zip ",
+        rf"(?:7za?|rar|zip){_LATER}(?:-p|-P ){_VALUE}",
+        values.looks_chosen,
+    ),
     Place("-p", "sshpass", rf"sshpass -p ?{_VALUE}"),
     Place("-p", " login ", rf" login{_LATER}-p {_VALUE}", _is_no_port),
     Place("-a", "-cli ", rf"(?:redis|valkey)-cli{_LATER}-a {_VALUE}"),
-    Place("-w", "ldap|-password", rf"(?:ldap[a-z]{{1,9}}|-password){_LATER}-w {_VALUE}", values.looks_chosen),
+    Place(
+        "-w",
+        "ldap|-password",
+        rf"(?:ldap[a-z]{{1,9}}|-password){_LATER}-w {_VALUE}",
+        values.looks_chosen,
+    ),
     # Many clients take a user with -u, and a password with -p or -P.
-    Place("-u|-U", " -p | -P ", rf" -[uU] ?\S{{1,60}}{_LATER}-[pP] {_VALUE}", _may_be_password),
-    Place("-p|-P", " -p | -P ", rf" (?<!mkdir )-[pP] {_VALUE}", values.looks_like_password),
+    Place(
+        "-u|-U",
+        " -p | -P ",
+        rf" -[uU] ?\S{{1,60}}{_LATER}-[pP] {_VALUE}",
+        _may_be_password,
+    ),
+    Place(
+        "-p|-P", " -p | -P ", rf" (?<!mkdir )-[pP] {_VALUE}", values.looks_like_password
+    ),
     Place(" /p", " /p", rf" /p[: ]{_VALUE}", values.looks_like_password),
     Place(
         "-k|-N|-p",
@@ -181,10 +214,22 @@ _IN_COMMANDS = (
         rf"htpasswd -\w{{0,4}}b\w{{0,4}}(?: [^\s|>]{{1,99}}){{1,4}} {_VALUE}",
         values.looks_chosen,
     ),
-    Place("user|pass", "rabbitmqctl", rf"(?:add_user|change_password) \S{{1,60}} {_VALUE}"),
+    Place(
+        "user|pass", "rabbitmqctl", rf"(?:add_user|change_password) \S{{1,60}} {_VALUE}"
+    ),
     Place("user", "net user", rf"net user \S{{1,60}} {_VALUE}", values.looks_chosen),
-    Place("admin|root|key", "mc ", rf"mc (?:alias set|config host add)(?: \S{{1,99}}){{3}} {_VALUE}"),
-    Place("vault ", "vault ", rf"vault (?:login|operator unseal) {_VALUE}", values.looks_random, "secret"),
+    Place(
+        "admin|root|key",
+        "mc ",
+        rf"mc (?:alias set|config host add)(?: \S{{1,99}}){{3}} {_VALUE}",
+    ),
+    Place(
+        "vault ",
+        "vault ",
+        rf"vault (?:login|operator unseal) {_VALUE}",
+        values.looks_random,
+        "secret",
+    ),
     # Elsewhere, hexadecimal digits after "login" are more often a commit.
     Place(
         "login",
@@ -193,8 +238,14 @@ _IN_COMMANDS = (
         values.looks_random,
         "secret",
     ),
-    Place("token", "kubeadm", r"--token[ =]([a-z0-9]{6}\.[a-z0-9]{16})\b", kind="secret"),
-    Place("-AsPlainText", "SecureString", rf"(?i)ConvertTo-SecureString (?:-String )?{_VALUE}"),
+    Place(
+        "token", "kubeadm", r"--token[ =]([a-z0-9]{6}\.[a-z0-9]{16})\b", kind="secret"
+    ),
+    Place(
+        "-AsPlainText",
+        "SecureString",
+        rf"(?i)ConvertTo-SecureString (?:-String )?{_VALUE}",
+    ),
 )
 _IN_FILES = (
     Place(
@@ -208,7 +259,9 @@ _IN_FILES = (
         r"(?:identified by|IDENTIFIED BY) (\w{1,200})",
         values.looks_chosen,
     ),
-    Place("pass", "pgpass", r"(?m):(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200})$"),
+    Place(
+        "pass", "pgpass", r"(?m):(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200})$"
+    ),
     # A bare "key" may hold any hash, but the one that follows a user's name is theirs, as in kaggle.json.
     Place(
         "key",
@@ -256,7 +309,13 @@ _IN_CODE = (
         _stands_out,
         "secret",
     ),
-    Place("fernet(", "Fernet(", rf"""Fernet\(b?["']{_BARE}""", values.looks_random, "secret"),
+    Place(
+        "fernet(",
+        "Fernet(",
+        rf"""Fernet\(b?["']{_BARE}""",
+        values.looks_random,
+        "secret",
+    ),
 )
 # These have no label, and say for themselves what they are.
 _BY_THEIR_LOOKS = (
@@ -266,9 +325,21 @@ _BY_THEIR_LOOKS = (
         r"(?<![\w/.-])([A-Z][A-Za-z]{3,30}\d{3,6}[!#$@][A-Za-z!#$@]{0,9})(?![\w/]|\.\w)",
         values.looks_like_password,
     ),
-    Place("""("|('""", """("|('""", r"""\(["']([A-Za-z0-9]{30,200})["'][,)]""", _is_bare_token, "secret"),
+    Place(
+        """("|('""",
+        """("|('""",
+        r"""\(["']([A-Za-z0-9]{30,200})["'][,)]""",
+        _is_bare_token,
+        "secret",
+    ),
     # Pasted by itself, as an answer to "what is your key?". A line of a certificate has neighbours.
-    Place("paragraph", "", r"(?:\A|\n\n)([A-Za-z0-9]{32,200})(?= ?(?:\n\n|\n?\Z))", _is_bare_token, "secret"),
+    Place(
+        "paragraph",
+        "",
+        r"(?:\A|\n\n)([A-Za-z0-9]{32,200})(?= ?(?:\n\n|\n?\Z))",
+        _is_bare_token,
+        "secret",
+    ),
     Place(
         "login|-k| -t ",
         "login | -k | -t ",
@@ -286,11 +357,21 @@ _COOKIES = (
         kind="cookie",
     ),
     Place(
-        "-b|--cookie", "curl", r""" (?:-b|--cookie) \$?["']?([\w.-]{1,60}=[^\n"'`]{1,8000})""", kind="cookie"
+        "-b|--cookie",
+        "curl",
+        r""" (?:-b|--cookie) \$?["']?([\w.-]{1,60}=[^\n"'`]{1,8000})""",
+        kind="cookie",
     ),
 )
 _PLACES = (
-    _IN_URLS + _IN_ADDRESSES + _IN_HEADERS + _IN_COMMANDS + _IN_FILES + _IN_CODE + _BY_THEIR_LOOKS + _COOKIES
+    _IN_URLS
+    + _IN_ADDRESSES
+    + _IN_HEADERS
+    + _IN_COMMANDS
+    + _IN_FILES
+    + _IN_CODE
+    + _BY_THEIR_LOOKS
+    + _COOKIES
 )
 
 

@@ -79,21 +79,25 @@ _WORDS = """
     opaque username credentials numeric alphanumeric lowercase uppercase
 """
 # What tutorials and containers come with. Everyone knows them, and they are common words besides.
-_DEFAULTS = (
-    "postgres postgresql mysql mariadb mongo redis root admin guest user test testing dev demo minioadmin"
+_DEFAULTS = "postgres postgresql mysql mariadb mongo redis root admin guest user test testing dev demo minioadmin"
+_PASSWORD_IN_OTHER_LANGUAGES = (
+    "passwort kennwort contraseña senha wachtwoord hasło lösenord parola salasana"
 )
-_PASSWORD_IN_OTHER_LANGUAGES = "passwort kennwort contraseña senha wachtwoord hasło lösenord parola salasana"
-_ORDINARY_WORDS = frozenset(f"{_WORDS} {_DEFAULTS} {_PASSWORD_IN_OTHER_LANGUAGES}".split())
-_ORDINARY_ENDING = r"(?i)[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|nal|ous|less|ment|[st]ion|ful|ity)$"
+_ORDINARY_WORDS = frozenset(
+    f"{_WORDS} {_DEFAULTS} {_PASSWORD_IN_OTHER_LANGUAGES}".split()
+)
+_ORDINARY_ENDING = (
+    r"(?i)[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|nal|ous|less|ment|[st]ion|ful|ity)$"
+)
 _LOWER_CASE_NAME = r"[a-z][a-z0-9]*(?:[-_./:][a-z0-9]+)+[-_]?$"
 # A dot counts only where it cannot be that of a file, a host or a version.
 _PASSWORD_CHARACTERS = r"(?a)(?:[\w!@#$%^&*+?~-]|(?<=[a-z])\.(?=\d+\W?$))+$"
 # Such as "retry2", "3rd-party", "issue#12" and "Q3-2025".
-_NUMBERED_NAME = (
-    r"[_+]|[A-Za-z_#-]+\d\*?$|\d{1,2}[A-Za-z-]+$|(?:[a-z]+|PR)?#\d+$|\W?\d+[A-Za-z]?\W|[A-Z\d]+[-_]"
-)
+_NUMBERED_NAME = r"[_+]|[A-Za-z_#-]+\d\*?$|\d{1,2}[A-Za-z-]+$|(?:[a-z]+|PR)?#\d+$|\W?\d+[A-Za-z]?\W|[A-Z\d]+[-_]"
 _WORDS_IN_A_ROW = r"[-_][a-z]{2,}[-_]|^[A-Za-z][a-z]+(?:[A-Z][a-z]+){1,4}$"
-_WORDS_AND_A_NUMBER = r"[a-z]{4,}(?:[-._][a-z]{4,}){1,3}[-._]?(?!20[12]\d)\d{2,6}$|(?!pass)[a-z]{6,}\d$"
+_WORDS_AND_A_NUMBER = (
+    r"[a-z]{4,}(?:[-._][a-z]{4,}){1,3}[-._]?(?!20[12]\d)\d{2,6}$|(?!pass)[a-z]{6,}\d$"
+)
 _HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]+$|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 
 
@@ -101,27 +105,39 @@ def is_literal(value: str) -> bool:
     """Whether the value is written out: no variable, placeholder, path or word that describes one."""
     if len(value) < 3 or value.lower().rstrip(".") in _ORDINARY_WORDS:
         return False
-    return not compiled(_STAND_IN).match(value) and not compiled(_PLACEHOLDER).search(value)
+    return not compiled(_STAND_IN).match(value) and not compiled(_PLACEHOLDER).search(
+        value
+    )
 
 
 def is_expression(value: str) -> bool:
-    return bool(compiled(_EXPRESSION).match(value)) and not compiled(_WORDS_AND_A_NUMBER).match(value)
+    return bool(compiled(_EXPRESSION).match(value)) and not compiled(
+        _WORDS_AND_A_NUMBER
+    ).match(value)
 
 
 def is_unusual(value: str) -> bool:
     """Whether it could be a password, such as "swordfish", and not "hashed", "30d" or "SHA-256"."""
-    if not value.isascii() and (compiled(_UNSPACED_SCRIPT).search(value) or value.isalpha()):
+    if not value.isascii() and (
+        compiled(_UNSPACED_SCRIPT).search(value) or value.isalpha()
+    ):
         return False
     if compiled(_ORDINARY_ENDING).match(value) or compiled(_QUANTITY).match(value):
         return False
-    return not compiled(_TERM).search(value) or _has_digits_or_symbols(value) or _has_scrambled_case(value)
+    return (
+        not compiled(_TERM).search(value)
+        or _has_digits_or_symbols(value)
+        or _has_scrambled_case(value)
+    )
 
 
 def looks_chosen(value: str) -> bool:
     """Whether it has the digits or symbols that people put in passwords, and that words lack."""
     if " " in value or len(value) < 4:
         return False
-    return (_has_digits_or_symbols(value) and is_unusual(value)) or _has_scrambled_case(value)
+    return (_has_digits_or_symbols(value) and is_unusual(value)) or _has_scrambled_case(
+        value
+    )
 
 
 def looks_like_password(value: str) -> bool:
@@ -136,14 +152,18 @@ def looks_like_password(value: str) -> bool:
         return False
     if _has_scrambled_case(value):
         return True
-    if compiled(_NUMBERED_NAME).match(value) or not compiled(r"\d|[A-Za-z][@$][a-z]").search(value):
+    if compiled(_NUMBERED_NAME).match(value) or not compiled(
+        r"\d|[A-Za-z][@$][a-z]"
+    ).search(value):
         return False
     return looks_chosen(value)
 
 
 def could_be_password(value: str) -> bool:
     """Also "amber-falcon-48" and "amberfalcon4", which are too like names to stand out by themselves."""
-    return looks_like_password(value) or bool(compiled(_WORDS_AND_A_NUMBER).match(value))
+    return looks_like_password(value) or bool(
+        compiled(_WORDS_AND_A_NUMBER).match(value)
+    )
 
 
 def looks_random(value: str) -> bool:
@@ -154,7 +174,9 @@ def looks_random(value: str) -> bool:
         return not value.isdigit()
     if _is_mostly_words(value):
         return False
-    changes = len(compiled(r"[A-Za-z]\d|\d[A-Za-z]").findall(compiled(_TERM).sub("", value)))
+    changes = len(
+        compiled(r"[A-Za-z]\d|\d[A-Za-z]").findall(compiled(_TERM).sub("", value))
+    )
     has_long_piece = compiled(r"[A-Za-z0-9]{8}").search(value)
     return bool(has_long_piece) and (changes >= 3 or _has_scrambled_case(value))
 
@@ -171,7 +193,11 @@ def is_lower_case_name(value: str) -> bool:
 def _is_mostly_words(value: str) -> bool:
     """Such as "NSURLQueryItem" and "MLDSA44PrivateKey", whose acronyms look scrambled."""
     words = compiled(r"[A-Z][a-z]{0,2}[aeiou][a-z]+").findall(value)
-    return len(words) >= 2 and len("".join(words)) > 0.6 * len(value) and not value[-1].isdigit()
+    return (
+        len(words) >= 2
+        and len("".join(words)) > 0.6 * len(value)
+        and not value[-1].isdigit()
+    )
 
 
 def _has_digits_or_symbols(value: str) -> bool:
@@ -182,7 +208,11 @@ def _has_scrambled_case(value: str) -> bool:
     """Whether capitals cut it into pieces that are too short to be the words of a camelCase name."""
     if len(value) < 10 or value.islower() or value.isupper():
         return False
-    if _is_mostly_words(value) or (len(value) < 24 and compiled(_WORDS_IN_A_ROW).search(value)):
+    if _is_mostly_words(value) or (
+        len(value) < 24 and compiled(_WORDS_IN_A_ROW).search(value)
+    ):
         return False
-    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]{1,2}(?![a-z])|\d").findall(compiled(_TERM).sub("Term", value))
+    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]{1,2}(?![a-z])|\d").findall(
+        compiled(_TERM).sub("Term", value)
+    )
     return len(value) < (3.5 if len(value) >= 20 else 2.9) * len(pieces)

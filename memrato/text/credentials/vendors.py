@@ -114,9 +114,13 @@ WEBHOOKS = (
 )
 
 # Letters, capitals and digits that alternate as they do in no name.
-_SCRAMBLED = r"\d[A-Za-z]{1,6}\d|[a-z][A-Z]{1,3}\d|[a-z][A-Z][a-z]?[A-Z]|\d[a-z]{1,3}[A-Z]"
+_SCRAMBLED = (
+    r"\d[A-Za-z]{1,6}\d|[a-z][A-Z]{1,3}\d|[a-z][A-Z][a-z]?[A-Z]|\d[a-z]{1,3}[A-Z]"
+)
 _RANDOM = rf"(?=[\w-]{{0,40}}?(?:{_SCRAMBLED}))[\w-]{{20,}}"
-_PATTERNS = {kind: pattern.replace("RANDOM", _RANDOM) for kind, pattern in FORMATS.items()}
+_PATTERNS = {
+    kind: pattern.replace("RANDOM", _RANDOM) for kind, pattern in FORMATS.items()
+}
 # A token may follow an escape directly, as in "\nghp_..." or "%3Dghp_...".
 _WORD_START = r"(?:\b|(?<=_)|(?<=\\[nrt])|(?<=%[23][0-9A-F])|(?<=/bot)|(?<=\dm))(?=[\w~.:/|+-]{16})"
 _ANY_FORMAT = rf"(?a){_WORD_START}(?:{'|'.join(_PATTERNS.values())})"
@@ -145,12 +149,17 @@ def _kind_of(token: str) -> str:
     # A group for each row would say this too, but makes every search several times slower.
     # The likely rows go first, which saves compiling the others.
     rows = sorted(_PATTERNS.items(), key=lambda row: token[:2] not in row[1])
-    return next(kind for kind, pattern in rows if compiled(f"(?a){pattern}").match(token))
+    return next(
+        kind for kind, pattern in rows if compiled(f"(?a){pattern}").match(token)
+    )
 
 
 def _aws_secrets_beside(key_id: Secret, text: str) -> Iterator[Secret]:
     """The secret half of the pair has no prefix, so only the id's presence gives it away."""
-    start, end = max(0, key_id.start - _AWS_SECRET_REACH), key_id.end + _AWS_SECRET_REACH
+    start, end = (
+        max(0, key_id.start - _AWS_SECRET_REACH),
+        key_id.end + _AWS_SECRET_REACH,
+    )
     for match in compiled(_AWS_SECRET).finditer(text, start, end):
         if looks_random(match[0]):
             yield Secret("AWS secret key", *match.span())

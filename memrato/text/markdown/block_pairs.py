@@ -24,7 +24,9 @@ class Lineage:
         everything = range(len(base)), range(len(edited))
         changed = self._align()
         self._pair_equal(*everything, lambda block: (block.section, block.raw))
-        self._pair_equal(*everything, lambda block: (block.kind, comparable(block.text) or block.raw))
+        self._pair_equal(
+            *everything, lambda block: (block.kind, comparable(block.text) or block.raw)
+        )
         for old, new in changed:
             self._pair_alike(old, new, _ALIKE_IN_PLACE)
         self._pair_alike(*everything, _ALIKE_ELSEWHERE)
@@ -33,7 +35,10 @@ class Lineage:
 
     def _align(self) -> list[tuple[range, range]]:
         """Pairs what is untouched, and returns the stretches where one text stands in place of another."""
-        old, new = ([(block.section, block.raw) for block in side] for side in (self._base, self._edited))
+        old, new = (
+            [(block.section, block.raw) for block in side]
+            for side in (self._base, self._edited)
+        )
         changed = []
         for kind, start, end, new_start, new_end in Alignment(old, new).get_opcodes():
             if kind == "equal":
@@ -43,18 +48,30 @@ class Lineage:
                 changed.append((range(start, end), range(new_start, new_end)))
         return changed
 
-    def _pair_equal(self, old: range, new: range, key: Callable[[Block], Hashable]) -> None:
+    def _pair_equal(
+        self, old: range, new: range, key: Callable[[Block], Hashable]
+    ) -> None:
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for index in old:
             if index not in self._taken:
                 waiting[key(self._base[index])].append(index)
         for index in new:
-            if index not in self.origin and (candidates := waiting[key(self._edited[index])]):
+            if index not in self.origin and (
+                candidates := waiting[key(self._edited[index])]
+            ):
                 self._pair(candidates.popleft(), index)
 
     def _pair_alike(self, old: range, new: range, least: float) -> None:
-        gone = {index: _words(self._base[index]) for index in old if index not in self._taken}
-        come = {index: _words(self._edited[index]) for index in new if index not in self.origin}
+        gone = {
+            index: _words(self._base[index])
+            for index in old
+            if index not in self._taken
+        }
+        come = {
+            index: _words(self._edited[index])
+            for index in new
+            if index not in self.origin
+        }
         if len(gone) * len(come) > _MOST_PAIRS:
             return
         scored = [
@@ -64,7 +81,11 @@ class Lineage:
             if self._base[source].kind == self._edited[index].kind
         ]
         for score, source, index in sorted(scored):
-            if -score >= least and source not in self._taken and index not in self.origin:
+            if (
+                -score >= least
+                and source not in self._taken
+                and index not in self.origin
+            ):
                 self._pair(source, index)
 
     def _pair(self, source: int, index: int) -> None:

@@ -20,7 +20,9 @@ _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}\s*$")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 # An unindented line like these introduces what follows, rather than continuing the entry above it.
 _LABEL = re.compile(r"\*\*|[<>|]|.*[:：]\s*$|[-*+]\s*$")
-_CODE_OR_COMMENT = re.compile(r"(```(?:(?!```).)*```|`[^`\n]*`)|(<!--(?:(?!<!--).)*?-->)", re.DOTALL)
+_CODE_OR_COMMENT = re.compile(
+    r"(```(?:(?!```).)*```|`[^`\n]*`)|(<!--(?:(?!<!--).)*?-->)", re.DOTALL
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,11 @@ class Block:
 
 
 def without_comments(text: str) -> str:
-    return _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text) if "<!--" in text else text
+    return (
+        _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text)
+        if "<!--" in text
+        else text
+    )
 
 
 def split(lines: list[str]) -> Iterator[Block]:
@@ -101,18 +107,31 @@ class _Scanner:
             return "code", end, 0
         if end := self._comment_end(start):
             return "text", end, 0
-        if start + 1 < len(self._lines) and (underline := _UNDERLINE.match(self._lines[start + 1])):
+        if start + 1 < len(self._lines) and (
+            underline := _UNDERLINE.match(self._lines[start + 1])
+        ):
             return "heading", start + 2, 1 if "=" in underline[1] else 2
         end = start + 1
-        while end < len(self._lines) and self._lines[end].strip() and not self._opens_block(end):
+        while (
+            end < len(self._lines)
+            and self._lines[end].strip()
+            and not self._opens_block(end)
+        ):
             end += 1
         return "text", end, 0
 
     def _front_matter_end(self) -> int | None:
-        if self._lines[0].rstrip() != "---" or not re.match(r"[\w-]+:", "".join(self._lines[1:2])):
+        if self._lines[0].rstrip() != "---" or not re.match(
+            r"[\w-]+:", "".join(self._lines[1:2])
+        ):
             return None
         return next(
-            (n + 1 for n, line in enumerate(self._lines) if n and line.rstrip() in ("---", "...")), None
+            (
+                n + 1
+                for n, line in enumerate(self._lines)
+                if n and line.rstrip() in ("---", "...")
+            ),
+            None,
         )
 
     def _entry_end(self, start: int, indent: int) -> int:
@@ -131,15 +150,28 @@ class _Scanner:
 
     def _opens_block(self, at: int) -> bool:
         line = self._lines[at]
-        marked = BULLET.match(line) or _HEADING.match(line) or _RULE.match(line) or _FENCE.match(line)
+        marked = (
+            BULLET.match(line)
+            or _HEADING.match(line)
+            or _RULE.match(line)
+            or _FENCE.match(line)
+        )
         return bool(marked) or line.lstrip().startswith("<!--")
 
     def _fence_end(self, start: int) -> int | None:
         fence = _FENCE.match(self._lines[start])
-        return self._closed_by(rf"^\s*{fence[1][0]}{{{len(fence[1])},}}\s*$", start + 1) if fence else None
+        return (
+            self._closed_by(rf"^\s*{fence[1][0]}{{{len(fence[1])},}}\s*$", start + 1)
+            if fence
+            else None
+        )
 
     def _comment_end(self, start: int) -> int | None:
-        return self._closed_by("-->", start) if self._lines[start].lstrip().startswith("<!--") else None
+        return (
+            self._closed_by("-->", start)
+            if self._lines[start].lstrip().startswith("<!--")
+            else None
+        )
 
     def _closed_by(self, pattern: str, start: int) -> int | None:
         if pattern not in self._never_closed:

@@ -6,12 +6,11 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from memrato.system.files import BOM
 from memrato.text.markdown import blocks
 from memrato.text.markdown.blocks import BULLET, Block
 from memrato.text.private_spans import private_spans
 from memrato.text.secrets import redact
-from memrato.text.strings import comparable, one_line
+from memrato.text.strings import BOM, comparable, one_line
 
 _MARKER = re.compile(r"(<{7}|>{7})(?: |$)")
 
@@ -44,17 +43,25 @@ class Document:
         """A proposal names its target without the secrets and private spans in it."""
         if redact(self.text) == self.text:
             return {}
-        return {comparable(redact(entry.text)): entry for entry in reversed(self.entries)}
+        return {
+            comparable(redact(entry.text)): entry for entry in reversed(self.entries)
+        }
 
     @cached_property
     def _private_lines(self) -> set[int]:
         spans = private_spans("".join(self.lines))
         starts = list(accumulate(map(len, self.lines), initial=0)) if spans else []
-        return {line for a, b in spans for line in range(bisect_right(starts, a), bisect_left(starts, b))}
+        return {
+            line
+            for a, b in spans
+            for line in range(bisect_right(starts, a), bisect_left(starts, b))
+        }
 
     def find(self, text: str) -> Block | None:
         """The entry with this text: case, spacing and end punctuation aside."""
-        return self._by_text.get(comparable(text)) or self._by_redacted_text.get(comparable(text))
+        return self._by_text.get(comparable(text)) or self._by_redacted_text.get(
+            comparable(text)
+        )
 
     def is_private(self, line: int) -> bool:
         """Whether a line that starts here is inside a `<private>` span."""
@@ -62,21 +69,36 @@ class Document:
 
     def heading(self, section: str) -> Block | None:
         wanted = _heading_key(section)
-        headings = (block for block in self.blocks if block.level and not self.is_private(block.end))
-        found = [heading for heading in headings if _heading_key(heading.text) == wanted]
+        headings = (
+            block
+            for block in self.blocks
+            if block.level and not self.is_private(block.end)
+        )
+        found = [
+            heading for heading in headings if _heading_key(heading.text) == wanted
+        ]
         return min(found, key=lambda heading: abs(heading.level - 2), default=None)
 
     def under(self, heading: Block) -> list[Block]:
         """The blocks between a heading and the next one."""
-        return [b for b in self.blocks if not b.level and b.headings and b.headings[-1] is heading]
+        return [
+            b
+            for b in self.blocks
+            if not b.level and b.headings and b.headings[-1] is heading
+        ]
 
     def add(self, section: str, text: str) -> str:
         """After the section's last entry, making the section if there is none."""
         entry = self._usual_bullet() + text
         if not (heading := self.heading(section)):
             gap = [""] if self.lines and self.lines[-1].strip() else []
-            return self.splice(len(self.lines), len(self.lines), [*gap, f"## {section}", "", entry])
-        inside = [heading, *(block for block in self.under(heading) if not self.is_private(block.end))]
+            return self.splice(
+                len(self.lines), len(self.lines), [*gap, f"## {section}", "", entry]
+            )
+        inside = [
+            heading,
+            *(block for block in self.under(heading) if not self.is_private(block.end)),
+        ]
         if entries := [block for block in inside if block.kind == "entry"]:
             return self.add_beside(entries[-1], text)
         end = inside[-1].end
@@ -95,9 +117,14 @@ class Document:
 
     def replace(self, entry: Block, text: str) -> str:
         """The entry's comments and private spans stay, since the person was not shown them."""
-        unseen = [*entry.comments, *(entry.shown[start:end] for start, end in private_spans(entry.shown))]
+        unseen = [
+            *entry.comments,
+            *(entry.shown[start:end] for start, end in private_spans(entry.shown)),
+        ]
         return self.splice(
-            entry.start, entry.end, [" ".join([_prefix(entry) + text, *map(one_line, unseen)])]
+            entry.start,
+            entry.end,
+            [" ".join([_prefix(entry) + text, *map(one_line, unseen)])],
         )
 
     def remove(self, entry: Block) -> str:
@@ -129,7 +156,13 @@ def _joined(first: str, second: str) -> str:
 
 
 def _ending(line: str) -> str:
-    return "\r\n" if line.endswith("\r\n") else line[-1:] if line.endswith(("\r", "\n")) else ""
+    return (
+        "\r\n"
+        if line.endswith("\r\n")
+        else line[-1:]
+        if line.endswith(("\r", "\n"))
+        else ""
+    )
 
 
 def _heading_key(title: str) -> str:

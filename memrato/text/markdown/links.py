@@ -25,7 +25,11 @@ class Link(NamedTuple):
 def find(text: str, note: str) -> list[Link]:
     if "[" not in text:
         return []
-    return list(dict.fromkeys(link for match in _LINK.finditer(text) if (link := _link(match, note))))
+    return list(
+        dict.fromkeys(
+            link for match in _LINK.finditer(text) if (link := _link(match, note))
+        )
+    )
 
 
 def repoint(text: str, note: str, new_target: Callable[[Link], str | None]) -> str:
@@ -36,17 +40,25 @@ def carried(text: str, old_note: str, new_note: str) -> str:
     """The text as it must be written in another note, for its links to lead where they did."""
     if posixpath.dirname(old_note) == posixpath.dirname(new_note):
         return text
-    return _rewrite(text, old_note, new_note, lambda link: None if link.is_wiki else link.target)
+    return _rewrite(
+        text, old_note, new_note, lambda link: None if link.is_wiki else link.target
+    )
 
 
 def written(target: str, note: str) -> str:
     """A path from the store's top, as a markdown link in this note spells it."""
-    climbs = "/_" * (target.count("../") + 1)  # Room above the store, for a link that leaves it.
-    path = posixpath.relpath(f"{climbs}/{target}", posixpath.dirname(f"{climbs}/{note}"))
+    climbs = "/_" * (
+        target.count("../") + 1
+    )  # Room above the store, for a link that leaves it.
+    path = posixpath.relpath(
+        f"{climbs}/{target}", posixpath.dirname(f"{climbs}/{note}")
+    )
     return re.sub(r"[ ()#%<>]", lambda special: f"%{ord(special[0]):02X}", path)
 
 
-def _rewrite(text: str, old_note: str, new_note: str, new_target: Callable[[Link], str | None]) -> str:
+def _rewrite(
+    text: str, old_note: str, new_note: str, new_target: Callable[[Link], str | None]
+) -> str:
     def replace(match: re.Match[str]) -> str:
         link = _link(match, old_note)
         if not link or not (target := new_target(link)):
@@ -64,4 +76,7 @@ def _link(match: re.Match[str], note: str) -> Link | None:
     path = match["angled"] or match["plain"] or match["defined"]
     if not path or _ELSEWHERE.match(path):
         return None
-    return Link(posixpath.normpath(posixpath.join(posixpath.dirname(note), unquote(path))), False)
+    return Link(
+        posixpath.normpath(posixpath.join(posixpath.dirname(note), unquote(path))),
+        False,
+    )
