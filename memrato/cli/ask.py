@@ -1,8 +1,9 @@
 import click
 
 from memrato.accounts import routes
-from memrato.cli import one_project, study_view, terminal
+from memrato.cli import one_project, terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli.views import study_view
 from memrato.errors import MemratoError
 from memrato.insights.study import answers, study_request, survey
 from memrato.insights.study.study_request import Reading

@@ -7,7 +7,8 @@ import click
 
 from memrato import project
 from memrato.accounts import backends
-from memrato.cli import terminal, wiring_view
+from memrato.cli import terminal
+from memrato.cli.views import wiring_view
 from memrato.clients import claude, limits
 from memrato.clients.site import Site
 from memrato.doctor import data_checks, wiring_checks

@@ -3,7 +3,8 @@ import click
 from memrato import project
 from memrato.accounts import backends
 from memrato.archive import access
-from memrato.cli import terminal, wiring_view
+from memrato.cli import terminal
+from memrato.cli.views import wiring_view
 from memrato.clients import gitignore, memory_imports, setup
 from memrato.clients.registry import CLIENTS
 from memrato.clients.site import Site, everywhere, here
@@ -56,7 +57,7 @@ def init(
     place = project.locate()
     site = everywhere(place) if for_all else here(place)
     if for_all:
-        from memrato.cli import personal_setup
+        from memrato.cli.dialogues import personal_setup
 
         setup.plan(
             site, clients, mcp

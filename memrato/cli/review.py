@@ -4,8 +4,9 @@ from contextlib import AbstractContextManager, nullcontext
 import click
 
 from memrato import project
-from memrato.cli import proposal_view, terminal
+from memrato.cli import terminal
 from memrato.cli.review_dialogue import Dialogue
+from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.proposals import decide, outbox, queue

@@ -3,7 +3,9 @@
 import contextlib
 from dataclasses import replace
 
-from memrato.cli import proposal_view, questions, terminal
+from memrato.cli import terminal
+from memrato.cli.dialogues import questions
+from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place

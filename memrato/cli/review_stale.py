@@ -6,7 +6,9 @@ from collections import Counter
 
 from memrato.check import blame
 from memrato.check.blame import Age
-from memrato.cli import blame_view, questions, terminal
+from memrato.cli import terminal
+from memrato.cli.dialogues import questions
+from memrato.cli.views import blame_view
 from memrato.errors import MemratoError
 from memrato.injection import stale_marks
 from memrato.memory import layers

@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from memrato.cli import questions, terminal
+from memrato.cli import terminal
+from memrato.cli.dialogues import questions
 from memrato.cli.scope import complete_scope
 from memrato.errors import MemratoError
 from memrato.project import Place, locate

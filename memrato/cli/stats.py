@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from memrato.archive.access import Reach, may_widen
-from memrato.cli import one_project, stats_view, terminal
+from memrato.cli import one_project, terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli.views import stats_view
 from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights import stats as counting

@@ -145,7 +145,7 @@ def _show_learning(found: Overview) -> None:
 
 def _show_blame(place: Place) -> None:
     from memrato.check import blame
-    from memrato.cli import blame_view
+    from memrato.cli.views import blame_view
 
     ages = blame.ages(place)
     blame_view.show(ages, len(blame.stale(place, ages)), place.config["stale_days"])

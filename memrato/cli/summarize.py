@@ -61,7 +61,7 @@ def summarize(
       memrato summarize --day yesterday
     """
     if day is not None:
-        from memrato.cli import day_note
+        from memrato.cli.dialogues import day_note
 
         if ids or since or limit or as_json:
             raise click.UsageError("--day takes no ids, --since, --limit or --json.")

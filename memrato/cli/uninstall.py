@@ -1,7 +1,8 @@
 import click
 
 from memrato import project
-from memrato.cli import terminal, wiring_view
+from memrato.cli import terminal
+from memrato.cli.views import wiring_view
 from memrato.clients import setup
 from memrato.clients.registry import CLIENTS
 from memrato.clients.site import everywhere, here

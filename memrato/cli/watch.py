@@ -5,8 +5,9 @@ import click
 
 from memrato.accounts import backends
 from memrato.archive.access import reach, widest
-from memrato.cli import stats_view, study_view, terminal
+from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli.views import stats_view, study_view
 from memrato.errors import MemratoError
 from memrato.insights.study import study_request, survey
 from memrato.insights.watch import final_report, records

@@ -3,7 +3,8 @@
 import contextlib
 import sys
 
-from memrato.cli import questions, terminal
+from memrato.cli import terminal
+from memrato.cli.dialogues import questions
 from memrato.errors import MemratoError
 from memrato.importers import other_tools
 from memrato.notebook import starter

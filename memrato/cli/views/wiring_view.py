@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from memrato.cli import questions, terminal
+from memrato.cli import terminal
+from memrato.cli.dialogues import questions
 from memrato.clients import memory_imports
 from memrato.clients.edits import Edit
 from memrato.clients.registry import CLIENTS

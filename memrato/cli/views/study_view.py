@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from memrato.accounts import routes
-from memrato.cli import stats_view, terminal
+from memrato.cli import terminal
 from memrato.cli.terminal import Tone
+from memrato.cli.views import stats_view
 from memrato.insights import measures
 from memrato.insights.study import answers
 from memrato.insights.study.answers import Answer, Finding

@@ -1,0 +1,1 @@
+"""Conversations with the person: questions, and the longer exchanges built on them."""

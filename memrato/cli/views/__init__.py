@@ -1,0 +1,1 @@
+"""Printing that several commands share, or that is too long for a command's file."""
