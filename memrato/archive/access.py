@@ -26,12 +26,12 @@ class Area(NamedTuple):
     """Where items come from: a folder that sessions ran in, or a shelf's."""
 
     id: int
-    shelf: str
+    collection: str
     folder: str
     project: str
 
 
-class Reach(NamedTuple):
+class Access(NamedTuple):
     place: Place
     everywhere: bool = False
     """The other projects of the place's scope too."""
@@ -70,21 +70,21 @@ class Reach(NamedTuple):
             else area.project in earlier
         )
 
-    def areas(self, archive: Archive, shelf: str = SESSIONS) -> list[Area]:
-        return [area for area in all_areas(archive, shelf) if self.covers(area)]
+    def areas(self, archive: Archive, collection: str = SESSIONS) -> list[Area]:
+        return [area for area in all_areas(archive, collection) if self.covers(area)]
 
 
-def reach(
+def requested_access(
     place: Place,
     *,
     everywhere: bool = False,
     scope: str | None = None,
     agent: bool = False,
-) -> Reach:
+) -> Access:
     """What `--all` and `--scope` come to. `agent` is for callers that always serve one."""
     agent = agent or in_agent_session()
     if scope is not None and (scope != place.scope or not agent):
-        return Reach(cross(place, scope), everywhere=True)
+        return Access(cross(place, scope), everywhere=True)
     if everywhere:
         place.require_known_scope()
     if everywhere and not may_widen(place, agent):
@@ -92,12 +92,14 @@ def reach(
             "Inside an agent's session only this project and the stores are covered. "
             "The person can allow more with `memrato config set search.agent_all true`."
         )
-    return Reach(place, everywhere)
+    return Access(place, everywhere)
 
 
-def widest(place: Place, *, scope: str | None = None, agent: bool = False) -> Reach:
+def widest_access(
+    place: Place, *, scope: str | None = None, agent: bool = False
+) -> Access:
     """All that may be opened by id."""
-    return reach(
+    return requested_access(
         place,
         everywhere=may_widen(place, agent or in_agent_session()),
         scope=scope,
@@ -137,21 +139,21 @@ def place_of(project: str, place: Place) -> Place:
     return there if there and there.scope == place.scope else place.outside
 
 
-def all_areas(archive: Archive, shelf: str = SESSIONS) -> list[Area]:
+def all_areas(archive: Archive, collection: str = SESSIONS) -> list[Area]:
     return [
         Area(*row)
-        for row in archive.execute("SELECT * FROM areas WHERE shelf = ?", [shelf])
+        for row in archive.execute("SELECT * FROM areas WHERE shelf = ?", [collection])
     ]
 
 
 def area_for(
-    archive: Archive, shelf: str, folder: str, place: Place | None = None
+    archive: Archive, collection: str, folder: str, place: Place | None = None
 ) -> Area:
     """Find or record an area. `place` is where it is known to belong, should the folder be gone."""
-    if shelf == SESSIONS and os.path.isabs(folder):
+    if collection == SESSIONS and os.path.isabs(folder):
         _note(folder, place)
     row = archive.execute(
-        "SELECT * FROM areas WHERE shelf = ? AND folder = ?", [shelf, folder]
+        "SELECT * FROM areas WHERE shelf = ? AND folder = ?", [collection, folder]
     ).fetchone()
     if row:
         return Area(*row)
@@ -161,9 +163,9 @@ def area_for(
         else project_of(folder)
     )
     added = archive.execute(
-        "INSERT INTO areas VALUES (NULL, ?, ?, ?)", [shelf, folder, project]
+        "INSERT INTO areas VALUES (NULL, ?, ?, ?)", [collection, folder, project]
     )
-    return Area(added.lastrowid or 0, shelf, folder, project)
+    return Area(added.lastrowid or 0, collection, folder, project)
 
 
 def _note(folder: str, place: Place | None) -> None:

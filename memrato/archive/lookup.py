@@ -13,7 +13,7 @@ _SHORTEST_PREFIX = 4
 _LAST = "\U0010ffff"
 
 
-class Item(NamedTuple):
+class IndexedItem(NamedTuple):
     id: int
     key: str
     kind: str
@@ -26,18 +26,22 @@ class Item(NamedTuple):
     length: int
 
 
-def get(archive: Archive, item: int) -> Item:
-    return Item(*archive.execute("SELECT * FROM items WHERE id = ?", [item]).fetchone())
+def get(archive: Archive, item: int) -> IndexedItem:
+    return IndexedItem(
+        *archive.execute("SELECT * FROM items WHERE id = ?", [item]).fetchone()
+    )
 
 
-def with_prefix(archive: Archive, areas: Collection[int], prefix: str) -> list[Item]:
+def with_prefix(
+    archive: Archive, areas: Collection[int], prefix: str
+) -> list[IndexedItem]:
     rows = archive.execute(
         "SELECT * FROM items WHERE key BETWEEN ? AND ?", [prefix, prefix + _LAST]
     )
-    return [item for row in rows if (item := Item(*row)).area in areas]
+    return [item for row in rows if (item := IndexedItem(*row)).area in areas]
 
 
-def by_id(archive: Archive, areas: Collection[int], name: str) -> Item | None:
+def by_id(archive: Archive, areas: Collection[int], name: str) -> IndexedItem | None:
     """The item with this id, or the one session or entry whose id begins so."""
     found = with_prefix(archive, areas, name) if name else []
     exact = [item for item in found if item.key == name]
@@ -52,7 +56,7 @@ def by_id(archive: Archive, areas: Collection[int], name: str) -> Item | None:
     return found[0] if found else None
 
 
-def short_id(archive: Archive, item: Item) -> str:
+def short_id(archive: Archive, item: IndexedItem) -> str:
     """Enough of a session's id to tell it from all others."""
     if item.kind != "session" or not _is_random(item.key):
         return item.key

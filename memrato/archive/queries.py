@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple, cast
 
 from memrato.archive import passages
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.totals import Totals
 from memrato.transcripts.session import Reply, Speaker, Tokens, ToolCall, Turn
@@ -39,9 +39,9 @@ class Archived(NamedTuple):
     """How many turns it had when it was digested."""
 
 
-def sessions(archive: Archive, reach: Reach, since: float = 0) -> list[Archived]:
+def sessions(archive: Archive, access: Access, since: float = 0) -> list[Archived]:
     """The sessions and subagents in reach that went on after `since`, oldest first."""
-    areas = ",".join(str(area.id) for area in reach.areas(archive))
+    areas = ",".join(str(area.id) for area in access.areas(archive))
     rows = archive.execute(f"{_SELECT} WHERE area IN ({areas}) AND ended >= ?", [since])
     return sorted(map(_archived, rows), key=lambda session: session.started)
 

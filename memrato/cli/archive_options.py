@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from memrato.cli import terminal
-from memrato.search.changed_files import Change
+from memrato.search.changed_files import ChangedFile
 from memrato.search.indexer import Observer
 
 _QUICK_BYTES = 20_000_000
@@ -24,7 +24,7 @@ scope_option = click.option(
 )
 
 
-def _progress(changes: Sequence[Change]) -> Iterable[Change]:
+def _progress(changes: Sequence[ChangedFile]) -> Iterable[ChangedFile]:
     size = sum(change.stamp[0] for change in changes if change.stamp)
     return (
         changes

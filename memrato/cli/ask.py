@@ -6,7 +6,7 @@ from memrato.cli.archive_options import OBSERVER, all_option, scope_option
 from memrato.cli.views import study_view
 from memrato.errors import MemratoError
 from memrato.insights.study import answers, study_request, survey
-from memrato.insights.study.study_request import Reading
+from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.insights.usage import ALL_TIME, Window
 from memrato.search import digests
@@ -51,7 +51,7 @@ def ask(
       memrato ask "how do I actually write?" --all
     """
     question = survey.question(" ".join(words))
-    covered = one_project.reach_of(project, everywhere, scope)
+    covered = one_project.access_of(project, everywhere, scope)
     surveyed = survey.take(
         covered, Window(clock.since(since).timestamp()) if since else ALL_TIME, OBSERVER
     )
@@ -71,7 +71,7 @@ def ask(
         study_view.print_report(question, surveyed, answer, scope)
 
 
-def _check_material(planned: Reading, surveyed: Survey) -> None:
+def _check_material(planned: StudyRequest, surveyed: Survey) -> None:
     if not surveyed.sessions:
         raise MemratoError(
             "There is no session to read here. Try --all, or a longer --since."

@@ -9,7 +9,7 @@ from memrato.accounts import backends
 from memrato.accounts.account_checks import Origin
 from memrato.accounts.routes import Held, Router
 from memrato.archive import queries
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.background import foreground, tasks
 from memrato.cli import terminal
@@ -114,10 +114,10 @@ def _origins(place: Place, named: list[Path]) -> list[Origin]:
     from memrato.search import indexer
 
     def archived(archive: Archive) -> list[Origin]:
-        indexer.catch_up(archive, Reach(place))
+        indexer.catch_up(archive, Access(place))
         return [
             Origin.of(session)
-            for session in queries.sessions(archive, Reach(place))
+            for session in queries.sessions(archive, Access(place))
             if not session.parent
         ]
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from memrato.archive import database
-from memrato.archive.access import widest
+from memrato.archive.access import widest_access
 from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER
 from memrato.project import Place, locate
@@ -74,14 +74,14 @@ def _forget(place: Place, name: str, yes: bool) -> None:
     from memrato.insights.watch import final_report
     from memrato.search import forget_history
 
-    reach = widest(place)
-    target = forget_history.find(reach, name)
+    access = widest_access(place)
+    target = forget_history.find(access, name)
     is_project = target.name == target.title
     what = f"{target.name} ({counted(target.sessions, 'session') if is_project else target.title})"
     terminal.confirm(f"Forget {what} for good?", yes, unattended=True)
     with terminal.spinner("Erasing"):
         final_report.drop_findings(set(target.items.values()))
-        forget_history.forget(reach, target.name)
+        forget_history.forget(access, target.name)
     terminal.say(
         f"Forgot {what}. It will not be indexed again. The client's own transcripts are untouched."
     )

@@ -2,7 +2,7 @@
 
 import click
 
-from memrato.archive.access import Reach, reach, widest
+from memrato.archive.access import Access, requested_access, widest_access
 from memrato.cli.archive_options import OBSERVER
 from memrato.project import locate
 from memrato.search import filters
@@ -12,10 +12,10 @@ option = click.option(
 )
 
 
-def reach_of(project: str, everywhere: bool, scope: str | None) -> Reach:
-    covered = reach(place := locate(), everywhere=everywhere, scope=scope)
+def access_of(project: str, everywhere: bool, scope: str | None) -> Access:
+    covered = requested_access(place := locate(), everywhere=everywhere, scope=scope)
     return (
-        filters.narrowed(widest(place, scope=scope), project, OBSERVER)
+        filters.narrowed(widest_access(place, scope=scope), project, OBSERVER)
         if project
         else covered
     )

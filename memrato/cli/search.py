@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from memrato.archive.access import Reach, may_widen, reach
+from memrato.archive.access import Access, may_widen, requested_access
 from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
 from memrato.errors import MemratoError
@@ -91,7 +91,9 @@ def search(
     try:
         place = locate()
         named_elsewhere = bool(project) and may_widen(place, in_agent_session())
-        covered = reach(place, everywhere=everywhere or named_elsewhere, scope=scope)
+        covered = requested_access(
+            place, everywhere=everywhere or named_elsewhere, scope=scope
+        )
         filters = Filters(kinds, store, project, _moment(since), file, tag)
         if literal:
             return _grep(covered, text, filters, limit, as_json)
@@ -126,7 +128,7 @@ def _moment(since: str | None) -> float:
 
 
 def _grep(
-    covered: Reach, text: str, filters: Filters, limit: int | None, as_json: bool
+    covered: Access, text: str, filters: Filters, limit: int | None, as_json: bool
 ) -> int:
     from memrato.search import literal
 
@@ -144,7 +146,7 @@ def _grep(
     return 0 if lines else 1
 
 
-def _print_hits(hits: list[Hit], covered: Reach, scope: str | None) -> None:
+def _print_hits(hits: list[Hit], covered: Access, scope: str | None) -> None:
     width = terminal.width() if sys.stdout.isatty() else 200
     for hit in hits:
         title = shorten(hit.title, max(width - len(hit.short_id) - 2, 20))
@@ -161,7 +163,7 @@ def _print_hits(hits: list[Hit], covered: Reach, scope: str | None) -> None:
     terminal.say(f"Open one with: memrato show {name}{options}", "faint")
 
 
-def _origin(hit: Hit, covered: Reach) -> list[str]:
+def _origin(hit: Hit, covered: Access) -> list[str]:
     if hit.kind == "session":
         kind = "session" if hit.session == hit.id else "subagent"
         project = (

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from memrato.archive.access import widest
+from memrato.archive.access import widest_access
 from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER, scope_option
 from memrato.project import locate
@@ -39,7 +39,7 @@ def show(
     """
     if outline + full + (turn is not None) > 1:
         raise click.UsageError("Choose one of --outline, --turn and --full.")
-    found = open_item.show(widest(locate(), scope=scope), name, OBSERVER)
+    found = open_item.show(widest_access(locate(), scope=scope), name, OBSERVER)
     numbers = item_text.chosen_turns(found, turn, outline or full)
     if as_json:
         terminal.print_json(_as_json(found, numbers))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memrato.archive.access import Reach, may_widen
+from memrato.archive.access import Access, may_widen
 from memrato.cli import one_project, terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
 from memrato.cli.views import stats_view
@@ -60,7 +60,7 @@ def stats(
         _check_destination(page)
     # Nothing here makes cycles, and looking for them among a long history's objects takes time.
     gc.disable()
-    covered = one_project.reach_of(project, everywhere, scope)
+    covered = one_project.access_of(project, everywhere, scope)
     window = Window(clock.since(since).timestamp()) if since else ALL_TIME
     found = counting.of(covered, window, OBSERVER)
     if page:
@@ -95,7 +95,7 @@ def _check_destination(page: Path) -> None:
 
 
 def _write_page(
-    page: Path, found: Stats, covered: Reach, window: Window, as_json: bool
+    page: Path, found: Stats, covered: Access, window: Window, as_json: bool
 ) -> None:
     from memrato.insights.page import document
 
@@ -109,7 +109,7 @@ def _write_page(
         click.echo(terminal.styled(f"Wrote {page}. Open it in a browser."), err=as_json)
 
 
-def _print(found: Stats, covered: Reach, window: Window) -> None:
+def _print(found: Stats, covered: Access, window: Window) -> None:
     usage = found.usage
     terminal.say(
         f"{stats_view.subject(covered)} · {stats_view.period(window)}", "strong"

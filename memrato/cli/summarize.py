@@ -1,7 +1,7 @@
 import click
 
 from memrato.accounts import routes
-from memrato.archive.access import reach, widest
+from memrato.archive.access import requested_access, widest_access
 from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
 from memrato.errors import MemratoError
@@ -9,7 +9,7 @@ from memrato.model import ledger
 from memrato.model.exchange import CapReached, ModelError
 from memrato.project import Place, locate
 from memrato.search import digests
-from memrato.search.digests import Digested, Job
+from memrato.search.digests import Digested, DigestJob
 from memrato.system import clock
 from memrato.text.strings import counted, shorten
 
@@ -66,13 +66,13 @@ def summarize(
         if ids or since or limit or as_json:
             raise click.UsageError("--day takes no ids, --since, --limit or --json.")
         day_note.offer(
-            reach(locate(), scope=scope).place, day, dry_run=dry_run, yes=yes
+            requested_access(locate(), scope=scope).place, day, dry_run=dry_run, yes=yes
         )
         return 0
     covered = (
-        widest(locate(), scope=scope)
+        widest_access(locate(), scope=scope)
         if ids
-        else reach(locate(), everywhere=everywhere, scope=scope)
+        else requested_access(locate(), everywhere=everywhere, scope=scope)
     )
     start = clock.since(since).timestamp() if since else 0
     waiting, left_out = digests.waiting(covered, ids, start, OBSERVER)
@@ -104,7 +104,7 @@ def summarize(
     return 0 if dry_run or is_complete else 1
 
 
-def _within_cap(place: Place, jobs: list[Job]) -> list[Job]:
+def _within_cap(place: Place, jobs: list[DigestJob]) -> list[DigestJob]:
     left = place.config["model.daily_calls"] - ledger.today().calls
     fitting = []
     for job in jobs:
@@ -114,7 +114,7 @@ def _within_cap(place: Place, jobs: list[Job]) -> list[Job]:
     return fitting
 
 
-def _count(waiting: list[Job], jobs: list[Job]) -> str:
+def _count(waiting: list[DigestJob], jobs: list[DigestJob]) -> str:
     if not waiting:
         return "No session is waiting for a digest."
     calls, tokens = sum(job.calls for job in jobs), digests.tokens(jobs)
@@ -122,7 +122,7 @@ def _count(waiting: list[Job], jobs: list[Job]) -> str:
     return f"{counted(len(waiting), 'session')} to summarize: {now}."
 
 
-def _check_model(waiting: list[Job], jobs: list[Job]) -> None:
+def _check_model(waiting: list[DigestJob], jobs: list[DigestJob]) -> None:
     for job in waiting:
         digests.require_model(job.model, "summarize")
     if not jobs:
@@ -131,7 +131,7 @@ def _check_model(waiting: list[Job], jobs: list[Job]) -> None:
         )
 
 
-def _run(place: Place, jobs: list[Job], quiet: bool) -> dict[str, Digested]:
+def _run(place: Place, jobs: list[DigestJob], quiet: bool) -> dict[str, Digested]:
     done = {}
     for number, job in enumerate(jobs, 1):
         name = job.session.id

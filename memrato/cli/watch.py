@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from memrato.accounts import backends
-from memrato.archive.access import reach, widest
+from memrato.archive.access import requested_access, widest_access
 from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
 from memrato.cli.views import stats_view, study_view
@@ -64,7 +64,7 @@ def start(
     if weeks and days:
         raise click.UsageError("Give --weeks or --days, not both.")
     place = locate()
-    covered = reach(place, everywhere=everywhere, scope=scope)
+    covered = requested_access(place, everywhere=everywhere, scope=scope)
     length = timedelta(days=days) if days else timedelta(weeks=weeks or _DEFAULT_WEEKS)
     begun = records.start(" ".join(words), place, covered, length)
     if as_json:
@@ -94,7 +94,9 @@ def list_(everywhere: bool, scope: str | None, as_json: bool) -> None:
     Example:
       memrato watch list --all
     """
-    watches = records.within(reach(locate(), everywhere=everywhere, scope=scope))
+    watches = records.within(
+        requested_access(locate(), everywhere=everywhere, scope=scope)
+    )
     if as_json:
         terminal.print_json(list(map(_as_json, watches)))
         return
@@ -155,7 +157,11 @@ def remove(name: str, scope: str | None) -> None:
 
 
 def _candidates(name: str, scope: str | None) -> tuple[Place, list[Watch]]:
-    covered = widest(locate(), scope=scope) if name else reach(locate(), scope=scope)
+    covered = (
+        widest_access(locate(), scope=scope)
+        if name
+        else requested_access(locate(), scope=scope)
+    )
     found = [each for each in records.within(covered) if each.id.startswith(name)]
     if not found:
         which = f"has the id {name!r}" if name else "covers this project"
@@ -183,14 +189,14 @@ def _report(
     finish_it: bool,
     yes: bool,
 ) -> None:
-    surveyed = survey.take(found.reach(place), found.window, OBSERVER)
+    surveyed = survey.take(found.access(place), found.window, OBSERVER)
     if finish_it:
         planned = study_request.plan(found.question, surveyed)
         if planned.has_model:
             study_view.announce(planned, surveyed, to_stderr=True)
             terminal.confirm("Go ahead?", yes, unattended=True)
         with terminal.spinner("Reading"):
-            found = final_report.finish(found, surveyed.reach.place, planned)
+            found = final_report.finish(found, surveyed.access.place, planned)
         surveyed = surveyed._replace(window=found.window)
     answer = found.answer and final_report.standing(found.answer, surveyed)
     if as_json:

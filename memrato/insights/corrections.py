@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
-from memrato.insights.messages import Message
-from memrato.insights.usage import Named, named
+from memrato.insights.messages import PersonMessage
+from memrato.insights.usage import NamedSession, named
 from memrato.learning.statements import any_of
 from memrato.learning.statements.sentences import own_lines
 from memrato.text.strings import one_line
@@ -48,7 +48,7 @@ class Correction(NamedTuple):
     text: str
     """In the newest of its wordings."""
     times: int
-    sessions: list[Named]
+    sessions: list[NamedSession]
     """Newest first."""
 
 
@@ -64,7 +64,7 @@ def has_cue(text: str) -> bool:
     return bool(_AT_OPENING.search(opening) or _INSIDE.search(opening))
 
 
-def repeated(archive: Archive, messages: list[Message]) -> list[Correction]:
+def repeated(archive: Archive, messages: list[PersonMessage]) -> list[Correction]:
     """Those made in two sessions or more, the most widespread first."""
     cued = [
         message
@@ -88,7 +88,7 @@ def repeated(archive: Archive, messages: list[Message]) -> list[Correction]:
     ]
 
 
-def _corrections(message: Message) -> Iterator[_Said]:
+def _corrections(message: PersonMessage) -> Iterator[_Said]:
     # The second half lets a sentence that begins in the opening end.
     for line in own_lines(message.text[: 2 * _OPENING_LENGTH]):
         lead = ""

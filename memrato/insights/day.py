@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memrato.accounts.routes import Router, Selection
 from memrato.archive import queries
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
@@ -40,7 +40,7 @@ class Worked(NamedTuple):
     """Those of the day."""
 
 
-class Entry(NamedTuple):
+class DayEntry(NamedTuple):
     section: str
     text: str
 
@@ -66,10 +66,10 @@ def sessions(
 ) -> list[Worked]:
     """What the person did on that day, in all projects of the place's scope."""
     place.require_known_scope()
-    reach = Reach(place, everywhere=True)
+    access = Access(place, everywhere=True)
 
     def work(archive: Archive) -> list[Worked]:
-        indexer.catch_up(archive, reach, observer)
+        indexer.catch_up(archive, access, observer)
         found = [
             Worked(
                 session,
@@ -79,7 +79,7 @@ def sessions(
                     if _day(turn, session) == day
                 ],
             )
-            for session in queries.sessions(archive, reach)
+            for session in queries.sessions(archive, access)
             if _local(session.started) <= day <= _local(session.ended)
             and digests.is_for_a_model(place, session)
         ]
@@ -99,7 +99,7 @@ def for_the_model(place: Place, worked: list[Worked]) -> Selection:
 
 def draft(
     place: Place, day: datetime.date, worked: list[Worked], selection: Selection
-) -> list[Entry]:
+) -> list[DayEntry]:
     """The entries that the day's note lacks. Sessions that no model may read are named by their titles."""
     document = note(place, day).read()
     # The titles that an earlier draft listed are the words of sessions that no model may read.
@@ -113,7 +113,7 @@ def draft(
         each.session for each in worked if each.session not in selection.sessions
     ):
         entries.append(
-            Entry(_UNSENT, entry_text(f"{_project(session)}: {session.title}"))
+            DayEntry(_UNSENT, entry_text(f"{_project(session)}: {session.title}"))
         )
     seen = {"", *(comparable(entry.text) for entry in document.entries)}
     return [
@@ -121,7 +121,7 @@ def draft(
     ]
 
 
-def accept(place: Place, day: datetime.date, entries: list[Entry]) -> None:
+def accept(place: Place, day: datetime.date, entries: list[DayEntry]) -> None:
     """Only on the person's word, since sessions may get this file. What it holds already stays."""
     layer = note(place, day)
     with Lock(place.personal_folder):
@@ -133,7 +133,7 @@ def accept(place: Place, day: datetime.date, entries: list[Entry]) -> None:
 
 def _by_model(
     place: Place, model: Model, worked: list[Worked], known: list[str]
-) -> list[Entry]:
+) -> list[DayEntry]:
     share = _MOST_CHARACTERS // len(worked)
     parts = ["<note-so-far>\n" + _escape("\n".join(known)) + "\n</note-so-far>"] * bool(
         known
@@ -156,7 +156,7 @@ def _by_model(
         schema="day-reply",
     ).data
     return [
-        Entry(section, shorten(entry_text(text), 400))
+        DayEntry(section, shorten(entry_text(text), 400))
         for key, section in _SECTIONS.items()
         for text in reply[key][:_MOST_ENTRIES]
     ]

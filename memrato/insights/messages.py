@@ -15,7 +15,7 @@ _SHORT_WORDS = 5
 _COURTESY = re.compile(r"(?i)\b(?:please|pls|thanks|thank you|thx)\b")
 
 
-class Message(NamedTuple):
+class PersonMessage(NamedTuple):
     session: Archived
     text: str
     is_reply: bool
@@ -34,14 +34,14 @@ class Writing(NamedTuple):
 
 def written(
     archive: Archive, sessions: list[Archived], window: Window
-) -> list[Message]:
+) -> list[PersonMessage]:
     """Oldest first, and once each although forks repeat them. Scripts and agents write no one's messages."""
     query = """
         SELECT text, details,
                id > (SELECT min(id) FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'agent')
         FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'user' AND text != ''
     """
-    found: dict[str, Message] = {}
+    found: dict[str, PersonMessage] = {}
     for session in [each for each in sessions if not (each.parent or each.headless)][
         -_NEWEST_SESSIONS:
     ]:
@@ -53,11 +53,11 @@ def written(
             if details not in found and (
                 window == ALL_TIME or window.holds(json.loads(details)[1])
             ):
-                found[details] = Message(session, text, bool(is_reply))
+                found[details] = PersonMessage(session, text, bool(is_reply))
     return list(found.values())
 
 
-def writing(messages: list[Message]) -> Writing:
+def writing(messages: list[PersonMessage]) -> Writing:
     texts = [message.text for message in messages]
     lengths = sorted(len(text.split()) for text in texts)
     counts = (

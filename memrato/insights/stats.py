@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.archive.access import SESSIONS, Area, Reach
+from memrato.archive.access import SESSIONS, Access, Area
 from memrato.archive.database import Archive
 from memrato.insights import corrections, messages, usage
 from memrato.insights.corrections import Correction
-from memrato.insights.usage import Usage, Window
+from memrato.insights.usage import Activity, Window
 from memrato.model import ledger
 from memrato.model.ledger import Spend
 from memrato.project import Place, locate
@@ -20,7 +20,7 @@ from memrato.search.indexer import QUIET, Observer
 
 
 class Stats(NamedTuple):
-    usage: Usage
+    usage: Activity
     accepted: int
     rejected: int
     spend: dict[str, Spend]
@@ -28,16 +28,16 @@ class Stats(NamedTuple):
     corrections: list[Correction]
 
 
-def of(reach: Reach, window: Window, observer: Observer = QUIET) -> Stats:
+def of(access: Access, window: Window, observer: Observer = QUIET) -> Stats:
     def work(archive: Archive) -> Stats:
-        projects = set(indexer.catch_up(archive, reach, observer).areas.values())
+        projects = set(indexer.catch_up(archive, access, observer).areas.values())
         archive.execute(
             "BEGIN"
         )  # One snapshot, whatever another process writes meanwhile.
-        sessions = usage.sessions_in(archive, reach, window)
+        sessions = usage.sessions_in(archive, access, window)
         verdicts = Counter(
             decided.verdict
-            for place in _queues(reach, projects)
+            for place in _queues(access, projects)
             for decided in decision_log.decisions(place)
             if window.holds(decided.at)
         )
@@ -45,22 +45,22 @@ def of(reach: Reach, window: Window, observer: Observer = QUIET) -> Stats:
             usage.measure(archive, sessions),
             verdicts["accepted"],
             verdicts["rejected"],
-            _spend(reach, window),
+            _spend(access, window),
             corrections.repeated(archive, messages.written(archive, sessions, window)),
         )
 
     return indexer.with_archive(work, observer)
 
 
-def covers(reach: Reach, project: str) -> bool:
-    return reach.covers(Area(0, SESSIONS, project, project))
+def covers(access: Access, project: str) -> bool:
+    return access.covers(Area(0, SESSIONS, project, project))
 
 
-def _queues(reach: Reach, projects: Iterable[str]) -> list[Place]:
+def _queues(access: Access, projects: Iterable[str]) -> list[Place]:
     """One place for each queue in reach."""
-    places = [reach.place]
-    if reach.everywhere:
-        places.append(reach.place.outside)
+    places = [access.place]
+    if access.everywhere:
+        places.append(access.place.outside)
         places += [
             locate(Path(each), despite_problems=True)
             for each in projects
@@ -70,17 +70,17 @@ def _queues(reach: Reach, projects: Iterable[str]) -> list[Place]:
         {
             place.queue_state: place
             for place in places
-            if place.scope == reach.place.scope
+            if place.scope == access.place.scope
         }.values()
     )
 
 
-def _spend(reach: Reach, window: Window) -> dict[str, Spend]:
+def _spend(access: Access, window: Window) -> dict[str, Spend]:
     calls = [call for call in ledger.calls() if window.holds(str(call.get("at")))]
     covered = {
         project
         for project in {str(call.get("project")) for call in calls}
-        if covers(reach, project)
+        if covers(access, project)
     }
     by_purpose = defaultdict(list)
     for call in calls:

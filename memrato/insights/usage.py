@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.archive import copied_turns, lookup, queries, totals
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.system import clock, folders, non_utf8_paths
@@ -54,7 +54,7 @@ class Tool(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedSession:
     """A session, as a report names it."""
 
     id: str
@@ -64,7 +64,7 @@ class Named:
     project: str
 
 
-class Usage(NamedTuple):
+class Activity(NamedTuple):
     total: Figures
     weeks: dict[date, Figures]
     """By the Monday of the week in which each session began; oldest first, without idle weeks."""
@@ -72,7 +72,7 @@ class Usage(NamedTuple):
     """By folder, the most active first."""
     project_weeks: dict[tuple[str, date], Figures]
     tools: list[Tool]
-    longest: list[tuple[Named, Figures]]
+    longest: list[tuple[NamedSession, Figures]]
 
     def recent_weeks(self, most: int, least: int) -> list[date]:
         """Consecutive Mondays, up to the last week of work."""
@@ -82,10 +82,10 @@ class Usage(NamedTuple):
         return [past[-1] - timedelta(weeks=back) for back in reversed(range(count))]
 
 
-def sessions_in(archive: Archive, reach: Reach, window: Window) -> list[Archived]:
+def sessions_in(archive: Archive, access: Access, window: Window) -> list[Archived]:
     """Oldest first. One that crosses an edge of the window is counted only for its turns inside."""
     found = []
-    for session in queries.sessions(archive, reach, window.since):
+    for session in queries.sessions(archive, access, window.since):
         if session.started > window.until:
             break
         if window.since <= session.started and session.ended <= window.until:
@@ -113,7 +113,7 @@ def unseen_turns(
     return fresh
 
 
-def measure(archive: Archive, sessions: list[Archived]) -> Usage:
+def measure(archive: Archive, sessions: list[Archived]) -> Activity:
     weeks, projects, project_weeks = (
         defaultdict(list),
         defaultdict(list),
@@ -134,7 +134,7 @@ def measure(archive: Archive, sessions: list[Archived]) -> Usage:
         (each for each in sessions if not each.parent),
         key=lambda each: each.totals.active_seconds,
     )
-    return Usage(
+    return Activity(
         _sum(by_project.values()),
         {week: _sum(parts) for week, parts in sorted(weeks.items())},
         dict(
@@ -167,9 +167,9 @@ def figures(session: Archived) -> Figures:
     )
 
 
-def named(archive: Archive, session: Archived) -> Named:
+def named(archive: Archive, session: Archived) -> NamedSession:
     short_id = lookup.short_id(archive, lookup.get(archive, session.item))
-    return Named(
+    return NamedSession(
         session.id, short_id, session.title, lookup.day(session.ended), session.project
     )
 

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Literal
 
-from memrato.archive.access import Reach, reach, widest
+from memrato.archive.access import Access, requested_access, widest_access
 from memrato.errors import MemratoError
 from memrato.notebook import agent_edits
 from memrato.notes import stores
@@ -38,7 +38,10 @@ def search(
     filters = Filters(() if kind == "any" else (kind,), store, since=moment, file=file)
     end = page * _HITS_A_PAGE
     hits = find.search(
-        reach(locate(), everywhere=all_projects, agent=True), query, filters, end + 1
+        requested_access(locate(), everywhere=all_projects, agent=True),
+        query,
+        filters,
+        end + 1,
     )
     if not (shown := hits[end - _HITS_A_PAGE : end]):
         return "No more hits." if hits else "No match. Try other or fewer words."
@@ -53,7 +56,7 @@ def read(
 ) -> str:
     """Open a hit, store or category by id; with no id, list the stores. For a session try the summary, then
     the outline, then turn (12 or 12-15)."""
-    found = open_item.show(widest(locate(), agent=True), id)
+    found = open_item.show(widest_access(locate(), agent=True), id)
     numbers = item_text.chosen_turns(found, turn or None, view != "summary")
     text = "".join(
         span.text for span in item_text.spans(found, numbers, view == "outline")
@@ -72,7 +75,7 @@ def read(
 
 def recall(since: str = "") -> str:
     """Catch up: this project's latest sessions, and the newest notes."""
-    here = Reach(locate())
+    here = Access(locate())
     moment = clock.since(since).timestamp() if since else 0
     sessions, notes = (
         find.search(here, "", Filters((kind,), since=moment), 5)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.archive import database as archives
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import PROJECT_FILE, Place, confined, scope_of
@@ -32,7 +32,7 @@ def of_scope(place: Place) -> list[Path]:
         with archives.opened() as archive:
             worked_in = {
                 Path(area.project)
-                for area in Reach(place, everywhere=True).areas(archive)
+                for area in Access(place, everywhere=True).areas(archive)
             }
         found.update(
             path

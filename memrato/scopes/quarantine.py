@@ -8,7 +8,7 @@ import dataclasses
 
 from memrato.archive import database as archives
 from memrato.archive import forgotten
-from memrato.archive.access import SESSIONS, Area, Reach, all_areas
+from memrato.archive.access import SESSIONS, Access, Area, all_areas
 from memrato.archive.database import Archive
 from memrato.config import Config
 from memrato.project import Place
@@ -19,11 +19,11 @@ def seal(place: Place, after: Config) -> int:
     """The sessions of the place's scope that the settings `after` would put outside it. Returns how many."""
     if not archives.path().exists():
         return 0
-    staying = Reach(dataclasses.replace(place, config=after), everywhere=True)
+    staying = Access(dataclasses.replace(place, config=after), everywhere=True)
     with archives.opened() as archive, archives.writing(archive):
         leaving = [
             area
-            for area in Reach(place, everywhere=True).areas(archive)
+            for area in Access(place, everywhere=True).areas(archive)
             if not staying.covers(area)
         ]
         if keys := _session_keys(archive, leaving):
@@ -39,7 +39,7 @@ def unseal(place: Place) -> None:
         return
     with archives.opened() as archive:
         if not (
-            returning := Reach(place, everywhere=True).areas(archive, _shelf(place))
+            returning := Access(place, everywhere=True).areas(archive, _shelf(place))
         ):
             return
         with archives.writing(archive):
@@ -66,17 +66,20 @@ def _session_keys(archive: Archive, areas: list[Area]) -> list[str]:
     return list(dict.fromkeys(parent or key for key, parent in rows))
 
 
-def _move(archive: Archive, area: Area, shelf: str) -> None:
+def _move(archive: Archive, area: Area, collection: str) -> None:
     # A transcript that grows is read on from `resume` without a look at the forgotten list.
     archive.execute(
         "UPDATE sessions SET resume = 0 WHERE item IN (SELECT id FROM items WHERE area = ?)",
         [area.id],
     )
     twin = next(
-        (each for each in all_areas(archive, shelf) if each.folder == area.folder), None
+        (each for each in all_areas(archive, collection) if each.folder == area.folder),
+        None,
     )
     if twin:
         archive.execute("UPDATE items SET area = ? WHERE area = ?", [twin.id, area.id])
         archive.execute("DELETE FROM areas WHERE id = ?", [area.id])
     else:
-        archive.execute("UPDATE areas SET shelf = ? WHERE id = ?", [shelf, area.id])
+        archive.execute(
+            "UPDATE areas SET shelf = ? WHERE id = ?", [collection, area.id]
+        )

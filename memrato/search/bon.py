@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from memrato.archive.passages import Passage
 from memrato.errors import MemratoError
-from memrato.search.documents import Document
+from memrato.search.documents import Searchable
 from memrato.system import files, process
 from memrato.text.clean import cleaned
 from memrato.text.strings import shorten
@@ -32,7 +32,7 @@ class _Item(Struct):
     deleted: bool = False
 
 
-def read(path: Path) -> list[Document]:
+def read(path: Path) -> list[Searchable]:
     """`path` is a tracker's items.jsonl, or its `backend` file if a database holds the items."""
     project = path.parents[1] if path.parent.name == ".bon" else path.parent
     lines = (
@@ -59,7 +59,7 @@ def _listed(project: Path) -> str:
     return result.out
 
 
-def _document(item: _Item, line: int, path: Path, project: Path) -> Document:
+def _document(item: _Item, line: int, path: Path, project: Path) -> Searchable:
     brief = item.brief or _Brief()
     parts = {
         "Status": f"{item.status} {item.type}",
@@ -71,7 +71,7 @@ def _document(item: _Item, line: int, path: Path, project: Path) -> Document:
     passages = [Passage(number, "", line, text) for number, text in enumerate(texts, 1)]
     time = epoch_seconds(item.done_at or item.created_at) or os.path.getmtime(path)
     title = cleaned(item.title)
-    return Document(
+    return Searchable(
         f"bon:{item.id}",
         shorten(title, 120),
         time,

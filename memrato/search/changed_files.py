@@ -5,30 +5,30 @@ import re
 import time
 from typing import NamedTuple
 
-from memrato.archive.access import SESSIONS, Reach, left_folders, removed_worktrees
+from memrato.archive.access import SESSIONS, Access, left_folders, removed_worktrees
 from memrato.archive.database import Archive
 from memrato.search import sources
-from memrato.search.collections import Shelf
+from memrato.search.collections import Collection
 from memrato.search.sources import Stamp
 from memrato.system.claude_folders import encoded
 
-FOLDERS = Shelf("folders", "", "", {})
+FOLDERS = Collection("folders", "", "", {})
 """Where a folder of transcripts is recorded as having been looked through."""
 
 _MANY_FILES = 5000
 _RECENT_DAYS = 7
 
 
-class Change(NamedTuple):
+class ChangedFile(NamedTuple):
     path: str
     stamp: Stamp | None
     """None for a file that is gone."""
     before: Stamp | None
-    shelf: Shelf | None = None
+    collection: Collection | None = None
     """None for a transcript."""
 
 
-def in_transcripts(archive: Archive, roots: list[tuple[str, str]]) -> list[Change]:
+def in_transcripts(archive: Archive, roots: list[tuple[str, str]]) -> list[ChangedFile]:
     """`roots` are paths, each with the name of its source."""
     changes = {}
     for root, source in roots:
@@ -37,7 +37,7 @@ def in_transcripts(archive: Archive, roots: list[tuple[str, str]]) -> list[Chang
         if found != known:
             for path, stamp in found.items():
                 if stamp != known.get(path):
-                    changes[path] = Change(path, stamp, known.get(path))
+                    changes[path] = ChangedFile(path, stamp, known.get(path))
     # A subagent is filed with its parent, which must therefore come first.
     return sorted(
         changes.values(),
@@ -45,15 +45,15 @@ def in_transcripts(archive: Archive, roots: list[tuple[str, str]]) -> list[Chang
     )
 
 
-def in_reach(archive: Archive, reach: Reach) -> list[Change]:
+def in_reach(archive: Archive, access: Access) -> list[ChangedFile]:
     """As `in_transcripts`, but quick enough for a search however long the history.
 
     Past some thousands of files, another project's folder is looked through only when a file was added to
     it, and otherwise only its recent sessions are. Those folders end the list, to be recorded last.
     """
-    everything = roots(archive, reach)
+    everything = roots(archive, access)
     (count,) = archive.execute("SELECT count(*) FROM sessions").fetchone()
-    if not reach.everywhere or count < _MANY_FILES:
+    if not access.everywhere or count < _MANY_FILES:
         return in_transcripts(archive, everything)
     chosen = [
         (root, source)
@@ -66,13 +66,13 @@ def in_reach(archive: Archive, reach: Reach) -> list[Change]:
     )
     known = _known(archive, FOLDERS.key)
     added = [
-        Change(path, stamp, None, FOLDERS)
+        ChangedFile(path, stamp, None, FOLDERS)
         for path, stamp in folders.items()
         if stamp != known.get(path)
     ]
     paths = [change.path for change in added] + _recently_grown(archive)
     chosen += [(path, "claude_code") for path in paths] + roots(
-        archive, Reach(reach.place)
+        archive, Access(access.place)
     )
     return in_transcripts(archive, list(dict.fromkeys(chosen))) + added
 
@@ -90,26 +90,28 @@ def _recently_grown(archive: Archive) -> list[str]:
     return [root for path in grown for root in (path, path.removesuffix(".jsonl"))]
 
 
-def in_shelves(archive: Archive, shelves: list[Shelf]) -> list[Change]:
+def in_shelves(archive: Archive, shelves: list[Collection]) -> list[ChangedFile]:
     changes = []
-    for shelf in shelves:
-        known = _known(archive, shelf.key)
-        if shelf.files != known:
+    for collection in shelves:
+        known = _known(archive, collection.key)
+        if collection.files != known:
             paths = [
                 path
-                for path in sorted({*known, *shelf.files})
-                if shelf.files.get(path) != known.get(path)
+                for path in sorted({*known, *collection.files})
+                if collection.files.get(path) != known.get(path)
             ]
             changes += [
-                Change(path, shelf.files.get(path), known.get(path), shelf)
+                ChangedFile(
+                    path, collection.files.get(path), known.get(path), collection
+                )
                 for path in paths
             ]
     return changes
 
 
-def roots(archive: Archive, reach: Reach) -> list[tuple[str, str]]:
+def roots(archive: Archive, access: Access) -> list[tuple[str, str]]:
     """Where the transcripts in reach may be. Only Claude Code's folders say whose they are."""
-    settings = reach.place.config
+    settings = access.place.config
     found = [
         (root, source)
         for source in sources.TRANSCRIPTS
@@ -118,16 +120,16 @@ def roots(archive: Archive, reach: Reach) -> list[tuple[str, str]]:
     found += _awaiting_another_read(
         archive, tuple(os.path.join(root, "") for root, _ in found)
     )
-    if reach.everywhere:
+    if access.everywhere:
         return found
-    place = reach.place
+    place = access.place
     own = {
         place.identity,
         place.project.root if place.project else place.folder,
         place.folder,
     }
-    others = {*_worktrees(reach), *removed_worktrees(place), *left_folders(place)}
-    others.update(area.folder for area in reach.areas(archive))
+    others = {*_worktrees(access), *removed_worktrees(place), *left_folders(place)}
+    others.update(area.folder for area in access.areas(archive))
     starts = tuple(_loosely(encoded(folder)) for folder in {*map(str, own), *others})
     narrowed = []
     for root, source in found:
@@ -154,8 +156,11 @@ def _awaiting_another_read(
     return [(path, "") for path in paths if not path.startswith(usual_folders)]
 
 
-def record(archive: Archive, change: Change, problem: str) -> None:
-    key = (change.shelf.key if change.shelf else SESSIONS, os.fsencode(change.path))
+def record(archive: Archive, change: ChangedFile, problem: str) -> None:
+    key = (
+        change.collection.key if change.collection else SESSIONS,
+        os.fsencode(change.path),
+    )
     if change.stamp:
         problem = problem.encode(errors="replace").decode()
         archive.execute(
@@ -166,25 +171,28 @@ def record(archive: Archive, change: Change, problem: str) -> None:
         archive.execute("DELETE FROM files WHERE shelf = ? AND path = ?", key)
 
 
-def is_recorded(archive: Archive, change: Change) -> bool:
+def is_recorded(archive: Archive, change: ChangedFile) -> bool:
     """Whether another process has indexed this very change meanwhile."""
-    key = (change.shelf.key if change.shelf else SESSIONS, os.fsencode(change.path))
+    key = (
+        change.collection.key if change.collection else SESSIONS,
+        os.fsencode(change.path),
+    )
     query = "SELECT size, changed FROM files WHERE shelf = ? AND path = ?"
     return bool(archive.execute(query, key).fetchone() == change.stamp)
 
 
-def has_problem(archive: Archive, change: Change) -> bool:
+def has_problem(archive: Archive, change: ChangedFile) -> bool:
     query = "SELECT 1 FROM files WHERE shelf = ? AND path = ? AND problem != ''"
     return bool(archive.execute(query, [SESSIONS, os.fsencode(change.path)]).fetchone())
 
 
-def _known(archive: Archive, shelf: str, root: str = "") -> dict[str, Stamp]:
+def _known(archive: Archive, collection: str, root: str = "") -> dict[str, Stamp]:
     start = os.fsencode(root)
     query = (
         "SELECT path, size, changed FROM files WHERE shelf = ? AND path BETWEEN ? AND ?"
     )
     rows = archive.execute(
-        query, [shelf, start, start + (b"/\xff" if root else b"\xff")]
+        query, [collection, start, start + (b"/\xff" if root else b"\xff")]
     )
     return {
         path.decode("utf-8", "surrogateescape"): (size, changed)
@@ -192,8 +200,8 @@ def _known(archive: Archive, shelf: str, root: str = "") -> dict[str, Stamp]:
     }
 
 
-def _worktrees(reach: Reach) -> list[str]:
-    repository = reach.place.repository
+def _worktrees(access: Access) -> list[str]:
+    repository = access.place.repository
     found = []
     for entry in (
         sources.entries(f"{repository.common}/worktrees") if repository else []

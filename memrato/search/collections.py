@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.archive.access import Reach, all_areas
+from memrato.archive.access import Access, all_areas
 from memrato.archive.database import Archive
 from memrato.memory import glossary, layers
 from memrato.notes import notes, stores
@@ -21,7 +21,7 @@ BY_PROJECT = ("handoffs", "bon")
 _LAYER_FILES = ("global.md", "scope.md", glossary.FILE)
 
 
-class Shelf(NamedTuple):
+class Collection(NamedTuple):
     key: str
     kind: str
     source: str
@@ -31,24 +31,24 @@ class Shelf(NamedTuple):
     store: Store | None = None
 
 
-def covered(archive: Archive, reach: Reach) -> list[Shelf]:
-    place = reach.place
+def covered(archive: Archive, access: Access) -> list[Collection]:
+    place = access.place
     return [
-        *map(_of_layer, _layers(archive, reach)),
+        *map(_of_layer, _layers(archive, access)),
         *(_of_store(store, place) for store in stores.visible(place)),
         *_of_folders(place, "knowledge"),
         *_of_folders(place, "local_md"),
-        Shelf("handoffs", "document", "handoff", sources.stamps(_handoffs(place))),
-        Shelf("bon", "document", "bon", sources.stamps(_bon_files(place))),
+        Collection("handoffs", "document", "handoff", sources.stamps(_handoffs(place))),
+        Collection("bon", "document", "bon", sources.stamps(_bon_files(place))),
     ]
 
 
-def _layers(archive: Archive, reach: Reach) -> list[layers.Layer]:
-    place = reach.place
+def _layers(archive: Archive, access: Access) -> list[layers.Layer]:
+    place = access.place
     found = [layers.find(place, name) for name in (*layers.NAMES, "glossary")]
     # The wall is applied below, to the few that have a memory.
     others = (
-        {area.project for area in all_areas(archive)} if reach.everywhere else set()
+        {area.project for area in all_areas(archive)} if access.everywhere else set()
     )
     for root in sorted(others - {str(place.identity)}):
         if (
@@ -67,26 +67,26 @@ def _layers(archive: Archive, reach: Reach) -> list[layers.Layer]:
     return [layer for layer in found if layer]
 
 
-def _of_layer(layer: layers.Layer) -> Shelf:
+def _of_layer(layer: layers.Layer) -> Collection:
     stamps = sources.stamps([str(layer.path)])
     if not stamps and layer.exists():
         # It is stashed, or outside a sparse checkout, so only its text shows a change.
         data = layer.text().encode()
         stamps = {str(layer.path): (len(data), zlib.crc32(data))}
-    return Shelf(f"layer {layer.path}", "entry", layer.name, stamps, layer=layer)
+    return Collection(f"layer {layer.path}", "entry", layer.name, stamps, layer=layer)
 
 
-def _of_store(store: Store, place: Place) -> Shelf:
+def _of_store(store: Store, place: Place) -> Collection:
     files = sources.stamps(entry.path for entry in notes.walk(store))
     if store.name not in place.config["stores"]:
         for name in _LAYER_FILES:
             files.pop(os.path.join(store.folder, name), None)
-    return Shelf(
+    return Collection(
         f"store {store.name} {store.folder}", "note", store.name, files, store=store
     )
 
 
-def _of_folders(place: Place, source: str) -> list[Shelf]:
+def _of_folders(place: Place, source: str) -> list[Collection]:
     shelves = []
     for pattern in sources.patterns(place.config, source):
         fixed = sources.fixed_part(pattern)
@@ -105,7 +105,9 @@ def _of_folders(place: Place, source: str) -> list[Shelf]:
             store = Store(source, folder, writable=False, hidden=hidden)
             files = sources.stamps(_markdown(store, pattern))
             shelves.append(
-                Shelf(f"{source} {pattern}", "document", source, files, store=store)
+                Collection(
+                    f"{source} {pattern}", "document", source, files, store=store
+                )
             )
     return shelves
 

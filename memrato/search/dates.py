@@ -45,13 +45,13 @@ class Period(NamedTuple):
         ]
 
 
-class Mention(NamedTuple):
+class DateMention(NamedTuple):
     period: Period
     words: range
     """The places of the words that name it."""
 
 
-def find(words: list[str], today: date) -> Mention | None:
+def find(words: list[str], today: date) -> DateMention | None:
     """`words` are in lower case, without punctuation."""
     for at in range(len(words)):
         try:
@@ -62,11 +62,11 @@ def find(words: list[str], today: date) -> Mention | None:
     return None
 
 
-def _relative(words: list[str], at: int, today: date) -> Mention | None:
+def _relative(words: list[str], at: int, today: date) -> DateMention | None:
     word, second, third = (*words[at : at + 3], "", "")[:3]
     unit = second.removesuffix("s")
     if word in ("today", "yesterday"):
-        return Mention(
+        return DateMention(
             _unit_around(today - timedelta(word == "yesterday"), "day"),
             range(at, at + 1),
         )
@@ -77,16 +77,18 @@ def _relative(words: list[str], at: int, today: date) -> Mention | None:
             if word == "this"
             else _unit_around(current.first - timedelta(1), second)
         )
-        return Mention(period, range(at, at + 2))
+        return DateMention(period, range(at, at + 2))
     if word in ("last", "on") and second in _WEEKDAYS.split():
         back = (today.weekday() - _WEEKDAYS.split().index(second) - 1) % 7 + 1
-        return Mention(_unit_around(today - timedelta(back), "day"), range(at, at + 2))
+        return DateMention(
+            _unit_around(today - timedelta(back), "day"), range(at, at + 2)
+        )
     if third == "ago" and unit in _DAYS and (count := _count(word)):
         middle, slack = (
             today - timedelta(count * _DAYS[unit]),
             timedelta(_DAYS[unit] * 2 // 3 + (word == "few")),
         )
-        return Mention(
+        return DateMention(
             Period(middle - slack, middle + slack + timedelta(1)), range(at, at + 3)
         )
     if (
@@ -95,17 +97,19 @@ def _relative(words: list[str], at: int, today: date) -> Mention | None:
         and (count := _count(second))
     ):
         first = today - timedelta(count * _DAYS[third.removesuffix("s")])
-        return Mention(Period(first, today + timedelta(1)), range(at, at + 3))
+        return DateMention(Period(first, today + timedelta(1)), range(at, at + 3))
     return None
 
 
-def _absolute(words: list[str], at: int, today: date) -> Mention | None:
+def _absolute(words: list[str], at: int, today: date) -> DateMention | None:
     word, before = words[at], words[at - 1] if at else ""
     if word[:2] == "20" and re.fullmatch(r"\d{4}-\d\d-\d\d", word):
         # It stays a search word as well: it may be part of a file's name.
-        return Mention(_unit_around(date.fromisoformat(word), "day"), range(0))
+        return DateMention(_unit_around(date.fromisoformat(word), "day"), range(0))
     if _year(word) and before in ("in", "during", "of"):
-        return Mention(_unit_around(date(int(word), 1, 1), "year"), range(at, at + 1))
+        return DateMention(
+            _unit_around(date(int(word), 1, 1), "year"), range(at, at + 1)
+        )
     if word not in _MONTH_NUMBERS:
         return None
     start, end = at, at + 1
@@ -123,7 +127,9 @@ def _absolute(words: list[str], at: int, today: date) -> Mention | None:
     period = _unit_around(first, "day" if day else "month")._replace(yearly=not year)
     if start and words[start - 1] == "since":
         period = Period(first, today + timedelta(1))
-    return Mention(period, range(start - (before in _BEFORE_A_MONTH), end + bool(year)))
+    return DateMention(
+        period, range(start - (before in _BEFORE_A_MONTH), end + bool(year))
+    )
 
 
 def _unit_around(day: date, unit: str) -> Period:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from memrato.accounts.routes import Router
 from memrato.archive import database as archives
 from memrato.archive import ingest, lookup, queries
-from memrato.archive.access import Reach, place_of
+from memrato.archive.access import Access, place_of
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
@@ -31,7 +31,7 @@ _PART_LENGTH = 150_000
 _LEAST_LENGTH = 100
 
 
-class Job(NamedTuple):
+class DigestJob(NamedTuple):
     session: Archived
     model: Model
     calls: int
@@ -41,7 +41,7 @@ class Job(NamedTuple):
 
 
 class Waiting(NamedTuple):
-    jobs: list[Job]
+    jobs: list[DigestJob]
     left_out: Counter[str]
     """How many sessions may not be sent from here, for each reason."""
 
@@ -53,7 +53,7 @@ class Digested(NamedTuple):
 
 
 def waiting(
-    reach: Reach,
+    access: Access,
     ids: tuple[str, ...] = (),
     since: float = 0,
     observer: Observer = QUIET,
@@ -61,17 +61,17 @@ def waiting(
     """The named sessions, or else those whose digest is missing or behind, newest first."""
 
     def work(archive: Archive) -> Waiting:
-        areas = indexer.catch_up(archive, reach, observer).areas
+        areas = indexer.catch_up(archive, access, observer).areas
         if ids:
             sessions = [_named(archive, areas, name) for name in dict.fromkeys(ids)]
         else:
-            newest_first = reversed(queries.sessions(archive, reach, since))
+            newest_first = reversed(queries.sessions(archive, access, since))
             sessions = [
                 session
                 for session in newest_first
-                if needs_digest(reach.place, session)
+                if needs_digest(access.place, session)
             ]
-        routed, left_out = Router(reach.place, any_vendor=bool(ids)).sendable(sessions)
+        routed, left_out = Router(access.place, any_vendor=bool(ids)).sendable(sessions)
         jobs = [_job(archive, session, model) for session, model in routed]
         return Waiting(
             [job for job in jobs if ids or job.characters >= _LEAST_LENGTH], left_out
@@ -80,7 +80,7 @@ def waiting(
     return indexer.with_archive(work, observer)
 
 
-def tokens(jobs: list[Job]) -> int:
+def tokens(jobs: list[DigestJob]) -> int:
     """About how many their requests hold, with the instructions."""
     overhead = size.overhead(_instructions(), _SCHEMA)
     return sum(job.size + job.calls * overhead for job in jobs) // 4
@@ -104,7 +104,7 @@ def needs_digest(place: Place, session: Archived) -> bool:
     return is_for_a_model(place, session) and session.digested != session.length
 
 
-def digest(place: Place, job: Job) -> Digested:
+def digest(place: Place, job: DigestJob) -> Digested:
     """Digest one session of the place's scope, and keep the result. Raises ModelError."""
     session = job.session
     with archives.opened() as archive:
@@ -157,11 +157,11 @@ def _is_continued(session: Archived) -> bool:
     return bool(session.digest) and session.digested < session.length
 
 
-def _job(archive: Archive, session: Archived, model: Model) -> Job:
+def _job(archive: Archive, session: Archived, model: Model) -> DigestJob:
     turns = queries.turns(archive, session.item)
     pieces = parts(turns[session.digested - 1 :] if _is_continued(session) else turns)
     encoded = sum(len(piece.encode()) for piece in pieces)
-    return Job(session, model, len(pieces), sum(map(len, pieces)), encoded)
+    return DigestJob(session, model, len(pieces), sum(map(len, pieces)), encoded)
 
 
 def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:

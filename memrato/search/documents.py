@@ -20,7 +20,7 @@ from memrato.text.strings import shorten
 from memrato.transcripts.session import derived_id
 
 
-class Document(NamedTuple):
+class Searchable(NamedTuple):
     key: str
     title: str
     time: float
@@ -32,7 +32,7 @@ class Document(NamedTuple):
     project: str = ""
 
 
-def entries(layer: Layer) -> list[Document]:
+def entries(layer: Layer) -> list[Searchable]:
     document = layer.read()
     kept = "".join(
         "\n" if at in document.disputed else line
@@ -54,13 +54,13 @@ def entries(layer: Layer) -> list[Document]:
                 numbers[block.start],
                 block.text if block.kind == "entry" else block.shown,
             )
-            found[key] = Document(
+            found[key] = Searchable(
                 key, block.section or layer.label, changed, block.section, [passage]
             )
     return list(found.values())
 
 
-def note(store: Store, path: Path) -> Document:
+def note(store: Store, path: Path) -> Searchable:
     numbers, text = _public(files.read_text(path))
     parsed = notes.parse(text, path.stem)
     name = notes.name_of(store, path)
@@ -75,7 +75,7 @@ def note(store: Store, path: Path) -> Document:
         *(f"#{tag.casefold()}" for tag in parsed.tags),
         *map(notes.link_key, parsed.links),
     ]
-    return Document(
+    return Searchable(
         f"{store.name}/{name}",
         shorten(
             "Conflict copy: " * notes.is_conflict_copy(store, path) + parsed.title, 120
@@ -87,7 +87,7 @@ def note(store: Store, path: Path) -> Document:
     )
 
 
-def handoff(path: Path) -> Document:
+def handoff(path: Path) -> Searchable:
     numbers, text = _public(files.read_text(path))
     preamble = text.partition("\n## ")[0]
     purpose = re.search(r"(?m)^purpose: *(.*\S)", preamble)
@@ -99,7 +99,7 @@ def handoff(path: Path) -> Document:
         if path.parent.parent.name == ".bon"
         else _decoded_folder(path.parent)
     )
-    return Document(
+    return Searchable(
         f"handoff:{path.stem}",
         title,
         written,

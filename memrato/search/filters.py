@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memrato.archive import lookup
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.session_scope import project_of
 from memrato.errors import MemratoError
@@ -44,28 +44,28 @@ class Filters(NamedTuple):
 NO_FILTERS = Filters()
 
 
-def narrowed(reach: Reach, name: str, observer: Observer) -> Reach:
+def narrowed(access: Access, name: str, observer: Observer) -> Access:
     """Of one project in reach, named as `Filters.project` is."""
     coverage = indexer.with_archive(
-        lambda archive: indexer.catch_up(archive, reach, observer), observer
+        lambda archive: indexer.catch_up(archive, access, observer), observer
     )
-    folder = _project_folder(reach, coverage, name)
-    if folder == str(reach.place.identity):
-        return Reach(reach.place)
+    folder = _project_folder(access, coverage, name)
+    if folder == str(access.place.identity):
+        return Access(access.place)
     there = locate(Path(folder), despite_problems=True)
     if not (
-        reach.everywhere
-        and there.scope == reach.place.scope
+        access.everywhere
+        and there.scope == access.place.scope
         and folder in coverage.areas.values()
     ):
         raise MemratoError(
             f"No project in reach is at {name}. `memrato stats --all` lists them."
         )
-    return Reach(there)
+    return Access(there)
 
 
-def _project_folder(reach: Reach, coverage: Coverage, name: str) -> str:
-    folder = os.path.realpath(reach.place.folder / os.path.expanduser(name))
+def _project_folder(access: Access, coverage: Coverage, name: str) -> str:
+    folder = os.path.realpath(access.place.folder / os.path.expanduser(name))
     is_path = os.path.isabs(name) or name.startswith((".", "~"))
     found = "" if is_path else lookup.project_named(coverage.areas, name)
     if not found and not is_path and not os.path.isdir(folder):
@@ -86,15 +86,17 @@ def wants_sessions(filters: Filters) -> bool:
 
 
 def admitted(
-    archive: Archive, reach: Reach, coverage: Coverage, filters: Filters
+    archive: Archive, access: Access, coverage: Coverage, filters: Filters
 ) -> Candidates:
     areas = coverage.areas
     if filters.project:
-        folder = _project_folder(reach, coverage, filters.project)
+        folder = _project_folder(access, coverage, filters.project)
         own = {
-            area.id for area in reach.areas(archive) if Reach(reach.place).is_own(area)
+            area.id
+            for area in access.areas(archive)
+            if Access(access.place).is_own(area)
         }
-        is_here = folder == str(reach.place.identity)
+        is_here = folder == str(access.place.identity)
         areas = {
             area: project
             for area, project in areas.items()
@@ -115,14 +117,14 @@ def admitted(
         conditions.append(
             (
                 "kind = 'note' AND source = ?",
-                [stores.find(reach.place, filters.store).name],
+                [stores.find(access.place, filters.store).name],
             )
         )
     if filters.tag:
         tag = "#" + filters.tag.removeprefix("#").casefold()
         conditions.append(("id IN (SELECT item FROM mentions WHERE target = ?)", [tag]))
     if filters.file:
-        endings = _path_endings(reach, filters.file)
+        endings = _path_endings(access, filters.file)
         name = os.path.basename(endings[0][:-1])
         holds = " OR ".join(["instr(paths, ?)"] * len(endings))
         conditions.append(
@@ -139,9 +141,9 @@ def admitted(
     return {row[0]: row[1:] for row in rows}
 
 
-def _path_endings(reach: Reach, name: str) -> list[str]:
+def _path_endings(access: Access, name: str) -> list[str]:
     """How the file or folder looks in a list of absolute paths, one to a line, from any worktree."""
-    place = reach.place
+    place = access.place
     path = os.path.normpath(os.path.expanduser(name))
     starts = [f"/{path}"]
     if os.path.isabs(path) or path.startswith("..") or path == ".":

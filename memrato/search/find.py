@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from memrato.archive import lookup, passages
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.memory import glossary
 from memrato.search import indexer, query, ranking, snippets
@@ -35,25 +35,25 @@ class Hit(NamedTuple):
 
 
 def search(
-    reach: Reach,
+    access: Access,
     text: str,
     filters: Filters = NO_FILTERS,
     limit: int = 10,
     observer: Observer = QUIET,
 ) -> list[Hit]:
     """With no words in `text`, the newest items."""
-    asked = query.parse(text, glossary.groups(reach.place), date.today())
+    asked = query.parse(text, glossary.groups(access.place), date.today())
     if text.strip() and not asked.terms:
         return []
 
     def work(archive: Archive) -> list[Hit]:
         coverage = indexer.catch_up(
-            archive, reach, observer, sessions=wants_sessions(filters)
+            archive, access, observer, sessions=wants_sessions(filters)
         )
         archive.execute(
             "BEGIN"
         )  # One snapshot, whatever another process writes meanwhile.
-        candidates = admitted(archive, reach, coverage, filters)
+        candidates = admitted(archive, access, coverage, filters)
         is_listing = asked.only_when or not asked.terms
         ranked, match = (
             _newest(archive, asked, candidates, filters, limit) if is_listing else [],
@@ -126,7 +126,9 @@ def _hits(
     ]
 
 
-def _passage(archive: Archive, item: lookup.Item, number: int) -> passages.Passage:
+def _passage(
+    archive: Archive, item: lookup.IndexedItem, number: int
+) -> passages.Passage:
     # An entry's heading is only its section's name.
     number = 1 if item.kind == "entry" else min(number, item.length)
     return passages.read(archive, item.id, number, number)[0]
@@ -135,7 +137,7 @@ def _passage(archive: Archive, item: lookup.Item, number: int) -> passages.Passa
 def _hit(
     archive: Archive,
     coverage: Coverage,
-    item: lookup.Item,
+    item: lookup.IndexedItem,
     passage: passages.Passage,
     cut: snippets.Snippet,
 ) -> Hit:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memrato.archive import copied_turns, forgotten, lookup, passages
 from memrato.archive import database as archives
-from memrato.archive.access import SESSIONS, Area, Reach
+from memrato.archive.access import SESSIONS, Access, Area
 from memrato.archive.database import Archive
 from memrato.archive.session_scope import project_of
 from memrato.errors import MemratoError
@@ -25,14 +25,14 @@ class Target(NamedTuple):
     """The sessions from a folder that the project has left, which its name does not stand for."""
 
 
-def find(reach: Reach, name: str) -> Target:
+def find(access: Access, name: str) -> Target:
     """What a session's id, a project's folder or a project's name stands for."""
-    return indexer.with_archive(lambda archive: _find(archive, reach, name))
+    return indexer.with_archive(lambda archive: _find(archive, access, name))
 
 
-def forget(reach: Reach, name: str) -> Target:
+def forget(access: Access, name: str) -> Target:
     with archives.opened() as archive, archives.writing(archive):
-        target = _find(archive, reach, name)
+        target = _find(archive, access, name)
         forgotten.add([target.name, *target.moved])
         relatives = {
             member
@@ -66,14 +66,14 @@ def _drop_project(archive: Archive, folder: str) -> None:
     )
 
 
-def _find(archive: Archive, reach: Reach, name: str) -> Target:
-    coverage = indexer.catch_up(archive, reach)
+def _find(archive: Archive, access: Access, name: str) -> Target:
+    coverage = indexer.catch_up(archive, access)
     areas = [
         area
-        for shelf in (SESSIONS, *BY_PROJECT)
-        for area in reach.areas(archive, shelf)
+        for collection in (SESSIONS, *BY_PROJECT)
+        for area in access.areas(archive, collection)
     ]
-    folder = os.path.realpath(reach.place.folder / os.path.expanduser(name))
+    folder = os.path.realpath(access.place.folder / os.path.expanduser(name))
     is_path = os.sep in name or name in (".", "..", "~")
     if item := lookup.by_id(archive, coverage.areas, name):
         if item.kind != "session":
@@ -92,8 +92,8 @@ def _find(archive: Archive, reach: Reach, name: str) -> Target:
     named = {
         area.id for area in areas if project and project in (area.project, area.folder)
     }
-    is_here = project == str(reach.place.identity)
-    left = {area.id for area in areas if is_here and reach.was_own(area)} - named
+    is_here = project == str(access.place.identity)
+    left = {area.id for area in areas if is_here and access.was_own(area)} - named
     query = "SELECT id, key, parent, area FROM items LEFT JOIN sessions ON item = id WHERE area IN ({})"
     if not (
         rows := archive.execute(

@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeVar
 
 from memrato.archive import database as archives
 from memrato.archive import passages, unplaced
-from memrato.archive.access import SESSIONS, Reach, all_areas, remember_location
+from memrato.archive.access import SESSIONS, Access, all_areas, remember_location
 from memrato.archive.database import Archive
 from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.search import changed_files, collections
-from memrato.search.changed_files import Change
+from memrato.search.changed_files import ChangedFile
 from memrato.system.locks import Busy
 
 T = TypeVar("T")
@@ -30,14 +30,14 @@ _OUT_OF_MEMORY = (
 class Observer(NamedTuple):
     """How long work and trouble reach the person."""
 
-    progress: Callable[[Sequence[Change]], Iterable[Change]] = iter
+    progress: Callable[[Sequence[ChangedFile]], Iterable[ChangedFile]] = iter
     warn: Callable[[str], None] | None = None
 
 
 QUIET = Observer()
 
 
-class Report(NamedTuple):
+class IndexReport(NamedTuple):
     files: int
     """How many new or changed files were read."""
     updated: dict[str, int]
@@ -50,7 +50,7 @@ class Report(NamedTuple):
 class Coverage(NamedTuple):
     """What is in reach, and up to date."""
 
-    shelves: list[collections.Shelf]
+    shelves: list[collections.Collection]
     areas: dict[int, str]
     """The project of each area in reach, by its id."""
     stale: list[str]
@@ -84,7 +84,7 @@ def index(
     *,
     rebuild: bool = False,
     observer: Observer = QUIET,
-) -> Report:
+) -> IndexReport:
     """Index all sources, or only the transcripts at `paths`."""
     for path in paths:
         if not path.exists():
@@ -94,7 +94,7 @@ def index(
     remember_location(place)
     named = [(os.path.abspath(path), "") for path in paths]
     return with_archive(
-        lambda archive: _index(archive, Reach(place, True), named, rebuild, observer),
+        lambda archive: _index(archive, Access(place, True), named, rebuild, observer),
         observer,
     )
 
@@ -118,29 +118,33 @@ def index_ended(place: Place, transcripts: Iterable[Path]) -> list[str]:
 
 
 def catch_up(
-    archive: Archive, reach: Reach, observer: Observer = QUIET, *, sessions: bool = True
+    archive: Archive,
+    access: Access,
+    observer: Observer = QUIET,
+    *,
+    sessions: bool = True,
 ) -> Coverage:
     """Index what changed within reach, unless another process is writing for long."""
     if sessions:
-        remember_location(reach.place)
-        _apply_unless_busy(archive, changed_files.in_reach(archive, reach), observer)
-        if unplaced.recognised(archive, reach.place):
+        remember_location(access.place)
+        _apply_unless_busy(archive, changed_files.in_reach(archive, access), observer)
+        if unplaced.recognised(archive, access.place):
             with suppress(Busy), archives.writing(archive, _SEARCH_WAITS_SECONDS):
-                unplaced.settle(archive, reach.place)
-    covered = collections.covered(archive, reach)
+                unplaced.settle(archive, access.place)
+    covered = collections.covered(archive, access)
     pending = changed_files.in_shelves(archive, covered)
     applied = _apply_unless_busy(archive, pending, observer)
     areas = [
         area
-        for shelf in (SESSIONS, *collections.BY_PROJECT)
-        for area in reach.areas(archive, shelf)
+        for collection in (SESSIONS, *collections.BY_PROJECT)
+        for area in access.areas(archive, collection)
     ]
     found = {area.id: area.project for area in areas}
-    for shelf in covered:
-        if shelf.files and shelf.key not in collections.BY_PROJECT:
-            root = shelf.layer.root if shelf.layer else None
+    for collection in covered:
+        if collection.files and collection.key not in collections.BY_PROJECT:
+            root = collection.layer.root if collection.layer else None
             found |= {
-                area.id: str(root or "") for area in all_areas(archive, shelf.key)
+                area.id: str(root or "") for area in all_areas(archive, collection.key)
             }
     return Coverage(
         covered,
@@ -150,7 +154,7 @@ def catch_up(
 
 
 def _apply_unless_busy(
-    archive: Archive, pending: list[Change], observer: Observer
+    archive: Archive, pending: list[ChangedFile], observer: Observer
 ) -> bool:
     if not pending:
         return True
@@ -170,11 +174,11 @@ def _apply_unless_busy(
 
 def _index(
     archive: Archive,
-    reach: Reach,
+    access: Access,
     named: list[tuple[str, str]],
     rebuild: bool,
     observer: Observer,
-) -> Report:
+) -> IndexReport:
     with archives.writing(archive):
         if rebuild:
             _start_afresh(archive)
@@ -187,17 +191,17 @@ def _index(
         )
         archive.commit()
         pending = changed_files.in_transcripts(
-            archive, named or changed_files.roots(archive, reach)
+            archive, named or changed_files.roots(archive, access)
         )
         updated, _ = _apply(archive, pending, observer)
-        unplaced.settle(archive, reach.place)
-        covered = [] if named else collections.covered(archive, reach)
+        unplaced.settle(archive, access.place)
+        covered = [] if named else collections.covered(archive, access)
         mirrored = changed_files.in_shelves(archive, covered)
         updated += _apply(archive, mirrored, observer)[0]
-    areas = ",".join(str(area.id) for area in reach.areas(archive))
+    areas = ",".join(str(area.id) for area in access.areas(archive))
     query = f"SELECT count(*) FROM items JOIN sessions ON item = id WHERE parent = '' AND area IN ({areas})"
     (sessions,) = archive.execute(query).fetchone()
-    return Report(
+    return IndexReport(
         len(pending) + len(mirrored),
         dict(updated),
         sessions,
@@ -217,9 +221,11 @@ def _start_afresh(archive: Archive) -> None:
 
 
 def _problems(
-    archive: Archive, covered: list[collections.Shelf], named: list[tuple[str, str]]
+    archive: Archive,
+    covered: list[collections.Collection],
+    named: list[tuple[str, str]],
 ) -> list[str]:
-    keys = {SESSIONS, *(shelf.key for shelf in covered)}
+    keys = {SESSIONS, *(collection.key for collection in covered)}
     starts = tuple(os.fsencode(root) for root, _ in named) or b""
     rows = archive.execute("SELECT shelf, path, problem FROM files WHERE problem != ''")
     return [
@@ -231,7 +237,7 @@ def _problems(
 
 def _apply(
     archive: Archive,
-    pending: list[Change],
+    pending: list[ChangedFile],
     observer: Observer,
     place: Place | None = None,
 ) -> tuple[Counter[str], list[str]]:
@@ -258,11 +264,11 @@ def _apply(
 
 def _apply_until_memory_ends(
     archive: Archive,
-    pending: list[Change],
+    pending: list[ChangedFile],
     observer: Observer,
     place: Place | None,
     outcomes: dict[str, _Outcome],
-) -> Change | None:
+) -> ChangedFile | None:
     """Each commit holds whole files, so an interruption loses only the last moment's work."""
     committed = time.monotonic()
     read = _reader(archive, pending, place)
@@ -290,20 +296,20 @@ def _apply_until_memory_ends(
 
 
 def _reader(
-    archive: Archive, pending: list[Change], place: Place | None
-) -> Callable[[Change], Iterable[str]]:
+    archive: Archive, pending: list[ChangedFile], place: Place | None
+) -> Callable[[ChangedFile], Iterable[str]]:
     """Gives the kind of each item indexed. Readers are slow to import, and most searches need none."""
-    if not pending or pending[0].shelf not in (None, changed_files.FOLDERS):
+    if not pending or pending[0].collection not in (None, changed_files.FOLDERS):
         return lambda change: _mirror(archive, change)
     from memrato.archive.ingest import Keeper
 
     keeper = Keeper(archive, place)
 
-    def keep(change: Change) -> Iterator[str]:
+    def keep(change: ChangedFile) -> Iterator[str]:
         size, before = (
             stamp[0] if stamp else 0 for stamp in (change.stamp, change.before)
         )
-        if size and not change.shelf:
+        if size and not change.collection:
             # What was skipped in the earlier part is named only by reading that again.
             grown = 0 < before < size and not changed_files.has_problem(archive, change)
             for session in keeper.keep(Path(change.path), grown=grown):
@@ -312,8 +318,10 @@ def _reader(
     return keep
 
 
-def _mirror(archive: Archive, change: Change) -> list[str]:
+def _mirror(archive: Archive, change: ChangedFile) -> list[str]:
     from memrato.search import mirror
 
-    assert change.shelf
-    return [change.shelf.kind] * mirror.mirror(archive, change.shelf, change.path)
+    assert change.collection
+    return [change.collection.kind] * mirror.mirror(
+        archive, change.collection, change.path
+    )

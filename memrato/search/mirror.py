@@ -10,51 +10,51 @@ from memrato.archive.passages import HEADING, Passage
 from memrato.errors import MemratoError
 from memrato.project import UNKNOWN_FOLDER
 from memrato.search import documents
-from memrato.search.collections import Shelf
-from memrato.search.documents import Document
+from memrato.search.collections import Collection
+from memrato.search.documents import Searchable
 from memrato.system import non_utf8_paths
 from memrato.text.strings import one_line
 from memrato.transcripts.session import derived_id
 
 
-def mirror(archive: Archive, shelf: Shelf, path: str) -> int:
+def mirror(archive: Archive, collection: Collection, path: str) -> int:
     """Returns how many documents the file holds."""
     query = "SELECT items.id FROM items JOIN areas ON areas.id = area WHERE path = ? AND shelf = ?"
-    for (item,) in archive.execute(query, [path, shelf.key]).fetchall():
+    for (item,) in archive.execute(query, [path, collection.key]).fetchall():
         passages.remove_item(archive, item)
-    if path not in shelf.files:
+    if path not in collection.files:
         return 0
     # This much of the path becomes the id, which people type and agents are given.
     name = (
-        os.path.relpath(path, shelf.store.folder)
-        if shelf.store
+        os.path.relpath(path, collection.store.folder)
+        if collection.store
         else os.path.basename(path)
     )
     if non_utf8_paths.as_written(name) != name:
         raise MemratoError(
             f"The name of {non_utf8_paths.as_written(path)} is not UTF-8. Rename the file."
         )
-    found = _read(shelf, Path(path))
+    found = _read(collection, Path(path))
     if found:
         folder = found[0].project
         area = area_for(
             archive,
-            shelf.key,
+            collection.key,
             folder if folder in ("", UNKNOWN_FOLDER) else os.path.realpath(folder),
         )
         if area.folder and forgotten.load() & {area.folder, area.project}:
             return 0
         for document in found:
-            _add(archive, shelf, area.id, path, document)
+            _add(archive, collection, area.id, path, document)
     return len(found)
 
 
-def _read(shelf: Shelf, path: Path) -> list[Document]:
-    if shelf.layer:
-        return documents.entries(shelf.layer)
-    if shelf.store:
-        return [documents.note(shelf.store, path)]
-    if shelf.key == "handoffs":
+def _read(collection: Collection, path: Path) -> list[Searchable]:
+    if collection.layer:
+        return documents.entries(collection.layer)
+    if collection.store:
+        return [documents.note(collection.store, path)]
+    if collection.key == "handoffs":
         return [documents.handoff(path)]
     from memrato.search import bon
 
@@ -74,11 +74,11 @@ def _free_key(archive: Archive, key: str, path: str) -> str:
 
 
 def _add(
-    archive: Archive, shelf: Shelf, area: int, path: str, document: Document
+    archive: Archive, collection: Collection, area: int, path: str, document: Searchable
 ) -> None:
     key = (
         _free_key(archive, document.key, path)
-        if shelf.kind == "document"
+        if collection.kind == "document"
         else document.key
     )
     described = (
@@ -89,7 +89,7 @@ def _add(
     )
     item = archive.execute(
         "INSERT INTO items VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (key, shelf.kind, shelf.source, area, path, *described),
+        (key, collection.kind, collection.source, area, path, *described),
     ).lastrowid
     assert item
     archive.executemany(

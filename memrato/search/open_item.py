@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from memrato.archive import lookup, passages, queries
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
-from memrato.archive.lookup import Item
+from memrato.archive.lookup import IndexedItem
 from memrato.errors import MemratoError
 from memrato.notes import notes, stores
 from memrato.search import indexer
@@ -64,14 +64,14 @@ class Conversation(NamedTuple):
 
 
 def show(
-    reach: Reach, name: str = "", observer: Observer = QUIET
+    access: Access, name: str = "", observer: Observer = QUIET
 ) -> Listing | Page | Conversation:
     """`name` is only ever looked up among the ids in reach, and never opened as a path."""
     name = name.encode(errors="replace").decode().strip().rstrip("/")
 
     def work(archive: Archive) -> Listing | Page | Conversation:
         # This project is quicker to catch up on, and usually enough.
-        for tried in (Reach(reach.place), reach)[: 1 + reach.everywhere]:
+        for tried in (Access(access.place), access)[: 1 + access.everywhere]:
             coverage = indexer.catch_up(
                 archive, tried, observer, sessions=bool(name) and "/" not in name
             )
@@ -85,21 +85,21 @@ def show(
 
 
 def _open(
-    archive: Archive, reach: Reach, coverage: Coverage, name: str
+    archive: Archive, access: Access, coverage: Coverage, name: str
 ) -> Listing | Page | Conversation | None:
     if not name:
         return Listing(
             "",
             [
-                _store_row(shelf.store, len(shelf.files))
-                for shelf in coverage.shelves
-                if shelf.store and shelf.kind == "note"
+                _store_row(collection.store, len(collection.files))
+                for collection in coverage.shelves
+                if collection.store and collection.kind == "note"
             ],
         )
     store = next(
         (
             store
-            for store in stores.visible(reach.place)
+            for store in stores.visible(access.place)
             if store.name == name.partition("/")[0]
         ),
         None,
@@ -139,11 +139,11 @@ def _browse(archive: Archive, coverage: Coverage, name: str, flat: bool) -> List
     )
 
 
-def _row(item: Item) -> Row:
+def _row(item: IndexedItem) -> Row:
     return Row(item.key, item.title, lookup.day(item.ended))
 
 
-def _conversation(archive: Archive, item: Item) -> Conversation:
+def _conversation(archive: Archive, item: IndexedItem) -> Conversation:
     session = queries.session(archive, item.id)
     children = archive.execute(
         "SELECT item FROM sessions WHERE parent = ?", [item.key]
@@ -168,7 +168,7 @@ def _conversation(archive: Archive, item: Item) -> Conversation:
     )
 
 
-def _page(archive: Archive, coverage: Coverage, item: Item) -> Page:
+def _page(archive: Archive, coverage: Coverage, item: IndexedItem) -> Page:
     parts = passages.read(archive, item.id)
     about = (
         item.key,
@@ -205,8 +205,8 @@ def _page(archive: Archive, coverage: Coverage, item: Item) -> Page:
     return Page(*about, note.body_line, note.body.strip(), note.tags, links, backlinks)
 
 
-def _notes(archive: Archive, coverage: Coverage) -> list[Item]:
-    names = {shelf.source for shelf in coverage.shelves if shelf.store}
+def _notes(archive: Archive, coverage: Coverage) -> list[IndexedItem]:
+    names = {collection.source for collection in coverage.shelves if collection.store}
     return [
         item
         for name in sorted(names)
@@ -214,7 +214,7 @@ def _notes(archive: Archive, coverage: Coverage) -> list[Item]:
     ]
 
 
-def _link_names(item: Item) -> set[str]:
+def _link_names(item: IndexedItem) -> set[str]:
     return {
         notes.link_key(item.key),
         *notes.link_names(item.key.partition("/")[2], item.title),

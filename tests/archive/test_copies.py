@@ -8,7 +8,7 @@ import pytest
 
 from memrato.archive import database as archives
 from memrato.archive import queries
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.project import locate
 from memrato.search import indexer
 from tests.machine import user, write
@@ -61,7 +61,7 @@ def test_each_turn_counts_once_in_whatever_order_the_files_are_indexed(app, fami
         for path in order:
             indexer.index(place, [path])
         with archives.opened() as archive:
-            totals = {each.id: each.totals for each in queries.sessions(archive, Reach(place))}
+            totals = {each.id: each.totals for each in queries.sessions(archive, Access(place))}
         assert {key: (t.user_turns, t.input_tokens, t.tools, t.compactions) for key, t in totals.items()} == {
             "origin": (2, 111, {"Agent": 1}, 1),
             "compacted": (1, 1000, {}, 0),

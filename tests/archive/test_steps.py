@@ -9,7 +9,7 @@ import pytest
 
 from memrato.archive import database as archives
 from memrato.archive import queries
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.project import locate
 from memrato.search import indexer
 from tests.machine import user, write
@@ -146,7 +146,7 @@ def codex_records(chance, cwd):
 
 def contents(place):
     with archives.opened() as archive:
-        (session,) = queries.sessions(archive, Reach(place, True))
+        (session,) = queries.sessions(archive, Access(place, True))
         query = "SELECT rowid FROM words WHERE words MATCH ?"
         matches = {word: archive.execute(query, [word]).fetchall() for word in WORDS}
         return session, queries.turns(archive, session.item), queries.touched(archive, session.item), matches

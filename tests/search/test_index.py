@@ -11,7 +11,7 @@ import pytest
 
 from memrato.archive import database as archives
 from memrato.archive import queries
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.errors import MemratoError
 from memrato.project import locate
 from memrato.search import changed_files, find, forget_history, indexer
@@ -26,7 +26,7 @@ def place(app, monkeypatch):
 
 def archived(place):
     with archives.opened() as archive:
-        sessions = queries.sessions(archive, Reach(place, True))
+        sessions = queries.sessions(archive, Access(place, True))
         return {each.id: (each.totals, queries.turns(archive, each.item)) for each in sessions}
 
 
@@ -98,7 +98,7 @@ def test_a_shorter_export_adds_its_new_turns(app, place):
 
 def test_an_older_gemini_chat_waits_for_its_own_folder(app, place):
     def projects(folder):
-        return [hit.project for hit in find.search(Reach(locate(folder)), "dingo")]
+        return [hit.project for hit in find.search(Access(locate(folder)), "dingo")]
 
     call = {"name": "read_file", "args": {"absolute_path": str(app.cwd / "a.py")}}
     messages = [{"type": "gemini", "content": "dingo", "toolCalls": [call]}]
@@ -202,7 +202,7 @@ def test_an_ended_session_brings_its_subagents(app, place):
     write(path.with_suffix("") / "subagents/agent-a1.jsonl", json.dumps(record))
     indexer.index_ended(place, [path])
     shutil.rmtree(path.parent)
-    assert [(hit.id, hit.session) for hit in find.search(Reach(place), "vole")] == [("a1", "s1")]
+    assert [(hit.id, hit.session) for hit in find.search(Access(place), "vole")] == [("a1", "s1")]
 
 
 def test_a_long_history_still_catches_up_on_new_and_growing_sessions(app, place, monkeypatch):
@@ -210,7 +210,7 @@ def test_a_long_history_still_catches_up_on_new_and_growing_sessions(app, place,
     other = app.home / "other"
     for word, session in (("puffin", "s1"), ("gannet", "s1"), ("petrel", "s2")):
         app.transcript(word, "ok", cwd=other, session=session)
-        assert [hit.id for hit in find.search(Reach(place, True), word)] == [session]
+        assert [hit.id for hit in find.search(Access(place, True), word)] == [session]
 
 
 @pytest.mark.parametrize("size", [0, 50, 40_000])
@@ -248,7 +248,7 @@ def test_a_forgotten_session_is_gone_from_the_bytes_and_stays_gone(app, place, i
 def test_a_forgotten_project_takes_no_other_with_it(app, place, ids):
     app.transcript("stays")
     with pytest.raises(MemratoError, match="has no session"):
-        forget_history.forget(Reach(place), "personal/no-such-note")
+        forget_history.forget(Access(place), "personal/no-such-note")
     for name in ("api", "api-two"):
         app.transcript("the numbat", cwd=app.home / name, session=name + "-1")
     app.run("index", "--forget", app.home / "api")

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.project import locate
 from memrato.search import dates, find
 from tests.machine import agent, user, write
@@ -13,7 +13,7 @@ from tests.machine import agent, user, write
 def hits(app, monkeypatch):
     """Search without a process each time, for tests of many queries."""
     monkeypatch.setenv("HOME", str(app.home))
-    return lambda text: find.search(Reach(locate(app.cwd)), text)
+    return lambda text: find.search(Access(locate(app.cwd)), text)
 
 
 def tool(name, **given):

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.cli import terminal
 from memrato.insights import measures
 from memrato.insights.corrections import Correction
-from memrato.insights.usage import Usage, Window, project_labels
+from memrato.insights.usage import Activity, Window, project_labels
 from memrato.text.strings import counted, one_line, shorten
 
 _BLOCKS = "·▁▂▃▄▅▆▇█"
@@ -20,9 +20,9 @@ _MOST_PROJECTS, _MOST_TOOLS, _MOST_CITED = 10, 6, 3
 _NAME_WIDTH = 16
 
 
-def subject(reach: Reach) -> str:
-    place = reach.place
-    if not reach.everywhere:
+def subject(access: Access) -> str:
+    place = access.place
+    if not access.everywhere:
         return place.identity.name or str(place.identity)
     if place.scope:
         return f"All projects of {place.scope}"
@@ -38,7 +38,7 @@ def period(window: Window) -> str:
     return f"{start} to {datetime.fromtimestamp(window.until):%Y-%m-%d}"
 
 
-def print_totals(usage: Usage) -> None:
+def print_totals(usage: Activity) -> None:
     weeks = usage.recent_weeks(_TREND_WEEKS, _LEAST_WEEKS)
     totals = [measure.shown(usage.total) for measure in measures.ALL]
     width = max(map(len, totals))
@@ -51,7 +51,7 @@ def print_totals(usage: Usage) -> None:
         click.echo(f"  {measure.name:<18}{total:>{width}}  {trend}")
 
 
-def print_weeks(usage: Usage) -> None:
+def print_weeks(usage: Activity) -> None:
     listed = list(usage.weeks.items())[-_LISTED_WEEKS:]
     rows = [
         [week.isoformat(), *(each.shown(figures) for each in measures.ALL)]
@@ -62,7 +62,7 @@ def print_weeks(usage: Usage) -> None:
     )
 
 
-def print_projects(usage: Usage) -> None:
+def print_projects(usage: Activity) -> None:
     labels, weeks = (
         project_labels(usage.projects),
         usage.recent_weeks(_PROJECT_WEEKS, _PROJECT_WEEKS),
@@ -88,7 +88,7 @@ def print_projects(usage: Usage) -> None:
     )
 
 
-def print_tools(usage: Usage) -> None:
+def print_tools(usage: Activity) -> None:
     rows = [
         [_name(name), f"{calls:,}", f"{failed:,}", measures.percent(failed, calls)]
         for name, calls, failed in usage.tools[:_MOST_TOOLS]
@@ -107,7 +107,7 @@ def print_corrections(corrections: list[Correction]) -> None:
         )
 
 
-def as_json(usage: Usage, corrections: list[Correction]) -> dict[str, Any]:
+def as_json(usage: Activity, corrections: list[Correction]) -> dict[str, Any]:
     return {
         **usage.total._asdict(),
         "weeks": [

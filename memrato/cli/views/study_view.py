@@ -13,8 +13,8 @@ from memrato.cli.terminal import Tone
 from memrato.cli.views import stats_view
 from memrato.insights import measures
 from memrato.insights.study import answers
-from memrato.insights.study.answers import Answer, Finding
-from memrato.insights.study.study_request import Reading
+from memrato.insights.study.answers import StudyAnswer, StudyFinding
+from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.system import folders
 from memrato.text.strings import counted
@@ -24,7 +24,7 @@ _MOST_CORRECTIONS = 3
 _INDENT = "   "
 
 
-def announce(reading: Reading, survey: Survey, to_stderr: bool) -> None:
+def announce(reading: StudyRequest, survey: Survey, to_stderr: bool) -> None:
     messages, tokens = (
         sum(each.messages for each in reading.excerpts),
         answers.tokens(reading),
@@ -41,11 +41,11 @@ def announce(reading: Reading, survey: Survey, to_stderr: bool) -> None:
 
 
 def print_report(
-    question: str, survey: Survey, answer: Answer | None, scope: str | None
+    question: str, survey: Survey, answer: StudyAnswer | None, scope: str | None
 ) -> None:
     _wrapped(question, "strong", "", "")
     terminal.say(
-        f"{stats_view.subject(survey.reach)} · {stats_view.period(survey.window)}",
+        f"{stats_view.subject(survey.access)} · {stats_view.period(survey.window)}",
         "faint",
     )
     if not survey.sessions:
@@ -67,7 +67,9 @@ def print_report(
         )
 
 
-def as_json(question: str, survey: Survey, answer: Answer | None) -> dict[str, Any]:
+def as_json(
+    question: str, survey: Survey, answer: StudyAnswer | None
+) -> dict[str, Any]:
     return {
         "question": question,
         "answer": answer and asdict(answer),
@@ -78,7 +80,7 @@ def as_json(question: str, survey: Survey, answer: Answer | None) -> dict[str, A
     }
 
 
-def _print_answer(answer: Answer) -> None:
+def _print_answer(answer: StudyAnswer) -> None:
     for number, finding in enumerate(answer.findings, 1):
         _print_finding(number, finding)
     if not answer.findings:
@@ -92,7 +94,7 @@ def _print_answer(answer: Answer) -> None:
         )
 
 
-def _print_finding(number: int, finding: Finding) -> None:
+def _print_finding(number: int, finding: StudyFinding) -> None:
     terminal.say()
     _wrapped(finding.claim, "plain", f"{number}. ")
     if evidence := finding.evidence:

@@ -11,7 +11,7 @@ from memrato.insights.corrections import Correction
 from memrato.insights.page import charts
 from memrato.insights.page.elements import Content, table, tag
 from memrato.insights.stats import Stats
-from memrato.insights.usage import Usage, project_labels
+from memrato.insights.usage import Activity, project_labels
 from memrato.system import clock
 from memrato.text.strings import counted
 
@@ -82,7 +82,7 @@ def _sections(stats: Stats) -> list[Element]:
     ]
 
 
-def _weeks(usage: Usage) -> Element:
+def _weeks(usage: Activity) -> Element:
     weeks, total = usage.recent_weeks(_MOST_WEEKS, _LEAST_WEEKS), usage.total
     sessions = total.sessions or 1
     notes = {
@@ -133,7 +133,7 @@ def _weeks(usage: Usage) -> Element:
     )
 
 
-def _projects(usage: Usage) -> Element:
+def _projects(usage: Activity) -> Element:
     labels = project_labels(usage.projects)
     shown = list(usage.projects.items())[:_MOST_PROJECTS]
     most = shown[0][1].active_seconds
@@ -156,7 +156,7 @@ def _projects(usage: Usage) -> Element:
     )
 
 
-def _tools(usage: Usage) -> Element:
+def _tools(usage: Activity) -> Element:
     if not usage.tools:
         return _card("Tools", tag("p.note", "The agent called no tool."))
     shown = usage.tools[:_MOST_TOOLS]
@@ -173,7 +173,7 @@ def _tools(usage: Usage) -> Element:
     return _card("Tools", table(columns, rows), *_rest(usage.tools, shown))
 
 
-def _longest(usage: Usage) -> Element:
+def _longest(usage: Activity) -> Element:
     labels = project_labels(usage.projects)
     items = (
         _item(

@@ -8,8 +8,8 @@ from typing import Any
 from memrato.archive import lookup
 from memrato.archive.access import place_of
 from memrato.insights.study.excerpts import Excerpt
-from memrato.insights.study.study_request import Reading
-from memrato.insights.usage import Named
+from memrato.insights.study.study_request import StudyRequest
+from memrato.insights.usage import NamedSession
 from memrato.model import call, size
 from memrato.project import Place
 from memrato.proposals import intake
@@ -26,10 +26,10 @@ _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*%?")
 
 
 @dataclass(frozen=True)
-class Finding:
+class StudyFinding:
     claim: str
     change: str
-    sessions: list[Named]
+    sessions: list[NamedSession]
     evidence: Evidence | None
     proposed: str = ""
     """The entry that it put up for review."""
@@ -38,15 +38,15 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Answer:
-    findings: list[Finding]
+class StudyAnswer:
+    findings: list[StudyFinding]
     dropped: int
     """How many claims the sessions did not bear out."""
     read: int
     """How many sessions the model was shown."""
 
 
-def answer(place: Place, reading: Reading, source: str) -> Answer:
+def answer(place: Place, reading: StudyRequest, source: str) -> StudyAnswer:
     """One model call. `source` signs the proposals. Raises ModelError."""
     items = call.ask(
         reading.selection.model,
@@ -57,16 +57,16 @@ def answer(place: Place, reading: Reading, source: str) -> Answer:
         schema=_SCHEMA,
     ).data["findings"]
     vetted = [(finding, item) for item in items if (finding := _vetted(item, reading))]
-    findings: list[Finding] = []
+    findings: list[StudyFinding] = []
     for finding, item in vetted[:_MOST_FINDINGS]:
         has_room = sum(bool(each.proposed) for each in findings) < _MOST_PROPOSALS
         findings.append(
             _proposed(place, finding, item, source) if has_room else finding
         )
-    return Answer(findings, len(items) - len(vetted), len(reading.excerpts))
+    return StudyAnswer(findings, len(items) - len(vetted), len(reading.excerpts))
 
 
-def tokens(reading: Reading) -> int:
+def tokens(reading: StudyRequest) -> int:
     """About how many the request holds, with the instructions."""
     return (len(reading.prompt.encode()) + size.overhead(_instructions(), _SCHEMA)) // 4
 
@@ -75,7 +75,7 @@ def _instructions() -> str:
     return Path(__file__).with_name("prompt.md").read_text("utf-8")
 
 
-def _vetted(item: dict[str, Any], reading: Reading) -> Finding | None:
+def _vetted(item: dict[str, Any], reading: StudyRequest) -> StudyFinding | None:
     matches = [_with_id(name.strip(), reading) for name in item["sessions"]]
     if not matches or any(len(match) != 1 for match in matches):
         log.write("Dropped a finding: it cites no session, or one that was not read.")
@@ -94,10 +94,10 @@ def _vetted(item: dict[str, Any], reading: Reading) -> Finding | None:
     if _numbers(change := _clean(item["change"])) - _numbers(given):
         log.write("Dropped a finding's advice: it has a number that was not counted.")
         change = ""
-    return Finding(claim, change, sessions, _evidence(item["quote"], cited))
+    return StudyFinding(claim, change, sessions, _evidence(item["quote"], cited))
 
 
-def _with_id(name: str, reading: Reading) -> list[Excerpt]:
+def _with_id(name: str, reading: StudyRequest) -> list[Excerpt]:
     exact = [each for each in reading.excerpts if each.session.short_id == name]
     is_long = len(name) >= _SHORTEST_ID
     return exact or [
@@ -130,8 +130,8 @@ def _evidence(quote: str, cited: list[Excerpt]) -> Evidence | None:
 
 
 def _proposed(
-    place: Place, finding: Finding, item: dict[str, Any], source: str
-) -> Finding:
+    place: Place, finding: StudyFinding, item: dict[str, Any], source: str
+) -> StudyFinding:
     if not (finding.evidence and item["memory"]):
         return finding
     if item["about"] == "person":

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from memrato.archive.queries import Archived
 from memrato.insights import corrections, measures, usage
-from memrato.insights.usage import Named
+from memrato.insights.usage import NamedSession
 from memrato.model.exchange import escaped
 from memrato.text.strings import one_line, shorten
 from memrato.text.terms import terms
@@ -32,7 +32,7 @@ _NOTHING = Turn("", "agent")
 
 
 class Excerpt(NamedTuple):
-    session: Named
+    session: NamedSession
     turns: list[Turn]
     """All of the window's, to look a quote up in."""
     messages: int
@@ -48,7 +48,11 @@ class _Exchange(NamedTuple):
 
 
 def excerpt(
-    session: Archived, name: Named, turns: list[Turn], wanted: set[str], room: int
+    session: Archived,
+    name: NamedSession,
+    turns: list[Turn],
+    wanted: set[str],
+    room: int,
 ) -> Excerpt:
     """In about `room` bytes. Corrections, and messages with `wanted` terms, are the last to be left out."""
     exchanges = _exchanges(turns)
@@ -82,7 +86,7 @@ def element(tag: str, text: str) -> str:
     return f"<{tag}>{escaped(text, *_OUR_TAGS)}</{tag}>\n" if text else ""
 
 
-def _about(session: Archived, name: Named) -> str:
+def _about(session: Archived, name: NamedSession) -> str:
     figures = usage.figures(session)
     numbers = [
         f"{each.name.lower()} {each.shown(figures)}"

@@ -25,7 +25,7 @@ _KNOWN_LENGTH = 16_000
 _MOST_WEEKS, _MOST_TOOLS = 12, 10
 
 
-class Reading(NamedTuple):
+class StudyRequest(NamedTuple):
     question: str
     figures: str
     known: str
@@ -48,8 +48,8 @@ class Reading(NamedTuple):
         )
 
 
-def plan(question: str, survey: Survey) -> Reading:
-    place = survey.reach.place
+def plan(question: str, survey: Survey) -> StudyRequest:
+    place = survey.access.place
     router = Router(place)
     selection = router.for_one_request(
         each for each in survey.sessions if digests.is_for_a_model(place, each)
@@ -59,7 +59,7 @@ def plan(question: str, survey: Survey) -> Reading:
     )
     known = _known(place) if router.may_see_the_project(selection) else ""
     withheld = len(survey.sessions) - len(selection.sessions)
-    return Reading(
+    return StudyRequest(
         question, _figures(survey, len(read)), known, read, withheld, selection
     )
 
@@ -73,7 +73,7 @@ def _chosen(question: str, survey: Survey, allowed: list[Archived]) -> list[Arch
     sources = (
         [
             hit.session
-            for hit in find.search(survey.reach, question, filters, _MOST_MATCHES)
+            for hit in find.search(survey.access, question, filters, _MOST_MATCHES)
         ],
         [
             session.id

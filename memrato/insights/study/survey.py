@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
 from memrato.insights import corrections, messages, usage
 from memrato.insights.corrections import Correction
 from memrato.insights.messages import Writing
-from memrato.insights.usage import Usage, Window
+from memrato.insights.usage import Activity, Window
 from memrato.search import indexer
 from memrato.search.indexer import QUIET, Observer
 from memrato.text.secrets import redact
@@ -19,11 +19,11 @@ _LONGEST_QUESTION = 1000
 
 
 class Survey(NamedTuple):
-    reach: Reach
+    access: Access
     window: Window
     sessions: list[Archived]
     """Oldest first, without subagents."""
-    usage: Usage
+    usage: Activity
     writing: Writing
     corrections: list[Correction]
 
@@ -42,16 +42,16 @@ def question(text: str) -> str:
     return cleaned
 
 
-def take(reach: Reach, window: Window, observer: Observer = QUIET) -> Survey:
+def take(access: Access, window: Window, observer: Observer = QUIET) -> Survey:
     def work(archive: Archive) -> Survey:
-        indexer.catch_up(archive, reach, observer)
+        indexer.catch_up(archive, access, observer)
         archive.execute(
             "BEGIN"
         )  # One snapshot, whatever another process writes meanwhile.
-        sessions = usage.sessions_in(archive, reach, window)
+        sessions = usage.sessions_in(archive, access, window)
         written = messages.written(archive, sessions, window)
         return Survey(
-            reach,
+            access,
             window,
             [session for session in sessions if not session.parent],
             usage.measure(archive, sessions),

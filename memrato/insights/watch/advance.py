@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.accounts import backends
-from memrato.archive.access import Reach
+from memrato.archive.access import Access
 from memrato.errors import MemratoError
 from memrato.insights import stats
 from memrato.insights.study import study_request, survey
-from memrato.insights.study.study_request import Reading
+from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.insights.watch import final_report, records
 from memrato.insights.watch.background import RUNNING, folder
@@ -19,7 +19,7 @@ from memrato.model import ledger
 from memrato.model.exchange import CapReached
 from memrato.project import Place, locate
 from memrato.search import digests
-from memrato.search.digests import Job
+from memrato.search.digests import DigestJob
 from memrato.system import cache, clock, desktop, notices
 from memrato.system.locks import Busy, Lock
 
@@ -50,28 +50,28 @@ def _advance(watch: Watch, worker: Place | None) -> None:
     here = worker or locate(Path(watch.origin))
     if watch.scope not in (None, *here.config["scopes"]):
         return
-    if not watch.belongs_in((reach := watch.reach(here)).place):
+    if not watch.belongs_in((access := watch.access(here)).place):
         return
-    if backends.usual_model(reach.place).backend != "rules":
-        _digest(watch, Reach(worker) if worker else reach, worker)
+    if backends.usual_model(access.place).backend != "rules":
+        _digest(watch, Access(worker) if worker else access, worker)
     if watch.state != "ended" or _is_resting(watch.id, worker):
         return
-    planned = _unattended_reading(watch, reach, worker)
+    planned = _unattended_reading(watch, access, worker)
     if not planned:
-        _announce(watch, reach, "has ended")  # Asking for the report finishes it.
+        _announce(watch, access, "has ended")  # Asking for the report finishes it.
         return
     with _resting_on_failure(watch.id, worker):
-        final_report.finish(watch, reach.place, planned)
-    _announce(watch, reach, "has its report")
+        final_report.finish(watch, access.place, planned)
+    _announce(watch, access, "has its report")
 
 
 def _unattended_reading(
-    watch: Watch, reach: Reach, worker: Place | None
-) -> Reading | None:
+    watch: Watch, access: Access, worker: Place | None
+) -> StudyRequest | None:
     """None if the report would lack sessions that the person could have read from their own shell."""
-    if final_report.lacks_model(reach.place):
+    if final_report.lacks_model(access.place):
         return None
-    surveyed = survey.take(reach, watch.window)
+    surveyed = survey.take(access, watch.window)
     if worker and not _is_all_own(surveyed, worker):
         return None
     planned = study_request.plan(watch.question, surveyed)
@@ -88,17 +88,17 @@ def _includes(watch: Watch, place: Place) -> bool:
 
 def _is_all_own(surveyed: Survey, worker: Place) -> bool:
     return all(
-        stats.covers(Reach(worker), project) for project in surveyed.usage.projects
+        stats.covers(Access(worker), project) for project in surveyed.usage.projects
     )
 
 
-def _digest(watch: Watch, reach: Reach, worker: Place | None) -> None:
+def _digest(watch: Watch, access: Access, worker: Place | None) -> None:
     """The longest first."""
-    cap = reach.place.config["model.daily_calls"]
+    cap = access.place.config["model.daily_calls"]
     allowance = cap - math.ceil(cap * _LEFT_FOR_DISTILLING)
     if ledger.today().calls >= allowance:
         return
-    waiting = digests.waiting(reach, since=watch.since).jobs
+    waiting = digests.waiting(access, since=watch.since).jobs
     jobs = [
         job
         for job in waiting
@@ -111,10 +111,10 @@ def _digest(watch: Watch, reach: Reach, worker: Place | None) -> None:
             job.session.id, worker
         ):
             with _resting_on_failure(job.session.id, worker):
-                digests.digest(reach.place, job)
+                digests.digest(access.place, job)
 
 
-def _is_wanted(job: Job, watch: Watch) -> bool:
+def _is_wanted(job: DigestJob, watch: Watch) -> bool:
     session = job.session
     is_substantial = (
         session.totals.user_turns >= _SUBSTANTIAL_TURNS
@@ -125,11 +125,11 @@ def _is_wanted(job: Job, watch: Watch) -> bool:
     return is_substantial and is_over and watch.since <= session.started <= watch.until
 
 
-def _announce(watch: Watch, reach: Reach, news: str) -> None:
+def _announce(watch: Watch, access: Access, news: str) -> None:
     """Once, on the desktop and at the next session's start in the project that the watch was started in."""
     origin = locate(Path(watch.origin), despite_problems=True)
-    crossing = f" --scope {reach.place.scope or 'none'}" * (
-        origin.scope != reach.place.scope
+    crossing = f" --scope {access.place.scope or 'none'}" * (
+        origin.scope != access.place.scope
     )
     message = f"Your watch {news}: memrato watch report {watch.id}{crossing}"
     if not cache.load("watch-told", watch.id):

@@ -6,8 +6,8 @@ from dataclasses import replace
 from memrato.accounts import backends, routes
 from memrato.errors import MemratoError
 from memrato.insights.study import answers
-from memrato.insights.study.answers import Answer
-from memrato.insights.study.study_request import Reading
+from memrato.insights.study.answers import StudyAnswer
+from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.insights.watch import records
 from memrato.insights.watch.background import FINISHED, RUNNING, folder
@@ -27,7 +27,7 @@ def lacks_model(place: Place) -> bool:
     )
 
 
-def finish(watch: Watch, place: Place, reading: Reading) -> Watch:
+def finish(watch: Watch, place: Place, reading: StudyRequest) -> Watch:
     """With no model or nothing to read, the report has only its numbers. A failed call changes nothing."""
     if reading.selection.has_held and not reading.excerpts:
         reasons = " ".join(routes.why_left_out(reading.selection.left_out))
@@ -56,7 +56,7 @@ def remove(watch: Watch) -> None:
         records.remove(watch)
 
 
-def standing(answer: Answer, survey: Survey) -> Answer:
+def standing(answer: StudyAnswer, survey: Survey) -> StudyAnswer:
     """Without the findings that cite a session which has since been forgotten, or has left the scope."""
     present = {session.id for session in survey.sessions}
     return _keeping(answer, present.issuperset)
@@ -76,7 +76,7 @@ def drop_findings(forgotten: set[str]) -> None:
                 records.save(replace(watch, answer=answer))
 
 
-def _keeping(answer: Answer, may_cite: Callable[[list[str]], bool]) -> Answer:
+def _keeping(answer: StudyAnswer, may_cite: Callable[[list[str]], bool]) -> StudyAnswer:
     kept = [
         each
         for each in answer.findings

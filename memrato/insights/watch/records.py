@@ -8,11 +8,11 @@ from typing import Any
 
 import msgspec
 
-from memrato.archive.access import Reach, cross, may_widen
+from memrato.archive.access import Access, cross, may_widen
 from memrato.errors import MemratoError
 from memrato.insights import stats
 from memrato.insights.study import survey
-from memrato.insights.study.answers import Answer
+from memrato.insights.study.answers import StudyAnswer
 from memrato.insights.usage import Window
 from memrato.insights.watch.background import FINISHED, RUNNING, folder
 from memrato.project import Place, locate
@@ -34,7 +34,7 @@ class Watch:
     since: float
     until: float
     finished: bool = False
-    answer: Answer | None = None
+    answer: StudyAnswer | None = None
 
     @property
     def window(self) -> Window:
@@ -54,26 +54,26 @@ class Watch:
         """One that began in a scope stays behind its wall, also once the scope or the binding is removed."""
         return self.scope == place.scope or not (self.scope or self.everywhere)
 
-    def reach(self, here: Place) -> Reach:
+    def access(self, here: Place) -> Access:
         if self.everywhere:
-            return Reach(
+            return Access(
                 here if here.scope == self.scope else cross(here, self.scope or "none"),
                 True,
             )
-        return Reach(
+        return Access(
             here if self.origin == str(here.identity) else locate(Path(self.origin))
         )
 
 
-def start(question: str, origin: Place, reach: Reach, length: timedelta) -> Watch:
-    reach.place.require_known_scope()
+def start(question: str, origin: Place, access: Access, length: timedelta) -> Watch:
+    access.place.require_known_scope()
     now = clock.now()
     watch = Watch(
         os.urandom(3).hex(),
         survey.question(question),
         str(origin.identity),
-        reach.everywhere,
-        reach.place.scope,
+        access.everywhere,
+        access.place.scope,
         now.timestamp(),
         (now + length).timestamp(),
     )
@@ -81,9 +81,9 @@ def start(question: str, origin: Place, reach: Reach, length: timedelta) -> Watc
     return watch
 
 
-def within(reach: Reach) -> list[Watch]:
+def within(access: Access) -> list[Watch]:
     """Those that may be seen from here, oldest first."""
-    place = reach.place
+    place = access.place
     sees_wide = may_widen(place, in_agent_session())
     return [
         watch
@@ -91,7 +91,7 @@ def within(reach: Reach) -> list[Watch]:
             load(RUNNING) + load(FINISHED), key=lambda watch: watch.since
         )
         if watch.belongs_in(place)
-        and (sees_wide if watch.everywhere else stats.covers(reach, watch.origin))
+        and (sees_wide if watch.everywhere else stats.covers(access, watch.origin))
     ]
 
 
