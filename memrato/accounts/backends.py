@@ -9,7 +9,7 @@ from pathlib import Path
 from memrato import config
 from memrato.errors import MemratoError
 from memrato.model import account
-from memrato.model.exchange import Model
+from memrato.model.exchange import RULES, Model
 from memrato.project import IN_DOUBT, Place, locate
 from memrato.system.agent_session import in_agent_session
 
@@ -43,7 +43,7 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
             (
                 name
                 for name, each in place.config["model.scopes"].items()
-                if each == "rules"
+                if each == RULES
             ),
             None,
         )

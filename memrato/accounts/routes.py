@@ -15,7 +15,7 @@ from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
 from memrato.model import account as accounts
 from memrato.model.account import Account
-from memrato.model.exchange import Model
+from memrato.model.exchange import RULES, Model
 from memrato.project import Place
 from memrato.text.strings import counted
 
@@ -65,11 +65,11 @@ class Router:
         """With the backend `rules` if no model may read the session, or none is at hand. Raises Held."""
         backend, _ = self._backend(origin)
         config, at_hand = self._place.config, self._at_hand(origin, backend)
-        if backend == "rules" or self._is_kept_by_vendor(origin, backend):
-            return config.model("rules", at_hand[0])
+        if backend == RULES or self._is_kept_by_vendor(origin, backend):
+            return config.model(RULES, at_hand[0])
         account = self._first_fitting(origin, at_hand)
         model = config.model(backend, account or at_hand[0])
-        if model.backend == "rules":
+        if model.uses_rules:
             # That sends nothing, but must not use up a session that has a model in another shell.
             if needs_model or (not account and self.checks.ran_under_a_key(origin)):
                 raise Held(_NO_MODEL)
@@ -90,7 +90,7 @@ class Router:
         for session in sessions:
             origin = Origin.of(session)
             backend, whose = self._backend(origin)
-            if backend == "rules" and whose != "machine":
+            if backend == RULES and whose != "machine":
                 left_out[_BY_CHOICE] += 1
             elif self._is_kept_by_vendor(origin, backend):
                 left_out[_OTHER_VENDOR] += 1
@@ -100,7 +100,7 @@ class Router:
                 except Held as held:
                     left_out[str(held)] += 1
         with_model = [
-            (session, model) for session, model in routed if model.backend != "rules"
+            (session, model) for session, model in routed if not model.uses_rules
         ]
         if with_model and len(with_model) < len(routed):
             left_out[_WITHOUT_MODEL] = len(routed) - len(with_model)
@@ -111,7 +111,7 @@ class Router:
         routed, left_out = self.sendable(sessions)
         has_held = bool(left_out.keys() - {_BY_CHOICE, _OTHER_VENDOR, _WITHOUT_MODEL})
         if not routed:
-            return Selection(self._place.config.model("rules"), [], left_out, has_held)
+            return Selection(self._place.config.model(RULES), [], left_out, has_held)
         here = str(self._place.identity)
         _, chosen = max(
             routed, key=lambda pair: (pair[0].project == here, pair[0].ended)

@@ -128,7 +128,7 @@ def _origins(place: Place, named: list[Path]) -> list[Origin]:
 
 def _how(place: Place) -> str:
     model = backends.usual_model(place)
-    if model.backend == "rules":
+    if model.uses_rules:
         return "on this machine, with no model"
     return f"with about one model call each ({model.backend}), and at most {model.daily_calls} a day"
 
@@ -159,7 +159,7 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
             click.echo(request.system)
             terminal.say(f"===== Request {count}: message =====", "strong")
             click.echo(request.prompt)
-    has_model = backends.usual_model(place).backend != "rules"
+    has_model = not backends.usual_model(place).uses_rules
     note = "" if has_model else " The backend is `rules`, which sends nothing anyway."
     click.echo(f"{counted(count, 'request')}; nothing was sent.{note}", err=True)
 

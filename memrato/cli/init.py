@@ -111,7 +111,7 @@ def _explain(site: Site, clients: tuple[str, ...]) -> None:
     terminal.say()
     model = backends.usual_model(site.place)
     terminal.say(wiring_view.what_leaves(model))
-    if model.backend != "rules":
+    if not model.uses_rules:
         if backends.chosen(site.place) == "auto" and {"codex", "gemini"} & set(clients):
             terminal.say(
                 "Another vendor's sessions stay here, with `rules`, until you set model.backend."

@@ -77,7 +77,7 @@ def start(
             f"For the numbers so far: memrato watch report {_named(begun, scope)}",
             "faint",
         )
-    if backends.usual_model(place).backend == "rules":
+    if backends.usual_model(place).uses_rules:
         terminal.warn(
             "With no model, the report has only numbers. See `memrato config get model.backend`."
         )

@@ -90,11 +90,7 @@ def sessions(
 
 def for_the_model(place: Place, worked: list[Worked]) -> Selection:
     selection = Router(place).for_one_request(each.session for each in worked)
-    return (
-        selection._replace(sessions=[])
-        if selection.model.backend == "rules"
-        else selection
-    )
+    return selection._replace(sessions=[]) if selection.model.uses_rules else selection
 
 
 def draft(

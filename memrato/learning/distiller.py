@@ -18,7 +18,7 @@ from memrato.learning.chunks import Passage
 from memrato.learning.progress import Progress
 from memrato.memory import layers
 from memrato.model import call
-from memrato.model.exchange import OPENING, Model, Request, TooLong
+from memrato.model.exchange import OPENING, RULES, Model, Request, TooLong
 from memrato.project import Place
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
@@ -92,7 +92,7 @@ def preview(place: Place, transcript: Path, *, by_hand: bool) -> Preview:
         model = _model_for(
             place, _origin(place, session, transcript, done), needs_model=False
         )
-        stays_here = model.backend == "rules" and session.client != "claude_code"
+        stays_here = model.uses_rules and session.client != "claude_code"
         if stays_here and not by_hand:
             return Preview([], session.problem)
         prompts = (
@@ -129,9 +129,9 @@ def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
 
 
 def _model_for(place: Place, origin: Origin, needs_model: bool) -> Model:
-    if backends.chosen(place) == "rules":
+    if backends.chosen(place) == RULES:
         # Even for another project's file, since this project's memory would go along.
-        return place.config.model("rules")
+        return place.config.model(RULES)
     return Router(place).model_for(origin, needs_model=needs_model)
 
 
@@ -241,7 +241,7 @@ def _learn(
         for chunk in chunks.chunked(_new_passages(session, done)):
             suggestions = (
                 _by_rules(chunk)
-                if model.backend == "rules"
+                if model.uses_rules
                 else _ask(place, model, chunk, found, outcome)
             )
             found += verify.proposals(place, session, chunk, suggestions)

@@ -9,6 +9,8 @@ from memrato.model.account import Account
 
 # Every prompt opens with this. It keeps a leading "/" from running as a command, and marks our own sessions.
 OPENING = "[memrato request]"
+RULES = "rules"
+"""The backend that uses no model, and so sends nothing."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Model:
     timeout: float
     daily_calls: int
     account: Account
+
+    @property
+    def uses_rules(self) -> bool:
+        """Whether no model is behind it, by choice or because none was found."""
+        return self.backend == RULES
 
 
 @dataclass(frozen=True)

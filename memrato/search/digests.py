@@ -87,7 +87,7 @@ def tokens(jobs: list[DigestJob]) -> int:
 
 
 def require_model(model: Model, command: str) -> None:
-    if model.backend == "rules":
+    if model.uses_rules:
         raise MemratoError(
             f"`memrato {command}` needs a model, and the backend is `rules`. Install Claude Code or set "
             "ANTHROPIC_API_KEY, and check `memrato config get model.backend`."

@@ -29,7 +29,7 @@ def _tidy(each: Side) -> bool:
     """Whether it failed at no cost, as it does offline, and so is worth another try today."""
     task = f"Upkeep of {each.store.name}"
     try:
-        if run_upkeep.model_for(each).backend == "rules":
+        if run_upkeep.model_for(each).uses_rules:
             raise MemratoError(
                 "it needs a model. Check `model.backend`, or empty `maintain.daily_at`."
             )

@@ -104,7 +104,7 @@ def model_for(side: Side) -> Model:
 
 
 def _without_model(side: Side) -> str:
-    if model_for(side).backend != "rules":
+    if not model_for(side).uses_rules:
         return ""
     return "Tidying needs a model: install Claude Code or set ANTHROPIC_API_KEY, and check `model.backend`."
 

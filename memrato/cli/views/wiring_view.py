@@ -30,7 +30,7 @@ def show_edits(site: Site, edits: list[Edit]) -> None:
 
 
 def what_leaves(model: Model) -> str:
-    if model.backend == "rules":
+    if model.uses_rules:
         return "Sessions are distilled by the `rules` backend, with no model: nothing leaves this machine."
     return (
         f"Sessions are distilled by the `{model.backend}` backend: the conversation and your memory, with "

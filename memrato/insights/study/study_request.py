@@ -37,7 +37,7 @@ class StudyRequest(NamedTuple):
     @property
     def has_model(self) -> bool:
         """Whether there is something to read, and a model to read it."""
-        return bool(self.excerpts) and self.selection.model.backend != "rules"
+        return bool(self.excerpts) and not self.selection.model.uses_rules
 
     @property
     def prompt(self) -> str:

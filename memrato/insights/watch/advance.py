@@ -13,7 +13,7 @@ from memrato.insights.study import study_request, survey
 from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.insights.watch import final_report, records
-from memrato.insights.watch.background import RUNNING, folder
+from memrato.insights.watch.locations import RUNNING, folder
 from memrato.insights.watch.records import Watch
 from memrato.model import ledger
 from memrato.model.exchange import CapReached
@@ -52,7 +52,7 @@ def _advance(watch: Watch, worker: Place | None) -> None:
         return
     if not watch.belongs_in((access := watch.access(here)).place):
         return
-    if backends.usual_model(access.place).backend != "rules":
+    if not backends.usual_model(access.place).uses_rules:
         _digest(watch, Access(worker) if worker else access, worker)
     if watch.state != "ended" or _is_resting(watch.id, worker):
         return
@@ -100,9 +100,7 @@ def _digest(watch: Watch, access: Access, worker: Place | None) -> None:
         return
     waiting = digests.waiting(access, since=watch.since).jobs
     jobs = [
-        job
-        for job in waiting
-        if job.model.backend != "rules" and _is_wanted(job, watch)
+        job for job in waiting if not job.model.uses_rules and _is_wanted(job, watch)
     ]
     for job in sorted(jobs, key=lambda job: -job.characters):
         # The call for the report comes out of the allowance too.

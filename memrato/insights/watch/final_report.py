@@ -10,8 +10,9 @@ from memrato.insights.study.answers import StudyAnswer
 from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.insights.watch import records
-from memrato.insights.watch.background import FINISHED, RUNNING, folder
+from memrato.insights.watch.locations import FINISHED, RUNNING, folder
 from memrato.insights.watch.records import Watch
+from memrato.model.exchange import RULES
 from memrato.project import Place
 from memrato.system import clock
 from memrato.system.locks import Lock
@@ -21,10 +22,7 @@ _WAIT_SECONDS = 600
 
 def lacks_model(place: Place) -> bool:
     """None was found, though the person did not choose to go without. Then only they may finish a watch."""
-    return (
-        backends.usual_model(place).backend == "rules"
-        and backends.chosen(place) != "rules"
-    )
+    return backends.usual_model(place).uses_rules and backends.chosen(place) != RULES
 
 
 def finish(watch: Watch, place: Place, reading: StudyRequest) -> Watch:
