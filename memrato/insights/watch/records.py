@@ -14,7 +14,7 @@ from memrato.insights import stats
 from memrato.insights.study import survey
 from memrato.insights.study.answers import StudyAnswer
 from memrato.insights.usage import Window
-from memrato.insights.watch.background import FINISHED, RUNNING, folder
+from memrato.insights.watch.locations import FINISHED, RUNNING, folder
 from memrato.project import Place, locate
 from memrato.system import clock, files, jsonfiles
 from memrato.system.agent_session import in_agent_session
