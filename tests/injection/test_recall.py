@@ -1,8 +1,10 @@
+import json
 import random
+from pathlib import Path
 
 import pytest
 
-from memrato.injection.recall import MOST_ENTRIES, build_index, relevant
+from memrato.injection.recall import MOST_ENTRIES, build_index, relevant, score_entries
 
 FACTS = [
     "Deploys run on Fly.io",
@@ -59,7 +61,9 @@ def test_other_prompts_bring_nothing(index, prompt):
     assert relevant(index, prompt) == []
 
 
-@pytest.mark.parametrize("layout", ["{question}\n{log}", "{log}\n{question}"])
+@pytest.mark.parametrize(
+    "layout", ["{question}\n{log}", "{log}\n{question}", "{log:.600}\n{question}\n{log}"]
+)
 def test_a_question_beside_a_long_paste_is_still_heard(index, layout):
     prompt = layout.format(question="Why are the Stripe webhooks not verified?", log=LOG)
     assert relevant(index, prompt) == [1]
@@ -72,21 +76,74 @@ def test_only_the_best_few_of_many_matches_are_given():
     assert relevant(index, "when do the kafka consumers commit audit offsets?")[0] == SUBJECTS.index("audit")
 
 
-def test_a_weak_match_does_not_ride_along_with_a_strong_one(index):
-    assert relevant(index, "are the stripe webhooks verified with the signing secret on staging?") == [1]
+def test_a_weaker_match_does_not_ride_along_with_a_strong_one():
+    strong = "Stripe webhooks are verified with the signing secret"
+    weaker = "Stripe webhooks are verified by the gateway"
+    prompt = "are stripe webhooks verified with the signing secret?"
+    assert relevant(build_index([weaker, *FACTS[2:]]), prompt) == [0]
+    assert relevant(build_index([weaker, strong, *FACTS[2:]]), prompt) == [1]
+
+
+def score(entry, prompt):
+    return score_entries(build_index([entry]), prompt)[0]
+
+
+def test_one_rare_word_says_more_than_two_that_many_entries_hold():
+    common = [f"Helm installs the {subject}" for subject in SUBJECTS]
+    index = build_index([*common, "Varnish serves files"])
+    assert relevant(index, "does helm install varnish?")[0] == len(common)
+
+
+@pytest.mark.parametrize("word", ["button", "border", "plugin"], ids=["everyday", "ordinary", "technical"])
+def test_a_listed_word_says_less_than_a_name(word):
+    assert score(f"The {word} comes from Radix", word) < score("The varnish comes from Radix", "varnish")
+
+
+def test_a_word_of_the_prompt_that_no_entry_holds_counts_against_a_match():
+    assert score("Varnish caches pages", "varnish zebra") < score("Varnish caches pages", "varnish")
+
+
+def test_a_short_entry_wins_over_a_long_one_that_mentions_the_same():
+    long = f"Varnish caches the {', '.join(SUBJECTS)}"
+    assert relevant(build_index([long, "Varnish caches pages"]), "what does varnish cache?")[0] == 1
 
 
 @pytest.mark.parametrize(
-    ("prompt", "right", "wrong"),
+    ("entry", "prompt"),
     [
-        ("how do I undo a Helm rollout?", "Helm rollout: revert by tag", "Helm rollout: label by tag"),
-        ("when does Helm lint the infra?", "Helm lints infrastructure", "Helm lints subscriptions"),
-        ("what does --dry-run do in Helm?", "Helm --dry-run is slow", "Helm dry run is slow"),
+        (f"Varnish fronts the {', '.join(SUBJECTS)}, Helm, Kafka, Radix, Debian, Stripe and Vault", "border"),
+        ("Varnish", "varnish the oak cabinet, sand its drawers and polish the brass hinges"),
     ],
-    ids=["a related word", "a shortened word", "an exact name"],
+    ids=["a short prompt", "a short entry"],
 )
-def test_what_decides_between_two_like_entries(prompt, right, wrong):
-    assert relevant(build_index([wrong, right, *FACTS]), prompt)[0] == 1
+def test_one_shared_word_is_not_enough_merely_because_a_text_is_short(entry, prompt):
+    assert relevant(build_index([f"{entry} border"]), prompt) == []
+
+
+@pytest.mark.parametrize("mark", ["?", "？", "?\n"])
+def test_a_question_needs_less_in_common_than_a_request(mark):
+    assert score("Varnish caches pages", f"is it varnish{mark}") > score(
+        "Varnish caches pages", "use varnish"
+    )
+
+
+def test_a_sentence_among_others_needs_more_in_common_than_a_whole_prompt():
+    among_others = "Sand the oak cabinet. Use varnish. Polish the brass hinges."
+    assert score("Varnish caches pages", among_others) < score("Varnish caches pages", "Use varnish.")
+
+
+def test_the_middle_of_a_very_long_prompt_is_not_read(index):
+    assert relevant(index, f"{LOG}Why are the Stripe webhooks not verified?\n{LOG}") == []
+
+
+def test_the_prompts_that_the_scorer_was_tuned_on():
+    path = Path(__file__).parents[2] / "benchmarks/recall_tuning.json"
+    cases = json.loads(path.read_text(encoding="utf-8"))
+    index = build_index([case["entry"] for case in cases["entries"]])
+    paraphrases = [case["prompts"]["light"] for case in cases["entries"]]
+    missed = [prompt for entry, prompt in enumerate(paraphrases) if entry not in relevant(index, prompt)]
+    assert len(missed) <= len(paraphrases) / 10, missed
+    assert [prompt for prompt in cases["unrelated"] if relevant(index, prompt)] == []
 
 
 def test_any_text_gets_a_few_distinct_entries_at_most(index):
