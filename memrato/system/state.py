@@ -1,0 +1,169 @@
+"""The JSON files and JSON Lines ledgers in which memrato keeps its own state.
+
+Each is declared once, beside the code that uses it:
+
+    _OUTBOX = StateFile(Outbox, remedy="Copy out any entry you need, and delete it.")
+    _TRADES = Ledger(Trade)
+
+The type is a dataclass, or a TypedDict where keys may be left out. To change a format,
+raise `version`, and add to `upgrades` the step that leads on from the old one. A new
+field with a default needs neither, if it does no harm when an older memrato drops it.
+"""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from memrato.errors import MemratoError
+from memrato.system import files, inputs, json_types, jsonfiles
+from memrato.text.strings import BOM
+
+T = TypeVar("T")
+Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
+
+_VERSION_KEY = "v"
+
+
+class NewerFormat(MemratoError):
+    """A newer memrato wrote the file, so this one must leave it alone."""
+
+
+class _Format(Generic[T]):
+    """A type and its version. `upgrades[n]` turns version n into version n + 1."""
+
+    def __init__(
+        self, kind: type[T], version: int, upgrades: Mapping[int, Upgrade] | None
+    ) -> None:
+        self._kind = kind
+        self._version = version
+        self._upgrades = upgrades or {}
+
+    def _encode(self, value: Any) -> dict[str, Any]:
+        fields = value if isinstance(value, dict) else dataclasses.asdict(value)
+        return {_VERSION_KEY: self._version, **fields}
+
+    def _decode(self, fields: dict[str, Any], path: Path) -> T:
+        self._refuse_newer(fields, path)
+        version = json_types.decode(fields.pop(_VERSION_KEY, 1), int)
+        if version < 1:
+            raise json_types.WrongType(f"there is no format {version}")
+        for older in range(version, self._version):
+            fields = self._upgrades[older](fields)
+        return json_types.decode(fields, self._kind)
+
+    def _refuse_newer(self, fields: dict[str, Any], path: Path) -> None:
+        version = fields.get(_VERSION_KEY)
+        if isinstance(version, int) and version > self._version:
+            raise NewerFormat(
+                f"{path} is of format {version}, from a newer memrato. "
+                "Run `pipx upgrade memrato`."
+            )
+
+
+class StateFile(_Format[T]):
+    """A file that holds one JSON object.
+
+    With a `remedy`, damage is an error that ends with those words, and the file is
+    kept. With `remedy=None` it is a fresh start: the file reads as if it were missing.
+    A file without a version is of version 1, and `writes_version=False` keeps it so.
+    """
+
+    def __init__(
+        self,
+        kind: type[T],
+        *,
+        remedy: str | None,
+        version: int = 1,
+        upgrades: Mapping[int, Upgrade] | None = None,
+        writes_version: bool = True,
+    ) -> None:
+        super().__init__(kind, version, upgrades)
+        self._remedy = remedy
+        self._writes_version = writes_version
+
+    def read(self, path: Path) -> T | None:
+        """The file's value, or None if the file is missing or empty."""
+        try:
+            return self._read(path)
+        except NewerFormat:
+            raise
+        except MemratoError:
+            if self._remedy:
+                raise
+            return None
+
+    def write(self, path: Path, value: T) -> None:
+        self.refuse_newer(path)
+        fields = self._encode(value)
+        if not self._writes_version:
+            del fields[_VERSION_KEY]
+        jsonfiles.write(path, fields)
+
+    def remove(self, path: Path) -> bool:
+        """False if it was already gone."""
+        self.refuse_newer(path)
+        return files.remove(path)
+
+    def refuse_newer(self, path: Path) -> None:
+        """Raise NewerFormat if a newer memrato wrote the file."""
+        try:
+            fields = jsonfiles.read(path)
+        except MemratoError:
+            return
+        self._refuse_newer(fields, path)
+
+    def _read(self, path: Path) -> T | None:
+        text = files.read_text(path)
+        if not text.strip():
+            return None
+        try:
+            return self._decode(_parse_object(text), path)
+        except (ValueError, RecursionError) as error:
+            raise MemratoError(
+                f"{path} is damaged ({error}). {self._remedy}"
+            ) from error
+
+
+class Ledger(_Format[T]):
+    """A file that only grows, by one JSON object a line.
+
+    A damaged line is passed over, since a full disk can leave half of one. A line from
+    a newer memrato is not: it may take back what an earlier line says.
+    """
+
+    def __init__(
+        self,
+        kind: type[T],
+        *,
+        version: int = 1,
+        upgrades: Mapping[int, Upgrade] | None = None,
+    ) -> None:
+        super().__init__(kind, version, upgrades)
+
+    def read(self, path: Path) -> list[T]:
+        """The values, oldest first. A missing file has none."""
+        values = []
+        for line in _lines(path):
+            with contextlib.suppress(ValueError, RecursionError):
+                values.append(self._decode(_parse_object(line.decode()), path))
+        return values
+
+    def append(self, path: Path, value: T) -> None:
+        files.append_line(path, json.dumps(self._encode(value)).encode())
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    inputs.note("modified", path)
+    if path.exists():
+        with path.open("rb") as file:
+            yield from file
+
+
+def _parse_object(text: str) -> dict[str, Any]:
+    value = json.loads(text.removeprefix(BOM))
+    if not isinstance(value, dict):
+        raise json_types.WrongType("expected a JSON object")
+    return value
