@@ -15,7 +15,7 @@ from memrato.memory import layers
 from memrato.memory.change import Change
 from memrato.memory.layers import Layer
 from memrato.model import call
-from memrato.model.exchange import Model, escaped
+from memrato.model.exchange import Model
 from memrato.project import Place
 from memrato.proposals.proposal import entry_text
 from memrato.search import digests, indexer
@@ -26,12 +26,15 @@ from memrato.system.locks import Lock
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 from memrato.text.strings import comparable, shorten
+from memrato.transcripts.for_model import render
+from memrato.transcripts.for_model.render import PromptTags
 from memrato.transcripts.session import Turn, epoch_seconds
 
 _SECTIONS = {"done": "Done", "decided": "Decided", "open": "Open"}
 _UNSENT = "Sessions"
 _MOST_CHARACTERS = 150_000
 _MOST_ENTRIES = 12
+_TAGS = PromptTags("session", "note-so-far")
 
 
 class Worked(NamedTuple):
@@ -130,25 +133,12 @@ def accept(place: Place, day: datetime.date, entries: list[DayEntry]) -> None:
 def _by_model(
     place: Place, model: Model, worked: list[Worked], known: list[str]
 ) -> list[DayEntry]:
-    share = _MOST_CHARACTERS // len(worked)
-    parts = ["<note-so-far>\n" + _escape("\n".join(known)) + "\n</note-so-far>"] * bool(
-        known
-    )
-    for session, turns in worked:
-        talk = _escape("".join(digests.parts(turns)))
-        if (
-            len(talk) > share
-        ):  # A session's beginning says what it was for, and its end what came of it.
-            talk = f"{talk[: share // 3]}\n[...]\n{talk[-share * 2 // 3 :]}"
-        parts.append(
-            f"<session>\nProject: {_escape(_project(session))}\n\n{talk}\n</session>"
-        )
     reply = call.ask(
         model,
         purpose="summarize",
         project=place.identity,
         system=Path(__file__).with_name("day.md").read_text("utf-8"),
-        prompt="\n\n".join(parts),
+        prompt=_prompt(worked, known),
         schema="day-reply",
     ).data
     return [
@@ -158,8 +148,20 @@ def _by_model(
     ]
 
 
-def _escape(text: str) -> str:
-    return escaped(text, "session", "note-so-far")
+def _prompt(worked: list[Worked], known: list[str]) -> str:
+    parts = []
+    if known:
+        so_far = _TAGS.escape("\n".join(known))
+        parts.append(f"<note-so-far>\n{so_far}\n</note-so-far>")
+    room = _MOST_CHARACTERS // len(worked)
+    for session, turns in worked:
+        project = _TAGS.escape(_project(session))
+        dialogue = _TAGS.escape(render.dialogue(turns))
+        if len(dialogue) > room:
+            # A session's beginning says what it was for, and its end what came of it.
+            dialogue = f"{dialogue[: room // 3]}\n[...]\n{dialogue[-room * 2 // 3 :]}"
+        parts.append(f"<session>\nProject: {project}\n\n{dialogue}\n</session>")
+    return "\n\n".join(parts)
 
 
 def _project(session: Archived) -> str:

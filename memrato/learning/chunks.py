@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from memrato.archive.condense import redact_turn
-from memrato.model.exchange import escaped
 from memrato.text.secrets import SessionRedactor
-from memrato.text.strings import one_line, shorten
+from memrato.transcripts.for_model import render
+from memrato.transcripts.for_model.render import PromptTags
 from memrato.transcripts.session import Session, Turn
 
+TAGS = PromptTags("person", "agent", "failed", "conversation", "known")
 # With what is known, a request stays under the 100,000 tokens where the price goes up.
 _CHUNK_BYTES = 180_000
 _PASSAGE_CHARACTERS = 40_000
@@ -21,20 +22,12 @@ class Passage:
 
     id: str
     speaker: str
-    words: str
+    text: str
     date: str
     failures: tuple[str, ...]
 
     def render(self) -> str:
-        tag = "person" if self.speaker == "user" else "agent"
-        spoken = [f"<{tag}>{escape(self.words)}</{tag}>\n"] if self.words else []
-        return "".join(
-            [*spoken, *(f"<failed>{escape(line)}</failed>\n" for line in self.failures)]
-        )
-
-
-def escape(text: str) -> str:
-    return escaped(text, "person", "agent", "failed", "conversation", "known")
+        return render.tagged_turn(TAGS, self.speaker, self.text, self.failures)
 
 
 def redact_talk(session: Session) -> None:
@@ -49,11 +42,7 @@ def redact_talk(session: Session) -> None:
 def passages(turn: Turn) -> Iterator[Passage]:
     """Of a turn that is redacted already. The last one has the turn's own id."""
     words = turn.text.strip()
-    failures = tuple(
-        f"{_brief(call.command, 160)} → {_brief(call.error, 160)}"
-        for call in turn.tools
-        if call.failed and call.command
-    )
+    failures = render.failed_commands(turn)
     start = 0
     while len(words) - start > _PASSAGE_CHARACTERS:
         part = words[start : start + _PASSAGE_CHARACTERS]
@@ -75,7 +64,3 @@ def chunked(everything: Iterable[Passage]) -> Iterator[list[Passage]]:
         used += size
     if chunk:
         yield chunk
-
-
-def _brief(text: str, length: int) -> str:
-    return shorten(one_line(text), length)

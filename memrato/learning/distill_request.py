@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memrato.injection import budget, pieces
 from memrato.injection.pieces import Piece
-from memrato.learning.chunks import Passage, escape
+from memrato.learning.chunks import TAGS, Passage
 from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, queue
@@ -30,7 +30,7 @@ def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> 
         if layers.find(place, name) or (name == "project" and place.is_before_init)
     ]
     return (
-        f"<known>{escape(''.join(piece.markdown for piece in known))}</known>\n\n"
+        f"<known>{TAGS.escape(''.join(piece.markdown for piece in known))}</known>\n\n"
         f"<sections>{', '.join(place.config['sections'])}</sections>\n"
         f"<layers>{', '.join(names)}</layers>\n\n"
         f"<conversation>\n{conversation}</conversation>\n\n"

@@ -264,7 +264,7 @@ def _by_rules(chunk: list[Passage]) -> list[dict[str, Any]]:
         {"action": "add", "evidence": statement.quote, **vars(statement)}
         for passage in chunk
         if passage.speaker == "user"
-        for statement in rules.find_statements(passage.words)
+        for statement in rules.find_statements(passage.text)
     ]
 
 

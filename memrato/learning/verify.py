@@ -10,7 +10,8 @@ from memrato.proposals import known_entries
 from memrato.proposals.known_entries import Known
 from memrato.proposals.proposal import Evidence, Proposal, entry_text
 from memrato.system import log
-from memrato.text.strings import comparable, is_quoted_in
+from memrato.text.strings import comparable
+from memrato.transcripts.for_model import quotes
 from memrato.transcripts.session import Session
 
 _TRUNKS = ("main", "master", "HEAD")
@@ -46,10 +47,10 @@ def proposals(
 
 
 def _evidence(quote: str, chunk: list[Passage], session: Session) -> Evidence | None:
-    for passage in sorted(chunk, key=lambda passage: passage.speaker != "user"):
-        if is_quoted_in(quote, passage.words):
-            return Evidence(quote, passage.speaker, passage.date, session.id[:8])
-    return None
+    passage = quotes.find_quote(quote, chunk)
+    if not passage:
+        return None
+    return Evidence(quote, passage.speaker, passage.date, session.id[:8])
 
 
 def _aimed(proposal: Proposal, known: list[Known]) -> Proposal:

@@ -1,7 +1,6 @@
 """Digests: a model's structured account of a session, which is then searched and shown first."""
 
 import json
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,10 +22,13 @@ from memrato.search import indexer
 from memrato.search.indexer import QUIET, Observer
 from memrato.text.clean import cleaned
 from memrato.text.strings import one_line, shorten
+from memrato.transcripts.for_model import quotes, render
+from memrato.transcripts.for_model.render import PromptTags
 from memrato.transcripts.session import Turn
 
 LISTS = ("built", "learned", "abandoned", "open")
 _SCHEMA = "digest-reply"
+_TAGS = PromptTags("known-aliases", "digest-so-far", "session")
 _PART_LENGTH = 150_000
 _LEAST_LENGTH = 100
 
@@ -141,7 +143,7 @@ def digest(place: Place, job: DigestJob) -> Digested:
 
 def parts(turns: list[Turn]) -> list[str]:
     """The conversation as a model reads it, in pieces that each fit one request."""
-    text = "\n\n".join(map(_rendered, turns))
+    text = render.dialogue(turns)
     return [
         text[start : start + _PART_LENGTH]
         for start in range(0, len(text), _PART_LENGTH)
@@ -173,31 +175,18 @@ def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:
     return queries.session(archive, item.id)
 
 
-def _rendered(turn: Turn) -> str:
-    calls = [(call, one_line(call.command or call.path)) for call in turn.tools]
-    lines = [
-        f"[{call.name}{' failed' * call.failed}] {shorten(what, 160)}"
-        for call, what in calls
-        if what
-    ]
-    return "\n".join(
-        [
-            f"{'Person' if turn.speaker == 'user' else 'Agent'}: {turn.text}",
-            *dict.fromkeys(lines),
-        ]
-    )
-
-
 def _prompt(part: str, so_far: dict[str, Any], known: list[list[str]]) -> str:
     sections = {
         "known-aliases": "\n".join(
             glossary.entry(names[0], names[1:]) for names in known[:200]
         ),
         "digest-so-far": json.dumps(so_far, ensure_ascii=False) if so_far else "",
-        "session": part.replace("</session>", "<\\/session>"),
+        "session": part,
     }
     return "\n\n".join(
-        f"<{tag}>\n{text}\n</{tag}>" for tag, text in sections.items() if text
+        f"<{tag}>\n{_TAGS.escape(text)}\n</{tag}>"
+        for tag, text in sections.items()
+        if text
     )
 
 
@@ -212,15 +201,13 @@ def _proposal(
     text = glossary.entry(name, [short])
     pair = {name.casefold(), short.casefold()}
     is_known = any(pair <= {each.casefold() for each in names} for names in known)
-    if (
-        is_known
-        or len(pair) < 2
-        or glossary.parse(text) != [name, short]
-        or not _evidence(name, session, turns)
-    ):
+    if is_known or len(pair) < 2 or glossary.parse(text) != [name, short]:
         return None
-    if not (evidence := _evidence(short, session, turns)):
+    found = quotes.find_name(short, turns)
+    if not found or not quotes.find_name(name, turns):
         return None
+    turn, quote = found
+    evidence = Evidence(quote, turn.speaker, lookup.day(session.ended), session.id[:8])
     return Proposal(
         "add",
         glossary.SECTION,
@@ -229,14 +216,3 @@ def _proposal(
         evidence=evidence,
         source="summarize",
     )
-
-
-def _evidence(word: str, session: Archived, turns: list[Turn]) -> Evidence | None:
-    pattern = re.compile(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", re.IGNORECASE)
-    for turn in turns:
-        if found := pattern.search(turn.text):
-            quote = one_line(turn.text[max(found.start() - 60, 0) : found.end() + 60])
-            return Evidence(
-                quote, turn.speaker, lookup.day(session.ended), session.id[:8]
-            )
-    return None

@@ -14,9 +14,6 @@ _NOT_PLAIN = re.compile(r"[^\t\n -~]")
 _PLAIN = b"\t\n" + bytes(range(32, 127))
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
 _JOINERS = "\u200c\u200d"
-_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "*`")
-# In bytes. Anything shorter is found in any conversation.
-_SHORTEST_QUOTE = 8
 
 
 def visible(text: str) -> str:
@@ -72,14 +69,6 @@ def shorten(text: str, length: int) -> str:
 def comparable(text: str) -> str:
     """Equal for two texts that differ only in case, spacing and end punctuation."""
     return unicodedata.normalize("NFC", one_line(text)).casefold().rstrip(".!;,。！； ")
-
-
-def is_quoted_in(quote: str, text: str) -> bool:
-    """Verbatim, but for case, spacing, the style of quotation marks and markdown's emphasis."""
-    wanted = comparable(quote.translate(_TYPOGRAPHY)).strip('" ')
-    return len(wanted.encode()) >= _SHORTEST_QUOTE and wanted in comparable(
-        text.translate(_TYPOGRAPHY)
-    )
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

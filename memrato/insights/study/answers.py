@@ -16,7 +16,8 @@ from memrato.proposals import intake
 from memrato.proposals.proposal import Evidence, Proposal
 from memrato.system import log
 from memrato.text.secrets import redact
-from memrato.text.strings import is_quoted_in, one_line, shorten
+from memrato.text.strings import one_line, shorten
+from memrato.transcripts.for_model import quotes
 from memrato.transcripts.session import epoch_seconds
 
 _MOST_FINDINGS, _MOST_PROPOSALS = 8, 5
@@ -112,21 +113,13 @@ def _numbers(text: str) -> set[str]:
 
 
 def _evidence(quote: str, cited: list[Excerpt]) -> Evidence | None:
-    spoken = [
-        (turn, each.session)
-        for each in cited
-        for turn in each.turns
-        if turn.text and quote
-    ]
-    for turn, session in sorted(spoken, key=lambda pair: pair[0].speaker != "user"):
-        if is_quoted_in(quote, turn.text):
-            day = (
-                lookup.day(seconds)
-                if (seconds := epoch_seconds(turn.time))
-                else session.date
-            )
-            return Evidence(_clean(quote), turn.speaker, day, session.short_id)
-    return None
+    turn = quotes.find_quote(quote, [turn for each in cited for turn in each.turns])
+    if not turn:
+        return None
+    session = next(each.session for each in cited if turn in each.turns)
+    seconds = epoch_seconds(turn.time)
+    day = lookup.day(seconds) if seconds else session.date
+    return Evidence(_clean(quote), turn.speaker, day, session.short_id)
 
 
 def _proposed(

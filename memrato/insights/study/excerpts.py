@@ -1,20 +1,20 @@
-"""One session as the model reads it: its numbers, its digest, and the person's words in their context."""
+"""One session as a study shows it to the model: its numbers, digest and messages."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from memrato.archive.queries import Archived
 from memrato.insights import corrections, measures, usage
 from memrato.insights.usage import NamedSession
-from memrato.model.exchange import escaped
-from memrato.text.strings import one_line, shorten
+from memrato.text.strings import shorten
 from memrato.text.terms import terms
+from memrato.transcripts.for_model import render
+from memrato.transcripts.for_model.render import PromptTags, ShownExchange
 from memrato.transcripts.session import Turn
 
 T = TypeVar("T")
 
-_OUR_TAGS = (
+TAGS = PromptTags(
     "session",
     "sessions",
     "about",
@@ -26,24 +26,16 @@ _OUR_TAGS = (
     "figures",
     "question",
 )
-_PERSON_LENGTH, _AGENT_LENGTH, _DIGEST_LENGTH = 900, 400, 700
-_MOST_FAILURES = 3
-_NOTHING = Turn("", "agent")
+_DIGEST_LENGTH = 700
+_GAP = "[...]\n"
 
 
 class Excerpt(NamedTuple):
     session: NamedSession
     turns: list[Turn]
-    """All of the window's, to look a quote up in."""
+    """All its turns in the period studied, to look a quote up in."""
     messages: int
-    """How many of the person's the text holds."""
-    text: str
-
-
-class _Exchange(NamedTuple):
-    """A message of the person's, after the end of what it answers."""
-
-    said: str
+    """How many of the person's messages the text holds."""
     text: str
 
 
@@ -51,94 +43,94 @@ def excerpt(
     session: Archived,
     name: NamedSession,
     turns: list[Turn],
-    wanted: set[str],
+    question_terms: set[str],
     room: int,
 ) -> Excerpt:
-    """In about `room` bytes. Corrections, and messages with `wanted` terms, are the last to be left out."""
-    exchanges = _exchanges(turns)
-    opening = f'<session id="{name.short_id}">\n{_about(session, name)}'
-    room -= len(opening.encode())
-    order = spread(range(len(exchanges)))
-    if sum(len(each.text.encode()) for each in exchanges) > room:
-        order.sort(key=lambda at: not _stands_out(exchanges[at].said, wanted))
-    kept: list[int] = []
-    for at in order:
-        if (size := len(exchanges[at].text.encode())) <= room or not kept:
-            kept.append(at)
-            room -= size
-    lines = [
-        "[...]\n" * (at > before + 1) + exchanges[at].text
-        for before, at in pairwise([-1, *sorted(kept)])
-    ]
-    messages = sum(bool(exchanges[at].said) for at in kept)
-    return Excerpt(name, turns, messages, f"{opening}{''.join(lines)}</session>\n")
+    """Write the session in about `room` bytes."""
+    header = (
+        f'<session id="{name.short_id}">\n'
+        + TAGS.element("about", _facts(session, name))
+        + TAGS.element("digest", _digest(session))
+    )
+    exchanges = render.exchanges(TAGS, turns)
+    kept = _fitting(exchanges, question_terms, room - _size(header))
+    messages = sum(1 for position in kept if exchanges[position].message)
+    text = f"{header}{_joined(exchanges, kept)}</session>\n"
+    return Excerpt(name, turns, messages, text)
 
 
 def spread(items: Sequence[T]) -> list[T]:
-    """In an order whose every beginning samples the whole evenly."""
-    return [
-        items[at] for at in sorted(range(len(items)), key=lambda at: f"{at:032b}"[::-1])
-    ]
+    """Reorder items so that, wherever the list is cut, it samples all of them evenly.
+
+    Of eight, the order is 0, 4, 2, 6, 1, 5, 3, 7.
+    """
+
+    def reversed_bits(position: int) -> str:
+        return f"{position:032b}"[::-1]
+
+    positions = sorted(range(len(items)), key=reversed_bits)
+    return [items[position] for position in positions]
 
 
-def element(tag: str, text: str) -> str:
-    """No text can close its element, and so pose as another speaker's or session's."""
-    return f"<{tag}>{escaped(text, *_OUR_TAGS)}</{tag}>\n" if text else ""
-
-
-def _about(session: Archived, name: NamedSession) -> str:
-    figures = usage.figures(session)
-    numbers = [
-        f"{each.name.lower()} {each.shown(figures)}"
-        for each in measures.ALL[1:]
-        if each.value(figures)
-    ]
+def _facts(session: Archived, name: NamedSession) -> str:
     project = usage.project_labels([session.project])[session.project]
+    facts = [name.date, project]
+    figures = usage.figures(session)
+    for measure in measures.ALL:
+        if measure is not measures.SESSIONS and measure.value(figures):
+            facts.append(f"{measure.name.lower()} {measure.shown(figures)}")
+    return "; ".join(facts)
+
+
+def _digest(session: Archived) -> str:
     digest = session.digest or {}
-    told = " ".join(
-        [
-            digest.get("summary", ""),
-            *digest.get("learned", []),
-            *digest.get("abandoned", []),
-        ]
-    )
-    return element("about", "; ".join([name.date, project, *numbers])) + element(
-        "digest", shorten(told, _DIGEST_LENGTH)
-    )
+    sentences = [
+        digest.get("summary", ""),
+        *digest.get("learned", []),
+        *digest.get("abandoned", []),
+    ]
+    return shorten(" ".join(sentences), _DIGEST_LENGTH)
 
 
-def _exchanges(turns: list[Turn]) -> list[_Exchange]:
-    found = []
-    answer, failed = "", []
-    for turn in [*turns, _NOTHING]:
-        if turn.speaker == "agent" and turn is not _NOTHING:
-            answer = turn.text or answer
-            failed += [
-                f"{call.name} {call.command or call.path}"
-                for call in turn.tools
-                if call.failed
-            ]
-        elif turn.text or (turn is _NOTHING and (answer or failed)):
-            lines = [
-                element("failed", shorten(one_line(each), 120))
-                for each in failed[:_MOST_FAILURES]
-            ]
-            lines.append(element("agent", _ends(answer, _AGENT_LENGTH)))
-            lines.append(element("person", _ends(turn.text, _PERSON_LENGTH)))
-            found.append(
-                _Exchange(turn.text[:_PERSON_LENGTH], "".join(dict.fromkeys(lines)))
-            )
-            answer, failed = "", []
-    return found
+def _fitting(
+    exchanges: list[ShownExchange], question_terms: set[str], room: int
+) -> list[int]:
+    """Return the positions of the exchanges to show, of which there is at least one."""
+    sizes = [_size(exchange.text) for exchange in exchanges]
+    if sum(sizes) <= room:
+        return list(range(len(exchanges)))
+
+    important, others = [], []
+    for position in spread(range(len(exchanges))):
+        if _is_important(exchanges[position].message, question_terms):
+            important.append(position)
+        else:
+            others.append(position)
+
+    kept: list[int] = []
+    for position in important + others:
+        if sizes[position] <= room or not kept:
+            kept.append(position)
+            room -= sizes[position]
+    return sorted(kept)
 
 
-def _ends(text: str, length: int) -> str:
-    return (
-        text
-        if len(text) <= length
-        else f"{text[: length // 2]} [...] {text[-length // 2 :]}"
-    )
+def _is_important(message: str, question_terms: set[str]) -> bool:
+    """Whether the message corrects the agent, or shares a term with the question."""
+    return corrections.has_cue(message) or not question_terms.isdisjoint(terms(message))
 
 
-def _stands_out(said: str, wanted: set[str]) -> bool:
-    return corrections.has_cue(said) or not wanted.isdisjoint(terms(said))
+def _joined(exchanges: list[ShownExchange], kept: list[int]) -> str:
+    """Join the kept exchanges, with a mark wherever some were left out."""
+    parts = []
+    expected = 0
+    for position in kept:
+        if position > expected:
+            parts.append(_GAP)
+        parts.append(exchanges[position].text)
+        expected = position + 1
+    return "".join(parts)
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

@@ -8,7 +8,7 @@ from memrato.archive import database as archives
 from memrato.archive.queries import Archived
 from memrato.insights import measures, usage
 from memrato.insights.study import excerpts
-from memrato.insights.study.excerpts import Excerpt, element
+from memrato.insights.study.excerpts import TAGS, Excerpt
 from memrato.insights.study.survey import Survey
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, queue
@@ -42,9 +42,9 @@ class StudyRequest(NamedTuple):
     @property
     def prompt(self) -> str:
         return (
-            f"{element('figures', self.figures)}{element('known', self.known)}\n"
+            f"{TAGS.element('figures', self.figures)}{TAGS.element('known', self.known)}\n"
             f"<sessions>\n{''.join(each.text for each in self.excerpts)}</sessions>\n\n"
-            f"{element('question', self.question)}"
+            f"{TAGS.element('question', self.question)}"
         )
 
 

@@ -1,0 +1,1 @@
+"""A session as a model is shown it, and the check of what the model quotes from it."""
