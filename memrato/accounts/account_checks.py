@@ -1,6 +1,7 @@
 """What speaks against sending a session to an account, and the person's word that overrules it."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from memrato.accounts.account_log import AccountLog
 from memrato.archive.queries import Archived
 from memrato.model import client_settings, fingerprint
 from memrato.model.account import Account
-from memrato.system import folders, jsonfiles
+from memrato.system import folders
+from memrato.system.state import Ledger
 
 _REMEDY = "Try from a shell that has that account, or allow this one with `memrato distill --this-account`."
 
@@ -54,13 +56,18 @@ class Objection(NamedTuple):
     reason: str
 
 
+@dataclass(frozen=True)
+class _Overruling:
+    objection: str
+
+
+_OVERRULINGS = Ledger(_Overruling)
+
+
 class Checks:
     def __init__(self) -> None:
         self._log = AccountLog()
-        self._overruled = {
-            record["objection"]
-            for record in jsonfiles.records(_overrulings(), objection=str)
-        }
+        self._overruled = {line.objection for line in _OVERRULINGS.read(_overrulings())}
         self._naming_files: dict[Path, list[Path]] = {}
 
     def ran_under_a_key(self, origin: Origin) -> bool:
@@ -103,7 +110,7 @@ class Checks:
     def overrule(self, origin: Origin, account: Account) -> None:
         """Only on the person's word."""
         for objection in self.objections(origin, account):
-            jsonfiles.append(_overrulings(), {"v": 1, "objection": objection.id})
+            _OVERRULINGS.append(_overrulings(), _Overruling(objection.id))
             self._overruled.add(objection.id)
 
     def _doubt(self, origin: Origin, account: Account, is_usual: bool) -> str:

@@ -5,18 +5,28 @@ This machine's own `init` leaves a note. Where a teammate ran it, git has the ea
 
 import contextlib
 import os
+from dataclasses import dataclass
 
 from memrato.clients.settings import Marks, Settings
 from memrato.clients.site import Site, checkout
 from memrato.errors import MemratoError
-from memrato.system import git, jsonfiles
+from memrato.system import git
+from memrato.system.state import StateFile
 
 _FILE = "settings-before-init.json"
 
 
+@dataclass(frozen=True)
+class _Notes:
+    files: dict[str, Marks]
+
+
+_NOTES = StateFile(_Notes, remedy=None)
+
+
 def remember(site: Site, before: dict[str, Marks]) -> None:
     if before:
-        jsonfiles.write(site.state / _FILE, {"v": 1, "files": _notes(site) | before})
+        _NOTES.write(site.state / _FILE, _Notes(_notes(site) | before))
 
 
 def recall(site: Site, settings: Settings) -> Marks:
@@ -34,10 +44,8 @@ def key(site: Site, settings: Settings) -> str:
 
 
 def _notes(site: Site) -> dict[str, Marks]:
-    try:
-        return dict(jsonfiles.read(site.state / _FILE)["files"])
-    except (MemratoError, KeyError, TypeError, ValueError):
-        return {}
+    notes = _NOTES.read(site.state / _FILE)
+    return notes.files if notes else {}
 
 
 def _from_history(site: Site, settings: Settings) -> Marks:

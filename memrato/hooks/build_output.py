@@ -1,7 +1,6 @@
 """Making a folder's answer, with the same code as `memrato inject`."""
 
 import contextlib
-import hashlib
 from pathlib import Path
 
 from memrato import project
@@ -18,6 +17,7 @@ from memrato.model import client_settings, fingerprint
 from memrato.project import Place
 from memrato.proposals import queue
 from memrato.system import cache, folders, notices
+from memrato.system.hashes import short_hash
 from memrato.text.strings import counted, one_line
 
 
@@ -129,7 +129,7 @@ def _save_version(memory: Injection, faults: list[str]) -> str:
             entries.append(
                 (text, "; ".join(filter(None, (piece.whereabouts, mark))), given)
             )
-    version = hashlib.sha256(repr((entries, faults)).encode()).hexdigest()[:16]
+    version = short_hash(repr((entries, faults)))
     cache.save("entries", version, entries)
     cache.save("faults", version, faults)
     return version

@@ -3,14 +3,15 @@
 Each worktree has its own marks, and each mark names the files that prove it, so it ends with its cause.
 """
 
-import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.errors import MemratoError
 from memrato.memory.layers import Layer
 from memrato.project import Place
-from memrato.system import files, jsonfiles
+from memrato.system import files
+from memrato.system.hashes import short_hash
+from memrato.system.state import StateFile
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
 
@@ -25,6 +26,14 @@ class Mark:
     note: str
     proof: dict[str, str]
     """Each path, from the repository's top, with its `fingerprint` at the time of the check."""
+
+
+@dataclass(frozen=True)
+class _StoredMarks:
+    marks: list[Mark]
+
+
+_MARKS = StateFile(_StoredMarks, remedy=None)
 
 
 def annotate(place: Place, layer: Layer, document: Document) -> Document:
@@ -55,13 +64,13 @@ def split(line: str) -> tuple[str, str]:
 
 
 def key(block: Block) -> str:
-    return _digest(block.text)
+    return short_hash(block.text)
 
 
 def fingerprint(path: Path) -> str:
     """Empty for a path that does not exist."""
     try:
-        return _digest(files.read_text(path)) if files.exists(path) else ""
+        return short_hash(files.read_text(path)) if files.exists(path) else ""
     except MemratoError:
         return "unreadable"
 
@@ -80,25 +89,17 @@ def load(place: Place) -> list[Mark]:
     """A damaged file has none."""
     if not (place.project and place.repository):
         return []
-    try:
-        stored = jsonfiles.read(_file(place))["marks"]
-        return [
-            Mark(str(mark["entry"]), str(mark["note"]), dict(mark["proof"]))
-            for mark in stored
-        ]
-    except (MemratoError, KeyError, TypeError, ValueError):
-        return []
+    stored = _MARKS.read(_file(place))
+    return stored.marks if stored else []
 
 
 def save(place: Place, marks: list[Mark]) -> None:
     """Only if they differ, since any change to the file costs the next start its prepared answer."""
     if marks != load(place):
-        jsonfiles.write(_file(place), {"v": 1, "marks": list(map(asdict, marks))})
+        _MARKS.write(_file(place), _StoredMarks(marks))
 
 
 def _file(place: Place) -> Path:
-    return place.state / "marks" / f"{_digest(str(place.require_project().root))}.json"
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
+    return (
+        place.state / "marks" / f"{short_hash(str(place.require_project().root))}.json"
+    )

@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,17 +13,26 @@ from memrato.project import Place, seen_folders
 from memrato.system import jsonfiles, process
 from memrato.system.claude_folders import client_home, transcript_folder
 from memrato.system.git import clones
+from memrato.system.state import Ledger
 
 if TYPE_CHECKING:
     from memrato.transcripts.session import Session
 
 
+@dataclass(frozen=True)
+class _StartFolder:
+    folder: str
+
+
+_START_FOLDERS = Ledger(_StartFolder)
+_START_FOLDERS_FILE = "folders.jsonl"
+
+
 def remember_folder(place: Place) -> None:
     """A worktree may be gone by the time that its sessions are looked for."""
     if place.folder not in _start_folders(place):
-        jsonfiles.append(
-            place.state / "folders.jsonl", {"v": 1, "folder": str(place.folder)}
-        )
+        line = _StartFolder(str(place.folder))
+        _START_FOLDERS.append(place.state / _START_FOLDERS_FILE, line)
 
 
 def transcript_folders(place: Place) -> set[Path]:
@@ -74,8 +84,8 @@ def ended_since(place: Place, since: float) -> Iterator[tuple[Path, "Session"]]:
 
 
 def _start_folders(place: Place) -> set[Path]:
-    lines = jsonfiles.records(place.state / "folders.jsonl")
-    return {place.identity, *(Path(str(line.get("folder"))) for line in lines)}
+    lines = _START_FOLDERS.read(place.state / _START_FOLDERS_FILE)
+    return {place.identity, *(Path(line.folder) for line in lines)}
 
 
 def _changed_since(place: Place, since: float) -> list[Path]:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memrato.errors import MemratoError
 from memrato.model.exchange import CapReached, ModelError
 from memrato.project import Place
-from memrato.system import files, jsonfiles, log
+from memrato.system import files, log
+from memrato.system.state import StateFile
 from memrato.text.strings import counted
 
 # Seconds before each further try. After the last, a job waits for `memrato distill`.
@@ -34,6 +34,21 @@ class Job:
             self.failures < len(_WAITS)
             and time.time() >= self.failed_at + _WAITS[self.failures]
         )
+
+
+@dataclass(frozen=True)
+class _StoredJob:
+    """An end hook's payload has only the first key, beside others of the client's."""
+
+    transcript_path: str
+    by_hand: bool = False
+    failures: int = 0
+    failed_at: float = 0
+    for_a_model: bool = False
+    held: str = ""
+
+
+_JOB = StateFile(_StoredJob, remedy=None)
 
 
 def folder(place: Place) -> Path:
@@ -104,40 +119,38 @@ def postpone(job: Job, error: Exception) -> None:
 
 
 def finish(job: Job) -> None:
-    files.remove(job.file)
+    _JOB.remove(job.file)
 
 
 def _write(job: Job) -> Job:
-    tries = {
-        "by_hand": job.by_hand,
-        "failures": job.failures,
-        "failed_at": job.failed_at,
-        "for_a_model": job.for_a_model,
-        "held": job.held,
-    }
-    jsonfiles.write(job.file, {"v": 1, "transcript_path": str(job.transcript), **tries})
+    stored = _StoredJob(
+        transcript_path=str(job.transcript),
+        by_hand=job.by_hand,
+        failures=job.failures,
+        failed_at=job.failed_at,
+        for_a_model=job.for_a_model,
+        held=job.held,
+    )
+    _JOB.write(job.file, stored)
     return job
 
 
 def _read(path: Path) -> Job | None:
-    try:
-        record = jsonfiles.read(path)
-        transcript, failures = (
-            Path(record["transcript_path"]),
-            abs(int(record.get("failures", 0))),
-        )
-        return Job(
-            path,
-            transcript,
-            bool(record.get("by_hand")),
-            failures,
-            float(record.get("failed_at", 0)),
-            bool(record.get("for_a_model")),
-            str(record.get("held", "")),
-        )
-    except (MemratoError, KeyError, TypeError, ValueError):
-        if files.remove(path):
+    """The job in the file. A file that holds none is deleted."""
+    stored = _JOB.read(path)
+    if not stored:
+        if _JOB.remove(path):
             log.write(
-                "Skipped a session: its end hook's payload is malformed or names no transcript."
+                "Skipped a session: its end hook's payload is malformed "
+                "or names no transcript."
             )
         return None
+    return Job(
+        file=path,
+        transcript=Path(stored.transcript_path),
+        by_hand=stored.by_hand,
+        failures=abs(stored.failures),
+        failed_at=stored.failed_at,
+        for_a_model=stored.for_a_model,
+        held=stored.held,
+    )

@@ -1,10 +1,10 @@
 """How the last distill went, for `status`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from memrato.errors import MemratoError
 from memrato.project import Place
-from memrato.system import clock, jsonfiles
+from memrato.system import clock
+from memrato.system.state import StateFile
 
 _FILE = "last-distill.json"
 
@@ -19,15 +19,15 @@ class LastRun:
     skipped: str
 
 
+_LAST_RUN = StateFile(LastRun, remedy=None, writes_version=False)
+
+
 def write(
     place: Place, session: str, backend: str, proposals: int, cost: float, skipped: str
 ) -> None:
     run = LastRun(clock.stamp(), session, backend, proposals, cost, skipped)
-    jsonfiles.write(place.state / _FILE, asdict(run))
+    _LAST_RUN.write(place.state / _FILE, run)
 
 
 def read(place: Place) -> LastRun | None:
-    try:
-        return LastRun(**jsonfiles.read(place.state / _FILE))
-    except (MemratoError, TypeError):
-        return None
+    return _LAST_RUN.read(place.state / _FILE)

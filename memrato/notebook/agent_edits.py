@@ -1,6 +1,5 @@
 """An agent's changes to notes. No review stands in between, so they keep away from all that is injected."""
 
-import hashlib
 import os
 import re
 from pathlib import Path
@@ -13,6 +12,7 @@ from memrato.project import MEMORY, Place
 from memrato.sync.exclusions import is_marked_local
 from memrato.system import clock, files
 from memrato.system.claude_folders import client_home
+from memrato.system.hashes import short_hash
 from memrato.system.locks import Lock
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
@@ -30,7 +30,7 @@ _CLIENT_FOLDERS = {MEMORY, ".claude", ".codex", ".cursor", ".gemini"}
 
 
 def version(path: Path) -> str:
-    return hashlib.sha256(files.read_text(path).encode()).hexdigest()[:8]
+    return short_hash(files.read_text(path), digits=8)
 
 
 def create(

@@ -4,19 +4,20 @@ A clone's ledger ends with the clone. So its rejections are also copied to the d
 clone of that repository in the same scope finds them.
 """
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from memrato.memory.change import Action
 from memrato.project import Place
 from memrato.proposals.proposal import Proposal
-from memrato.system import clock, folders, jsonfiles
+from memrato.system import clock, folders
 from memrato.system.git import clones
+from memrato.system.hashes import short_hash
+from memrato.system.state import Ledger
 
 Verdict = Literal["accepted", "rejected", "undone"]
-_FIELDS = ("action", "layer", "section", "text", "target")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,21 @@ class Decided:
     at: str
     verdict: Verdict
     proposal: Proposal
+
+
+@dataclass(frozen=True)
+class _DecisionLine:
+    at: str
+    verdict: Verdict
+    id: str
+    action: Action
+    layer: str
+    section: str
+    text: str
+    target: str
+
+
+_DECISIONS = Ledger(_DecisionLine)
 
 
 def record(place: Place, proposal: Proposal, verdict: Verdict) -> None:
@@ -78,31 +94,28 @@ def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
     """By the proposal's id, oldest first."""
     latest: dict[str, Decided] = {}
     for path in ledgers:
-        for line in jsonfiles.records(
-            path, **dict.fromkeys((*_FIELDS, "id", "at", "verdict"), str)
-        ):
+        for line in _DECISIONS.read(path):
             proposal = Proposal(
-                line["action"],
-                line["section"],
-                line["text"],
-                line["target"],
-                line["layer"],
+                line.action, line.section, line.text, line.target, line.layer
             )
-            latest.pop(line["id"], None)
-            latest[line["id"]] = Decided(line["at"], line["verdict"], proposal)
+            latest.pop(line.id, None)
+            latest[line.id] = Decided(line.at, line.verdict, proposal)
     return latest
 
 
 def _append(path: Path, proposal_id: str, decided: Decided) -> None:
-    fields = {name: getattr(decided.proposal, name) for name in _FIELDS}
-    line = {
-        "v": 1,
-        "at": decided.at,
-        "verdict": decided.verdict,
-        "id": proposal_id,
-        **fields,
-    }
-    jsonfiles.append(path, line)
+    proposal = decided.proposal
+    line = _DecisionLine(
+        at=decided.at,
+        verdict=decided.verdict,
+        id=proposal_id,
+        action=proposal.action,
+        layer=proposal.layer,
+        section=proposal.section,
+        text=proposal.text,
+        target=proposal.target,
+    )
+    _DECISIONS.append(path, line)
 
 
 def _path(place: Place) -> Path:
@@ -119,10 +132,7 @@ def _copies(place: Place) -> list[Path]:
         ascii((name, inside, place.scope))
         for name in clones.repository_names(place.repository)
     ]
-    return [
-        _copies_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.jsonl"
-        for key in keys
-    ]
+    return [_copies_folder() / f"{short_hash(key)}.jsonl" for key in keys]
 
 
 def _copies_folder() -> Path:

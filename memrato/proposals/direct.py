@@ -1,6 +1,7 @@
 """A fact given outright: proposed by the agent, or added or forgotten by a person."""
 
 import re
+from dataclasses import dataclass
 
 from memrato.errors import MemratoError
 from memrato.memory import layers
@@ -9,7 +10,8 @@ from memrato.proposals import decide, decision_log, intake, known_entries, queue
 from memrato.proposals.decide import Edit
 from memrato.proposals.known_entries import Known
 from memrato.proposals.proposal import Proposal, check_text, typed_entry, typed_section
-from memrato.system import clock, jsonfiles
+from memrato.system import clock
+from memrato.system.state import Ledger
 from memrato.text.strings import comparable, shorten
 
 PER_SESSION = 10
@@ -106,13 +108,18 @@ def _addition(
     return proposal
 
 
+@dataclass(frozen=True)
+class _AgentProposal:
+    session: str
+
+
+_AGENT_PROPOSALS = Ledger(_AgentProposal)
+
+
 def _count_against_cap(place: Place, session: str) -> None:
     path = place.queue_state / "proposed-by-agent.jsonl"
-    if (
-        sum(line.get("session") == session for line in jsonfiles.records(path))
-        >= PER_SESSION
-    ):
+    if _AGENT_PROPOSALS.read(path).count(_AgentProposal(session)) >= PER_SESSION:
         raise MemratoError(
             f"This session is at its limit of {PER_SESSION} proposals. Tell the person the fact instead."
         )
-    jsonfiles.append(path, {"v": 1, "session": session})
+    _AGENT_PROPOSALS.append(path, _AgentProposal(session))

@@ -2,16 +2,16 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from memrato.errors import MemratoError
 from memrato.memory.change import Change, Inapplicable
 from memrato.memory.layers import Layer
 from memrato.project import Place
-from memrato.system import files, jsonfiles
+from memrato.system import files
 from memrato.system.locks import Lock
+from memrato.system.state import StateFile
 from memrato.text.markdown.document import Document
 from memrato.text.strings import comparable
 
@@ -49,7 +49,7 @@ class Request:
 
 @dataclass
 class Outbox:
-    items: list[Item]
+    items: list[Item] = field(default_factory=list)
     request: Request | None = None
 
     @property
@@ -66,20 +66,11 @@ class Outbox:
         self.items = [*(item for item in self.items if item not in gone), *new]
 
 
+_OUTBOX = StateFile(Outbox, remedy="Copy out any entry you need, and delete it.")
+
+
 def load(place: Place) -> Outbox:
-    stored = jsonfiles.read(_file(place))
-    try:
-        items = [
-            Item(**{**item, "change": Change(**item["change"])})
-            for item in stored.get("items", [])
-        ]
-        return Outbox(
-            items, Request(**stored["request"]) if stored.get("request") else None
-        )
-    except (KeyError, TypeError) as error:
-        raise MemratoError(
-            f"{_file(place)} is damaged. Copy out any entry you need, and delete it."
-        ) from error
+    return _OUTBOX.read(_file(place)) or Outbox()
 
 
 @contextlib.contextmanager
@@ -89,9 +80,9 @@ def editing(place: Place) -> Iterator[Outbox]:
         box = load(place)
         yield box
         if box.items or box.request:
-            jsonfiles.write(_file(place), {"v": 1, **asdict(box)})
+            _OUTBOX.write(_file(place), box)
         else:
-            files.remove(_file(place))
+            _OUTBOX.remove(_file(place))
 
 
 def overlaid(place: Place, layer: Layer, document: Document) -> Document:

@@ -1,11 +1,11 @@
 """A suggested change to memory, cleaned so that what a person sees is exactly what gets written."""
 
-import hashlib
 import re
 from dataclasses import dataclass, replace
 
 from memrato.errors import MemratoError
 from memrato.memory.change import Action, Change
+from memrato.system.hashes import short_hash
 from memrato.text.markdown.blocks import without_comments
 from memrato.text.private_spans import private_spans
 from memrato.text.secrets import find_secrets, redact
@@ -50,7 +50,7 @@ class Proposal:
                 *map(comparable, (self.section, self.text, self.target)),
             )
         )
-        return hashlib.sha256(content.encode()).hexdigest()[:8]
+        return short_hash(content, digits=8)
 
     @property
     def gist(self) -> str:

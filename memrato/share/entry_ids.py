@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.proposals.conflicts import Overlaps
 from memrato.share.bundle import MOST_RETIRED, Entry
 from memrato.share.identity import digest
-from memrato.system import jsonfiles
 from memrato.system.locks import Lock
+from memrato.system.state import StateFile
 from memrato.text.strings import comparable
 
 OUTGOING = "outgoing"
@@ -82,6 +81,9 @@ class Thread:
         return entries, [id_ for id_ in self.tracks if id_ not in kept][-MOST_RETIRED:]
 
 
+_THREAD = StateFile(Thread, remedy="Remove it, and the next share starts afresh.")
+
+
 def locked(place: Place) -> Lock:
     return Lock(place.state / "share")
 
@@ -91,20 +93,11 @@ def exists(place: Place, name: str) -> bool:
 
 
 def load(place: Place, name: str) -> Thread:
-    if not exists(place, name):
-        return Thread()
-    stored = jsonfiles.read(path := _file(place, name))
-    try:
-        tracks = {id_: Track(**track) for id_, track in stored["tracks"].items()}
-        return Thread(stored["origin"], stored["changed"], stored["seen"], tracks)
-    except (AttributeError, KeyError, TypeError) as error:
-        raise MemratoError(
-            f"{path} is damaged. Remove it, and the next share starts afresh."
-        ) from error
+    return _THREAD.read(_file(place, name)) or Thread()
 
 
 def save(place: Place, name: str, thread: Thread) -> None:
-    jsonfiles.write(_file(place, name), {"v": 1, **asdict(thread)})
+    _THREAD.write(_file(place, name), thread)
 
 
 def _file(place: Place, name: str) -> Path:

@@ -1,12 +1,12 @@
 """Telling whether two people's folders are the same project."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 
 from memrato.project import Place
 from memrato.system import git
 from memrato.system.git import remote_urls
+from memrato.system.hashes import short_hash
 
 UNNAMED = "unnamed"
 
@@ -58,4 +58,4 @@ def of(place: Place) -> Identity:
 
 
 def digest(*parts: str) -> str:
-    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+    return short_hash("\n".join(parts).encode(errors="replace"))

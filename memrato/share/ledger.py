@@ -1,11 +1,12 @@
 """What this project has sent and received."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from memrato.project import Place
-from memrato.system import clock, jsonfiles
+from memrato.system import clock
+from memrato.system.state import Ledger
 
 
 @dataclass(frozen=True)
@@ -20,22 +21,15 @@ class Trade:
     at: str = field(default_factory=clock.stamp)
 
 
+_TRADES = Ledger(Trade)
+
+
 def record(place: Place, trade: Trade) -> None:
-    jsonfiles.append(_file(place), {"v": 1, **asdict(trade)})
+    _TRADES.append(_file(place), trade)
 
 
 def trades(place: Place) -> list[Trade]:
-    names = [each.name for each in fields(Trade)]
-    lines = jsonfiles.records(
-        _file(place),
-        direction=str,
-        who=str,
-        via=str,
-        entries=int,
-        proposals=int,
-        at=str,
-    )
-    return [Trade(*(line[name] for name in names)) for line in lines]
+    return _TRADES.read(_file(place))
 
 
 def _file(place: Place) -> Path:

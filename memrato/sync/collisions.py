@@ -1,6 +1,5 @@
 """Two edits of one file: merging them, and keeping the local one aside where they collide."""
 
-import hashlib
 import os
 import re
 from pathlib import PurePosixPath
@@ -12,6 +11,7 @@ from memrato.sync import code_checkouts, exclusions, ignore_rules, trees
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.system import files
+from memrato.system.hashes import short_hash
 
 _DISPUTE = re.compile(
     r"(?s)<{7} ours[\r\n].*?(?<=[\r\n])={7}(?:\r\n?|\n)(.*?)>{7} theirs(?:\r\n?|\n)"
@@ -95,7 +95,7 @@ def copy_name(name: str, content: bytes, *, local: bool = False) -> str:
         .decode(errors="ignore")
     )
     host = re.sub(r"[^\w-]", "-", trees.host())[:40]
-    digest = hashlib.sha256(content).hexdigest()[:8]
+    digest = short_hash(content, digits=8)
     return f"{notes.CONFLICT_FOLDERS[local]}/{stem.lstrip('._')}.{host}.{digest}{path.suffix[:20]}"
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # What a process that is killed while it writes may leave behind, as a rule for git.
 DRAFTS = ".*.????????.tmp"
+_LIMIT = f"{inputs.MAX_FILE_BYTES // 10**6} MB"
 
 
 def exists(path: StrPath) -> bool:
@@ -31,24 +32,28 @@ def names(folder: StrPath) -> list[str]:
 
 
 def read_text(path: StrPath) -> str:
-    """The text with its BOM and line endings as they are; empty if there is no such file."""
+    """The text with its BOM and line endings kept; empty if there is no such file."""
+    return decoded(path, read_bytes(path))
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """The content, which must be within the size limit; empty if there is no file."""
     inputs.note("content", path)
     try:
         data = inputs.content(os.fspath(path))
     except (FileNotFoundError, NotADirectoryError):
-        return ""
+        return b""
     except OSError as error:
         raise MemratoError(
             f"Cannot read {path}: {error.strerror}. Make it a readable file."
         ) from error
-    return decoded(path, data)
+    _require_within_limit(path, data)
+    return data
 
 
 def decoded(path: StrPath, data: bytes) -> str:
-    if len(data) > inputs.MAX_FILE_BYTES:
-        raise MemratoError(
-            f"{path} is over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB. Shorten it."
-        )
+    """The text of `data`, with the errors that `read_text` would give for `path`."""
+    _require_within_limit(path, data)
     try:
         return data.decode()
     except UnicodeDecodeError as error:
@@ -58,11 +63,16 @@ def decoded(path: StrPath, data: bytes) -> str:
         ) from error
 
 
+def _require_within_limit(path: StrPath, data: bytes) -> None:
+    if len(data) > inputs.MAX_FILE_BYTES:
+        raise MemratoError(f"{path} is over the limit of {_LIMIT}. Shorten it.")
+
+
 def check_size(label: StrPath, data: bytes) -> None:
     """Refuse to make a file that `read_text` would refuse."""
     if len(data) > inputs.MAX_FILE_BYTES:
         raise MemratoError(
-            f"{label} would be over the limit of {inputs.MAX_FILE_BYTES // 10**6} MB, so it is not written. "
+            f"{label} would be over the limit of {_LIMIT}, so it is not written. "
             "Shorten it first."
         )
 

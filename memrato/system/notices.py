@@ -4,11 +4,11 @@ Each function takes a project's state folder, or None for what concerns the whol
 """
 
 import contextlib
-import hashlib
 from pathlib import Path
 
 from memrato.errors import MemratoError
 from memrato.system import files, folders, log
+from memrato.system.hashes import short_hash
 from memrato.text.strings import one_line
 
 
@@ -71,7 +71,7 @@ def _folder(state: Path | None, name: str) -> Path:
 
 
 def _name(message: str) -> str:
-    return hashlib.sha256(one_line(message).encode()).hexdigest()[:16]
+    return short_hash(one_line(message))
 
 
 def _read(path: Path) -> str:

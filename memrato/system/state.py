@@ -19,7 +19,6 @@ from typing import Any, Generic, TypeVar
 
 from memrato.errors import MemratoError
 from memrato.system import files, inputs, json_types, jsonfiles
-from memrato.text.strings import BOM
 
 T = TypeVar("T")
 Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
@@ -116,11 +115,11 @@ class StateFile(_Format[T]):
         self._refuse_newer(fields, path)
 
     def _read(self, path: Path) -> T | None:
-        text = files.read_text(path)
-        if not text.strip():
+        data = files.read_bytes(path)
+        if not data.strip():
             return None
         try:
-            return self._decode(_parse_object(text), path)
+            return self._decode(_parse_object(data), path)
         except (ValueError, RecursionError) as error:
             raise MemratoError(
                 f"{path} is damaged ({error}). {self._remedy}"
@@ -148,7 +147,7 @@ class Ledger(_Format[T]):
         values = []
         for line in _lines(path):
             with contextlib.suppress(ValueError, RecursionError):
-                values.append(self._decode(_parse_object(line.decode()), path))
+                values.append(self._decode(_parse_object(line), path))
         return values
 
     def append(self, path: Path, value: T) -> None:
@@ -162,8 +161,8 @@ def _lines(path: Path) -> Iterator[bytes]:
             yield from file
 
 
-def _parse_object(text: str) -> dict[str, Any]:
-    value = json.loads(text.removeprefix(BOM))
+def _parse_object(data: bytes) -> dict[str, Any]:
+    value = json.loads(data)
     if not isinstance(value, dict):
         raise json_types.WrongType("expected a JSON object")
     return value

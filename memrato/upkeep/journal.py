@@ -1,12 +1,14 @@
 """Each run's files, before and after. It is saved before the first of them is written."""
 
+import contextlib
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from memrato.errors import MemratoError
-from memrato.system import files, jsonfiles
+from memrato.system import files
+from memrato.system.state import NewerFormat, StateFile
 from memrato.upkeep.targets import Side
 
 _KEPT_RUNS = 30
@@ -31,23 +33,27 @@ class Journal:
     ledger_lines: list[dict[str, Any]]
 
 
+_JOURNAL = StateFile(Journal, remedy="Copy out any note you need, and delete it.")
+
+
 def begin(side: Side, journal: Journal) -> None:
-    jsonfiles.write(_unfinished(side), {"v": 1, **asdict(journal)})
+    _JOURNAL.write(_unfinished(side), journal)
 
 
 def unfinished(side: Side) -> Journal | None:
-    return _load(_unfinished(side))
+    return _JOURNAL.read(_unfinished(side))
 
 
 def finish(side: Side, run: str) -> None:
     files.make_private_folder(_path(side, run).parent)
     _unfinished(side).replace(_path(side, run))
     for old in runs(side)[:-_KEPT_RUNS]:
-        files.remove(_path(side, old))
+        with contextlib.suppress(NewerFormat):
+            _JOURNAL.remove(_path(side, old))
 
 
 def abandon(side: Side) -> None:
-    files.remove(_unfinished(side))
+    _JOURNAL.remove(_unfinished(side))
 
 
 def runs(side: Side) -> list[str]:
@@ -55,7 +61,7 @@ def runs(side: Side) -> list[str]:
 
 
 def of_run(side: Side, run: str) -> Journal | None:
-    return _load(_path(side, run))
+    return _JOURNAL.read(_path(side, run))
 
 
 def content(path: Path) -> str | None:
@@ -79,21 +85,6 @@ def replace(folder: Path, edit: Edit) -> None:
     if edit.before is None and edit.mode is not None and edit.modified is not None:
         path.chmod(edit.mode)
         os.utime(path, ns=(edit.modified, edit.modified))
-
-
-def _load(path: Path) -> Journal | None:
-    if not path.exists():
-        return None
-    try:
-        stored = jsonfiles.parse_object(path.read_text(encoding="utf-8"), path)
-        edits = [Edit(**edit) for edit in stored["edits"]]
-        return Journal(
-            stored["run"], edits, stored["new_folders"], stored["ledger_lines"]
-        )
-    except (MemratoError, KeyError, TypeError, ValueError) as error:
-        raise MemratoError(
-            f"{path} is damaged. Copy out any note you need, and delete it."
-        ) from error
 
 
 def _unfinished(side: Side) -> Path:

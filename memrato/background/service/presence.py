@@ -3,22 +3,31 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.errors import MemratoError
-from memrato.system import folders, jsonfiles
+from memrato.system import folders
 from memrato.system.locks import Busy, Lock, is_locked
+from memrato.system.state import StateFile
 
 # Locked once the file names this process. Until then it may name the last one.
 _READY = "ready"
 
 
+@dataclass(frozen=True)
+class _ServiceProcess:
+    pid: int
+
+
+_PROCESS = StateFile(_ServiceProcess, remedy="Stop the service, and start it again.")
+
+
 def running_pid() -> int | None:
-    return (
-        jsonfiles.read(_folder() / "process.json").get("pid")
-        if is_locked(_folder() / _READY)
-        else None
-    )
+    if not is_locked(_folder() / _READY):
+        return None
+    process = _PROCESS.read(_folder() / "process.json")
+    return process.pid if process else None
 
 
 @contextlib.contextmanager
@@ -30,7 +39,7 @@ def as_the_service() -> Iterator[None]:
             raise MemratoError(
                 f"The service is already running, as process {running_pid()}."
             ) from error
-        jsonfiles.write(_folder() / "process.json", {"v": 1, "pid": os.getpid()})
+        _PROCESS.write(_folder() / "process.json", _ServiceProcess(os.getpid()))
         stack.enter_context(Lock(_folder() / _READY))
         yield
 
