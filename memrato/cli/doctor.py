@@ -67,9 +67,9 @@ def _findings(place: Place) -> Iterator[Finding]:
     if project.opted_in_since(place):
         yield _backend(place)
     standing = overview.of(place)
-    for line in standing["kept_here"]:
+    for line in standing.kept_here:
         yield Finding("sync", "ok", line)
-    for problem in standing["problems"]:
+    for problem in standing.problems:
         yield Finding("memory", "problem", problem, f"The log is {log.path()}")
     if place.project and place.repository and not merge_driver.is_installed(place):
         yield Finding(

@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 import click
 
 from memrato.errors import MemratoError
+from memrato.text import tables
 from memrato.text.strings import visible
 
 Tone = Literal["plain", "strong", "faint", "good", "bad", "warning", "accent"]
@@ -48,10 +49,14 @@ def say(text: str = "", tone: Tone = "plain") -> None:
 
 def table(rows: Sequence[Sequence[str]]) -> None:
     """In aligned columns, with the first, which names each row, in colour."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        name, *rest = map(str.ljust, row, widths)
-        click.echo(f"{styled(name, 'accent')}  {styled('  '.join(rest).rstrip())}")
+    for name, *others in tables.align(rows):
+        rest = tables.GAP.join(others).rstrip()
+        click.echo(styled(name, "accent") + tables.GAP + styled(rest))
+
+
+def to_the_minute(stamp: str) -> str:
+    """An ISO time stamp, as in `2027-01-02 06:19`."""
+    return stamp[:16].replace("T", " ")
 
 
 def hint(text: str) -> None:

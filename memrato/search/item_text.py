@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from memrato.errors import MemratoError
 from memrato.search.open_item import Conversation, Listing, Page, Row
 from memrato.system import folders
+from memrato.text import tables
 from memrato.text.strings import counted, one_line, shorten
 from memrato.transcripts.session import Turn
 
@@ -61,9 +62,10 @@ def spans(
 
 
 def _rows(rows: list[Row], indent: str = "") -> Iterator[Span]:
-    width = max(len(row.id) for row in rows)
+    width = max(tables.width(row.id) for row in rows)
+    gap = tables.GAP if width else ""
     for row in rows:
-        yield Span(indent + row.id.ljust(width and width + 2), "accent")
+        yield Span(indent + tables.pad(row.id, width) + gap, "accent")
         yield Span(row.title)
         yield Span(f"  {row.date}\n" if row.date else "\n", "faint")
 

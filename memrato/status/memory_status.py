@@ -1,62 +1,61 @@
-"""The part of `status` that only files decide, so that it can be kept until one of them changes."""
+"""The part of `status` that only files decide. It is cached until one changes."""
 
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any
-
-from memrato import project
-from memrato.clients import limits
-from memrato.errors import MemratoError
-from memrato.injection import injection
-from memrato.memory import layers
-from memrato.project import Place
-from memrato.proposals import outbox, queue
+from typing import Any, NamedTuple
 
 
-def measure(folder: Path) -> dict[str, Any]:
-    place = project.locate(folder, despite_problems=True)
-    memory = injection.build(place, limits.of("claude", place))
-    problems = list(memory.problems)
-    try:
-        pending = len(queue.pending(place))
-    except MemratoError as error:
-        pending = 0
-        problems.append(str(error))
-    return {
-        "layers": list(map(asdict, memory.layers)),
-        "tokens": memory.tokens,
-        "exact": memory.exact,
-        "left_out": [piece.line for piece in memory.left_out],
-        "pending": pending,
-        **_on_their_way(place),
-        "problems": problems,
-    }
+class LayerStatus(NamedTuple):
+    name: str
+    file: str
+    exists: bool
+    entries: int
+    tokens: int
+    left_out: int
 
 
-def _on_their_way(place: Place) -> dict[str, Any]:
-    try:
-        box = outbox.load(place)
-        items = [item for item in box.items if not _has_arrived(place, item)]
-    except MemratoError:  # The injection's problems name it.
-        box, items = outbox.Outbox([]), []
-    return {
-        "outgoing": [{"stage": item.stage, **asdict(item.change)} for item in items],
-        "pull_request": _described(box.request)
-        if box.request and box.request.pushed
-        else None,
-    }
+class OutgoingChange(NamedTuple):
+    """An accepted change that this branch does not have yet."""
+
+    stage: str
+    action: str
+    section: str
+    text: str
+    target: str
 
 
-def _described(request: outbox.Request) -> dict[str, str]:
-    return {
-        "remote": request.remote,
-        "branch": request.branch,
-        "pushed": request.pushed,
-        "url": request.url,
-    }
+class PullRequestStatus(NamedTuple):
+    remote: str
+    branch: str
+    pushed: str
+    """The commit that was last pushed."""
+    url: str
+    """Empty until gh has named it."""
 
 
-def _has_arrived(place: Place, item: outbox.Item) -> bool:
-    """The person may pull before memrato hears of the merge."""
-    away = item.stage in ("sent", "merged")
-    return away and item.change.is_made_in(layers.require(place, item.layer).read())
+class MemoryStatus(NamedTuple):
+    layers: list[LayerStatus]
+    tokens: int
+    exact: bool
+    """False when tokens were estimated from bytes."""
+    left_out: list[str]
+    pending: int
+    outgoing: list[OutgoingChange]
+    pull_request: PullRequestStatus | None
+    problems: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        request = self.pull_request
+        return {
+            **self._asdict(),
+            "layers": [layer._asdict() for layer in self.layers],
+            "outgoing": [change._asdict() for change in self.outgoing],
+            "pull_request": request._asdict() if request else None,
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "MemoryStatus":
+        request = fields["pull_request"]
+        return cls(**fields)._replace(
+            layers=[LayerStatus(**layer) for layer in fields["layers"]],
+            outgoing=[OutgoingChange(**change) for change in fields["outgoing"]],
+            pull_request=PullRequestStatus(**request) if request else None,
+        )

@@ -1,51 +1,89 @@
-"""How things stand in one place, for `status`."""
+"""How things stand in one place, as one typed value."""
 
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from memrato import project
 from memrato.accounts import backends
 from memrato.learning import jobs, last_run
+from memrato.learning.last_run import LastRun
 from memrato.model import ledger
 from memrato.project import Place
+from memrato.status.memory_status import LayerStatus, MemoryStatus
 from memrato.sync import held_back
 from memrato.system import cache, locks, notices
 
-Overview = dict[str, Any]
-"""As schemas/status.json describes it."""
+
+class Status(NamedTuple):
+    """The fields are named as in schemas/status.json, which describes them."""
+
+    project: Path | None
+    scope: str | None
+    initialised: bool
+    budget: int
+    memory: MemoryStatus
+    problems: list[str]
+    """All of them, the memory's included."""
+    jobs: int
+    distilling: bool
+    last_distill: LastRun | None
+    backend: str
+    backend_of: str
+    calls_today: int
+    daily_calls: int
+    cost_today: float
+    kept_here: list[str]
+
+    def has_problem_with(self, layer: LayerStatus) -> bool:
+        return any(layer.file in problem for problem in self.problems)
+
+    def as_json(self) -> dict[str, Any]:
+        """One flat object, as schemas/status.json describes it."""
+        fields: dict[str, Any] = {}
+        for name, value in self._asdict().items():
+            fields |= value.as_json() if name == "memory" else {name: value}
+        fields["project"] = str(self.project) if self.project else None
+        if self.last_distill:
+            fields["last_distill"] = asdict(self.last_distill)
+        return fields
 
 
-def of(place: Place) -> Overview:
-    def measure() -> Overview:
-        from memrato.status import memory_status
-
-        return memory_status.measure(place.folder)
-
-    memory = cache.derived("status", str(place.folder), measure)
-    model, spend = backends.usual_model(place), ledger.today()
-    waiting, last = jobs.waiting(place), last_run.read(place)
-    doubts = [place.doubt] if place.doubt else []
+def of(place: Place) -> Status:
+    memory = _memory_status(place.folder)
+    model = backends.usual_model(place)
+    spend = ledger.today()
+    waiting = jobs.waiting(place)
     unsynced = held_back.report(place)
-    return {
-        "project": str(place.project.root) if place.project else None,
-        "scope": place.scope,
-        "initialised": project.opted_in_since(place) is not None,
-        "budget": place.config["budget_tokens"],
-        **memory,
-        "jobs": len(waiting),
-        "distilling": bool(waiting) and locks.is_locked(jobs.folder(place)),
-        "last_distill": last and asdict(last),
-        "backend": model.backend,
-        "backend_of": backends.whose(place),
-        "calls_today": spend.calls,
-        "daily_calls": model.daily_calls,
-        "cost_today": spend.cost,
-        "problems": [
-            *doubts,
-            *memory["problems"],
-            *notices.failures(place.state),
-            *jobs.why_held(job.held for job in waiting),
-            *unsynced.problems,
-        ],
-        "kept_here": unsynced.by_choice,
-    }
+    problems = [place.doubt] if place.doubt else []
+    problems += memory.problems
+    problems += notices.failures(place.state)
+    problems += jobs.why_held(job.held for job in waiting)
+    problems += unsynced.problems
+    return Status(
+        project=place.project.root if place.project else None,
+        scope=place.scope,
+        initialised=project.opted_in_since(place) is not None,
+        budget=place.config["budget_tokens"],
+        memory=memory,
+        problems=problems,
+        jobs=len(waiting),
+        distilling=bool(waiting) and locks.is_locked(jobs.folder(place)),
+        last_distill=last_run.read(place),
+        backend=model.backend,
+        backend_of=backends.whose(place),
+        calls_today=spend.calls,
+        daily_calls=model.daily_calls,
+        cost_today=spend.cost,
+        kept_here=unsynced.by_choice,
+    )
+
+
+def _memory_status(folder: Path) -> MemoryStatus:
+    def measure() -> dict[str, Any]:
+        # Imported late: it loads the parsers, which a cached answer does without.
+        from memrato.status import measure_memory
+
+        return measure_memory.measure(folder).as_json()
+
+    return MemoryStatus.from_json(cache.derived("status", str(folder), measure))

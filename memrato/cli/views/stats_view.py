@@ -12,11 +12,18 @@ from memrato.cli import terminal
 from memrato.insights import measures
 from memrato.insights.corrections import Correction
 from memrato.insights.usage import Activity, Window, project_labels
+from memrato.text import tables
 from memrato.text.strings import counted, one_line, shorten
 
 _BLOCKS = "·▁▂▃▄▅▆▇█"
-_TREND_WEEKS, _LEAST_WEEKS, _LISTED_WEEKS, _PROJECT_WEEKS = 26, 2, 8, 8
-_MOST_PROJECTS, _MOST_TOOLS, _MOST_CITED = 10, 6, 3
+_TREND_WEEKS = 26
+_LEAST_WEEKS = 2
+_LISTED_WEEKS = 8
+_PROJECT_WEEKS = 8
+_MOST_PROJECTS = 10
+_MOST_TOOLS = 6
+_MOST_CITED = 3
+_MEASURE_WIDTH = 20
 _NAME_WIDTH = 16
 
 
@@ -40,52 +47,39 @@ def period(window: Window) -> str:
 
 def print_totals(usage: Activity) -> None:
     weeks = usage.recent_weeks(_TREND_WEEKS, _LEAST_WEEKS)
-    totals = [measure.shown(usage.total) for measure in measures.ALL]
-    width = max(map(len, totals))
-    terminal.say(
-        f"{'':<20}{'':>{width}}  by week, {measures.day(weeks[0])} to {measures.dated(weeks[-1])}",
-        "faint",
-    )
-    for measure, total in zip(measures.ALL, totals, strict=True):
-        trend = _sparkline([measure.value(usage.weeks.get(week)) for week in weeks])
-        click.echo(f"  {measure.name:<18}{total:>{width}}  {trend}")
+    span = f"by week, {measures.day(weeks[0])} to {measures.dated(weeks[-1])}"
+    rows = [("", "", span)]
+    for measure in measures.ALL:
+        trend = [measure.value(usage.weeks.get(week)) for week in weeks]
+        total = measure.shown(usage.total)
+        rows.append((f"  {measure.name}", total, _sparkline(trend)))
+    aligned = tables.align(rows, right=[1], at_least=[_MEASURE_WIDTH])
+    heading, *lines = (f"{name}{total}  {end}".rstrip() for name, total, end in aligned)
+    terminal.say(heading, "faint")
+    click.echo("\n".join(lines))
 
 
 def print_weeks(usage: Activity) -> None:
-    listed = list(usage.weeks.items())[-_LISTED_WEEKS:]
+    headings = ["Week of", *(measure.heading for measure in measures.ALL)]
     rows = [
-        [week.isoformat(), *(each.shown(figures) for each in measures.ALL)]
-        for week, figures in listed
+        [week.isoformat(), *(measure.shown(figures) for measure in measures.ALL)]
+        for week, figures in list(usage.weeks.items())[-_LISTED_WEEKS:]
     ]
-    _table(
-        ["Week of", *(each.heading for each in measures.ALL)], rows, len(usage.weeks)
-    )
+    _table(headings, rows, len(usage.weeks))
 
 
 def print_projects(usage: Activity) -> None:
-    labels, weeks = (
-        project_labels(usage.projects),
-        usage.recent_weeks(_PROJECT_WEEKS, _PROJECT_WEEKS),
-    )
+    labels = project_labels(usage.projects)
+    weeks = usage.recent_weeks(_PROJECT_WEEKS, _PROJECT_WEEKS)
     columns = [each for each in measures.ALL if each is not measures.COMPACTIONS]
-    rows = [
-        [
-            _name(labels[project]),
-            *(each.shown(figures) for each in columns),
-            _sparkline(
-                [
-                    measures.SESSIONS.value(usage.project_weeks.get((project, week)))
-                    for week in weeks
-                ]
-            ),
-        ]
-        for project, figures in list(usage.projects.items())[:_MOST_PROJECTS]
-    ]
-    _table(
-        ["Project", *(each.heading for each in columns), f"{len(weeks)} weeks"],
-        rows,
-        len(labels),
-    )
+    rows = []
+    for project, figures in list(usage.projects.items())[:_MOST_PROJECTS]:
+        cells = [measure.shown(figures) for measure in columns]
+        by_week = [usage.project_weeks.get((project, week)) for week in weeks]
+        trend = _sparkline([measures.SESSIONS.value(each) for each in by_week])
+        rows.append([_name(labels[project]), *cells, trend])
+    headings = [measure.heading for measure in columns]
+    _table(["Project", *headings, f"{len(weeks)} weeks"], rows, len(labels))
 
 
 def print_tools(usage: Activity) -> None:
@@ -142,20 +136,13 @@ def _name(text: str) -> str:
     return name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :]
 
 
-def _table(headings: list[str], rows: list[list[str]], of: int) -> None:
-    """`of` is how many rows there would be in all."""
+def _table(headings: list[str], rows: list[list[str]], total_rows: int) -> None:
+    """Print names with figures beside them, and how many rows were left out."""
     if not rows:
         return
-    lines = [headings, *([f"  {row[0]}", *row[1:]] for row in rows)]
-    widths = [
-        max(len(click.unstyle(cell)) for cell in column)
-        for column in zip(*lines, strict=True)
-    ]
-    first, *others = (
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
-        for line in lines
-    )
-    terminal.say(f"\n{first}", "strong")
-    click.echo("\n".join(others))
-    if of > len(rows):
-        terminal.say(f"  and {of - len(rows):,} more in --json", "faint")
+    indented = [[f"  {name}", *figures] for name, *figures in rows]
+    heading, *lines = tables.lines([headings, *indented], right=range(1, len(headings)))
+    terminal.say(f"\n{heading}", "strong")
+    click.echo("\n".join(lines))
+    if total_rows > len(rows):
+        terminal.say(f"  and {total_rows - len(rows):,} more in --json", "faint")

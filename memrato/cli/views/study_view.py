@@ -17,10 +17,12 @@ from memrato.insights.study.answers import StudyAnswer, StudyFinding
 from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.system import folders
+from memrato.text import tables
 from memrato.text.strings import counted
 
 _WIDEST = 100
 _MOST_CORRECTIONS = 3
+_MANNER_WIDTHS = (33, 5)
 _INDENT = "   "
 
 
@@ -56,8 +58,9 @@ def print_report(
     terminal.say("\nThe numbers", "strong")
     stats_view.print_totals(survey.usage)
     terminal.say()
-    for name, value in measures.manner(survey.writing).items():
-        terminal.say(f"  {name:<35}{value:>5}")
+    manner = list(measures.manner(survey.writing).items())
+    for line in tables.lines(manner, right=[1], at_least=_MANNER_WIDTHS):
+        terminal.say(f"  {line}")
     stats_view.print_corrections(survey.corrections[:_MOST_CORRECTIONS])
     if answer and answer.findings:
         first = answer.findings[0].sessions[0].short_id

@@ -13,20 +13,19 @@ from memrato.clients.registry import CLIENTS
 from memrato.clients.site import Site
 from memrato.model.exchange import Model
 from memrato.system.agent_session import in_agent_session
+from memrato.text import tables
 
 client_choice = click.Choice(list(CLIENTS))
 
 
 def show_edits(site: Site, edits: list[Edit]) -> None:
-    width = max((len(site.label(edit.path)) for edit in edits), default=0)
+    width = max((tables.width(site.label(edit.path)) for edit in edits), default=0)
     for edit in edits:
-        name = site.label(edit.path).ljust(width)
+        name = tables.pad(site.label(edit.path), width)
         line = f"  {terminal.styled(edit.verb, 'good')}  {terminal.styled(name)}"
-        click.echo(
-            f"{line}  {terminal.styled(edit.purpose, 'faint')}"
-            if edit.purpose
-            else line.rstrip()
-        )
+        if edit.purpose:
+            line += f"  {terminal.styled(edit.purpose, 'faint')}"
+        click.echo(line.rstrip())
 
 
 def what_leaves(model: Model) -> str:
