@@ -4,7 +4,7 @@ import click
 
 from memrato.cli import terminal
 from memrato.memory import layers
-from memrato.project import IN_DOUBT, Place, locate, opted_in_since
+from memrato.project import IN_DOUBT, Place, find_projects, locate, opted_in_since
 from memrato.scopes import bindings
 from memrato.system.agent_session import in_agent_session
 from memrato.system.folders import abbreviate
@@ -248,7 +248,7 @@ def _catalogue(
         dict.fromkeys(
             project
             for root in roots
-            for project in projects.below(planned, root, depth)
+            for project in find_projects.below(planned, root, depth)
         )
     )
     entries = projects.uncatalogued(planned, found)

@@ -13,7 +13,8 @@ from memrato.config import Config
 from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.project import IN_DOUBT, Place, locate, scope_of, seen_folders
-from memrato.scopes import publish_marks, quarantine
+from memrato.scopes import quarantine
+from memrato.sync import publish_marks
 from memrato.system import files, folders
 from memrato.system.agent_session import in_agent_session
 from memrato.system.git import remote_urls

@@ -1,22 +1,18 @@
 """The projects of a scope: found in its folders, or known from their sessions."""
 
-import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.archive import database as archives
 from memrato.archive.access import Access
 from memrato.errors import MemratoError
 from memrato.memory import layers
-from memrato.project import PROJECT_FILE, Place, confined, scope_of
+from memrato.project import Place, confined, find_projects
 from memrato.proposals.proposal import entry_text
 from memrato.system import files, folders
 from memrato.text.strings import shorten
 
 SECTION = "Projects"
-DEPTH = 2
-_MARKS = (".git", PROJECT_FILE, "CLAUDE.md", "AGENTS.md")
 _DESCRIBED_IN = ("README.md", "CLAUDE.md", "AGENTS.md")
 
 
@@ -27,7 +23,9 @@ def of_scope(place: Place) -> list[Path]:
         for folder, scope in place.config.scope_folders.items()
         if scope == place.scope
     ]
-    found = {project for folder in bound for project in below(place, folder)}
+    found = {
+        project for folder in bound for project in find_projects.below(place, folder)
+    }
     if archives.path().exists():
         with archives.opened() as archive:
             worked_in = {
@@ -37,25 +35,9 @@ def of_scope(place: Place) -> list[Path]:
         found.update(
             path
             for path in worked_in
-            if path.is_absolute() and _is_project(place, path)
+            if path.is_absolute() and find_projects.is_project(place, path)
         )
     return sorted(found, key=lambda path: (path.name.casefold(), path))
-
-
-def below(place: Place, folder: Path, depth: int = DEPTH) -> Iterator[Path]:
-    """Links are not followed, and a folder of another scope is passed over."""
-    if _is_project(place, folder):
-        yield folder
-        if (folder / ".git").exists() and folder != Path.home():
-            return
-    if depth and os.access(folder, os.R_OK | os.X_OK):
-        for name in files.names(folder):
-            if (
-                name != "node_modules"
-                and not (folder / name).is_symlink()
-                and (folder / name).is_dir()
-            ):
-                yield from below(place, folder / name, depth - 1)
 
 
 def uncatalogued(place: Place, projects: list[Path]) -> list[str]:
@@ -70,12 +52,6 @@ def uncatalogued(place: Place, projects: list[Path]) -> list[str]:
         for project, name in named.items()
         if name not in text
     ]
-
-
-def _is_project(place: Place, folder: Path) -> bool:
-    marked = any(os.path.exists(folder / mark) for mark in _MARKS)
-    own = folder.is_relative_to(place.home)
-    return marked and not own and scope_of(folder, place.config) == place.scope
 
 
 def _description(project: Path) -> str:

@@ -8,8 +8,7 @@ from memrato.errors import MemratoError
 from memrato.notes import notes, stores
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import PROJECT_FILE, Place
-from memrato.scopes import publish_marks
-from memrato.sync import exchange, problems, remote, repository, targets
+from memrato.sync import exchange, problems, publish_marks, remote, repository, targets
 from memrato.sync.clone import A_PROJECT, has_repository
 from memrato.sync.exchange import Outcome, Status
 from memrato.system import folders, git, log, notices

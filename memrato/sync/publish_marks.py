@@ -1,22 +1,27 @@
-"""Keeping this machine's marks in the personal store in step with its scopes (see `scope_marks`)."""
+"""Writing this machine's scope marks into the personal store, for sync to carry.
+
+`project/scope_marks.py` says what a mark is.
+"""
 
 from pathlib import Path
 
 from memrato.config import Config
-from memrato.project import Place, bound_scope, scope_marks, seen_folders
+from memrato.project import Place, bound_scope, find_projects, scope_marks, seen_folders
 from memrato.project.scope_marks import Clue
-from memrato.scopes import projects
 from memrato.system import git
 
 
 def mark_projects(settings: Config) -> None:
-    """A mark stays when its clone is deleted here, since another machine may still have one."""
+    """Add a mark for each project that is in a scope.
+
+    A mark stays when its clone is deleted here, since another machine may have one.
+    """
     if settings["scopes"]:
         scope_marks.update(settings.home, _clues(settings))
 
 
 def unmark_projects(before: Config, after: Config) -> None:
-    """Those that the change of settings leaves in no scope."""
+    """Remove the marks of the projects that a change of settings leaves in no scope."""
     scope_marks.update(after.home, _clues(after), unwanted=_clues(before))
 
 
@@ -31,20 +36,12 @@ def _clues(settings: Config) -> set[Clue]:
     for folder, scope in settings.scope_folders.items():
         if not folder.is_relative_to(settings.home):
             clues.update(scope_marks.path_clues(folder))
-            found.update(
-                [
-                    folder,
-                    *projects.below(Place(folder, None, None, scope, settings), folder),
-                ]
-            )
+            place = Place(folder, None, None, scope, settings)
+            found.update([folder, *find_projects.below(place, folder)])
     for folder in found:
-        is_scoped = bound_scope(folder, settings) and not folder.is_relative_to(
-            settings.home
-        )
-        if (
-            is_scoped
-            and folder.is_dir()
-            and (repository := git.find_repository(folder))
-        ):
+        if not bound_scope(folder, settings) or folder.is_relative_to(settings.home):
+            continue
+        repository = git.find_repository(folder) if folder.is_dir() else None
+        if repository:
             clues.update(scope_marks.repository_clues(repository, folder))
     return clues
