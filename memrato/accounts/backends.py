@@ -10,7 +10,8 @@ from memrato import config
 from memrato.errors import MemratoError
 from memrato.model import account
 from memrato.model.exchange import RULES, Model
-from memrato.project import IN_DOUBT, Place, locate
+from memrato.project import IN_DOUBT, Place, in_outer_clones, locate
+from memrato.system import files
 from memrato.system.agent_session import in_agent_session
 
 
@@ -37,6 +38,7 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
             else locate(Path(project), despite_problems=True)
         )
         folders += access.left_folders(there)
+        folders += map(str, in_outer_clones(Path(project)))
     scope = place.scope
     if scope == IN_DOUBT:  # It may be of a scope that is to send nothing.
         scope = next(
@@ -66,6 +68,7 @@ def set_for_project(place: Place, backend: str | None) -> None:
         raise MemratoError(
             f"{place.folder} is in no project or repository. Run this in the project."
         )
+    files.make_private_folder(place.queue_state)
     access.remember_location(place)
     _replace(
         place,

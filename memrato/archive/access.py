@@ -178,13 +178,14 @@ def _note(folder: str, place: Place | None) -> None:
 
 def remember_location(place: Place) -> None:
     """Only where memrato keeps state already."""
-    if place.project and place.repository and place.state.is_dir():
+    if _can_be_followed(place) and place.queue_state.is_dir():
         with contextlib.suppress(
             MemratoError
         ):  # A read-only clone can still be searched.
             if str(place.identity) not in _locations(place):
                 jsonfiles.append(
-                    place.state / _LOCATIONS, {"v": 1, "folder": str(place.identity)}
+                    place.queue_state / _LOCATIONS,
+                    {"v": 1, "folder": str(place.identity)},
                 )
         for folder in left_folders(place):
             if not seen_folders.projects_of(folder):
@@ -193,7 +194,7 @@ def remember_location(place: Place) -> None:
 
 def left_folders(place: Place) -> list[str]:
     """The project's earlier folders that are gone. One that exists holds a copy, or another project."""
-    if not (place.project and place.repository):
+    if not _can_be_followed(place):
         return []
     if place.identity not in _earlier:
         _earlier[place.identity] = _locations(place) - {str(place.identity)}
@@ -210,6 +211,11 @@ def removed_worktrees(place: Place) -> list[str]:
     return [folder for folder in own if not os.path.exists(folder)]
 
 
+def _can_be_followed(place: Place) -> bool:
+    """Tell whether the place keeps state in a git folder, which moves with it."""
+    return bool(place.repository and (place.project or place.is_before_init))
+
+
 def _since_moving(place: Place, folder: str) -> str:
     """Where a folder is now; empty if it was in none that the project has left."""
     for earlier in left_folders(place):
@@ -220,6 +226,7 @@ def _since_moving(place: Place, folder: str) -> str:
 
 def _locations(place: Place) -> set[str]:
     folders = (
-        str(line.get("folder")) for line in jsonfiles.records(place.state / _LOCATIONS)
+        str(line.get("folder"))
+        for line in jsonfiles.records(place.queue_state / _LOCATIONS)
     )
     return set(filter(os.path.isabs, folders))

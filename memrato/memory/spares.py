@@ -67,7 +67,7 @@ class Spare(NamedTuple):
         text, label = scrambled.read(self.path), f"{MEMORY}/{self.original.name}"
         if text is None or git.is_tracked(self.original):
             return ""
-        if self._is_stashed(text):
+        if self._is_stashed():
             # `git stash pop` fails on a file that is already there.
             news = f"git stash took {label}. A spare copy stands in for it while it is stashed."
         else:
@@ -84,15 +84,18 @@ class Spare(NamedTuple):
         )
         return news if has_entries else ""
 
-    def _is_stashed(self, text: str) -> bool:
+    def _is_stashed(self) -> bool:
+        """Tell whether any stash holds the file, in whatever version."""
         root = self.original.parent.parent
-        if repository := git.find_repository(root):
-            inputs.note("content", repository.common / "logs/refs/stash")
+        repository = git.find_repository(root)
+        if not repository:
+            return False
+        inputs.note("content", repository.common / "logs/refs/stash")
+        stashes = git.run(root, "rev-list", "--walk-reflogs", "refs/stash").out.split()
         # A stash's third parent holds the untracked files.
-        stashed = git.run(
-            root, "cat-file", "blob", f"refs/stash^3:./{MEMORY}/{self.original.name}"
-        )
-        return stashed.ok and stashed.out.splitlines() == text.splitlines()
+        path = f"./{MEMORY}/{self.original.name}"
+        names = "".join(f"{stash}^3:{path}\n" for stash in stashes)
+        return " blob " in git.run(root, "cat-file", "--batch-check", stdin=names).out
 
 
 def of(place: Place, original: Path) -> Spare | None:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -118,7 +119,7 @@ class Place:
         if self.scope != IN_DOUBT:
             return ""
         shown = folders.abbreviate(
-            marked_folder(self.folder, self.repository, self.config) or self.folder
+            marked_folder(self.folder, self.config) or self.folder
         )
         return (
             f"{shown} seems to be in a scope on another machine or in another folder, and is not bound here. "
@@ -170,11 +171,30 @@ def scope_of(folder: Path, settings: Config) -> str | None:
         ]  # Even a scope that this machine's config lacks.
     if not has_wall(settings):
         return None
+    repositories = _repositories_around(folder)
+    in_clones = [_in_main_checkout(folder, each) for each in repositories]
+    for candidate in (*in_clones[:1], folder, *in_clones[1:]):
+        scope = bound_scope(candidate, settings)
+        if scope:
+            return scope
+    return IN_DOUBT if marked_folder(folder, settings) else None
+
+
+def in_outer_clones(folder: Path) -> list[Path]:
+    """Return where a submodule or nested clone inside a worktree is in its main checkout."""
+    outer = _repositories_around(folder)[1:]
+    return [_in_main_checkout(folder, each) for each in outer if each.root != each.main]
+
+
+def _repositories_around(folder: Path) -> list[git.Repository]:
+    """Return the folder's own repository, then each one that it is nested in."""
+    found = []
     repository = git.find_repository(folder)
-    in_clone = _in_main_checkout(folder, repository)
-    if scope := bound_scope(in_clone, settings) or bound_scope(folder, settings):
-        return scope
-    return IN_DOUBT if marked_folder(folder, repository, settings) else None
+    while repository:
+        found.append(repository)
+        above = repository.root.parent
+        repository = git.find_repository(above) if above != repository.root else None
+    return found
 
 
 def has_wall(settings: Config) -> bool:
@@ -190,25 +210,26 @@ def bound_scope(folder: Path, settings: Config) -> str | None:
     )
 
 
-def marked_folder(
-    folder: Path, repository: git.Repository | None, settings: Config
-) -> Path | None:
+def marked_folder(folder: Path, settings: Config) -> Path | None:
     """The nearest one at or above this that is marked as a scope's, unless the person has said otherwise."""
     marks = scope_marks.load(settings.home)
     if not marks or folder.is_relative_to(settings.home):
         return None
-    for marked in scope_marks.marked(
-        marks, _in_main_checkout(folder, repository), repository
-    ):
-        if seen_folders.get(marked).assigned != seen_folders.NO_SCOPE:
-            return marked
+    repositories: Sequence[git.Repository | None] = _repositories_around(folder)
+    for repository in repositories or [None]:
+        in_clone = _in_main_checkout(folder, repository)
+        for marked in scope_marks.marked(marks, in_clone, repository):
+            if seen_folders.get(marked).assigned != seen_folders.NO_SCOPE:
+                return marked
     return None
 
 
 def note_folder(place: Place) -> None:
     """While the folder can still say which project it is part of."""
+    # A submodule in a worktree ends with that worktree, so it goes by its lasting twin.
+    lasting = [place.identity, *in_outer_clones(place.identity)][-1]
     for folder in (place.folder, place.identity):
-        seen_folders.remember(folder, place.identity, in_doubt=place.scope == IN_DOUBT)
+        seen_folders.remember(folder, lasting, in_doubt=place.scope == IN_DOUBT)
     if (repository := place.repository) and repository.root not in (
         repository.main,
         place.folder,

@@ -47,9 +47,7 @@ def _in_doubt(place: Place, name: str, given: str) -> str:
         locate(Path(folder), despite_problems=True) if os.path.isdir(folder) else None
     )
     if there and there.doubt:
-        marked = (
-            marked_folder(there.folder, there.repository, place.config) or there.folder
-        )
+        marked = marked_folder(there.folder, place.config) or there.folder
         if name == bindings.NONE:
             return str(marked)
         binding = f"memrato scope add {name} {abbreviate(marked)}"

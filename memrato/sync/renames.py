@@ -19,6 +19,9 @@ from memrato.sync.trees import Change, Version
 # The share of the old file's wording that the new one must have. Keeping the file's name counts for some.
 _LEAST_KEPT = 0.5
 _LEAST_KEPT_UNDER_ONE_NAME = 0.25
+# Two notes from one template share most of their wording, and differ in name and title.
+_LEAST_KEPT_UNDER_ANOTHER_TITLE = 1.0
+_TITLE = re.compile(r"(?m)^(?:#|title:) +(.*\S)")
 # Past this many pairs, only files of one name are compared.
 _MOST_PAIRS = 50_000
 _COMPARED_BYTES = 500_000
@@ -32,6 +35,7 @@ class Fingerprint(NamedTuple):
     digest: bytes
     phrases: set[int]
     """The hash of each pair of neighbouring words."""
+    title: str
 
 
 def fingerprint(content: bytes) -> Fingerprint:
@@ -41,7 +45,10 @@ def fingerprint(content: bytes) -> Fingerprint:
         else content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
     )
     phrases = _phrases(_FRAME.sub("", text)) or _phrases(text)
-    return Fingerprint(hashlib.sha256(content).digest(), phrases)
+    title = _TITLE.search(text)
+    return Fingerprint(
+        hashlib.sha256(content).digest(), phrases, title[1] if title else ""
+    )
 
 
 def among(clone: Clone, changes: Iterable[Change]) -> dict[str, str]:
@@ -63,9 +70,15 @@ def fingerprints(clone: Clone, versions: list[Version]) -> dict[str, Fingerprint
 
 
 def pair(
-    gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]
+    gone: Mapping[str, Fingerprint],
+    added: Mapping[str, Fingerprint],
+    *,
+    whatever_the_title: bool = False,
 ) -> dict[str, str]:
-    """The new name of each vanished file that has one."""
+    """Return the new name of each vanished file that has one.
+
+    `whatever_the_title` is for callers to whom a missed rename is the worse mistake.
+    """
     # A conflict copy is more like our version than the merged note is.
     added = {
         name: added[name]
@@ -86,9 +99,13 @@ def pair(
         for new in new_names if few else same_name:
             before, after = gone[old].phrases, added[new].phrases
             shared = len(before & after)
-            if shared / len(before) >= (
-                _LEAST_KEPT_UNDER_ONE_NAME if new in same_name else _LEAST_KEPT
-            ):
+            if new in same_name:
+                least = _LEAST_KEPT_UNDER_ONE_NAME
+            elif whatever_the_title or gone[old].title == added[new].title:
+                least = _LEAST_KEPT
+            else:
+                least = _LEAST_KEPT_UNDER_ANOTHER_TITLE
+            if shared / len(before) >= least:
                 scored.append(
                     (new in same_name, shared / len(before | after), old, new)
                 )

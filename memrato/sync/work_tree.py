@@ -76,7 +76,12 @@ def renamed(clone: Clone, changed: dict[str, Blob | None]) -> dict[str, str]:
             OSError
         ):  # A folder, or a file that cannot be read, is like no other.
             found[path] = renames.fingerprint(SplitNote(path, read(clone, path)).public)
-    return renames.pair(renames.fingerprints(clone, gone), found) if found else {}
+    if not found:
+        return {}
+    # A missed rename would send the deletion of a note whose new name is held back.
+    return renames.pair(
+        renames.fingerprints(clone, gone), found, whatever_the_title=True
+    )
 
 
 def read(clone: Clone, name: str) -> bytes:

@@ -69,6 +69,17 @@ def test_a_stash_still_pops(machine, memory):
     assert LOCAL in read(memory / "local.md")
 
 
+def test_a_stash_with_a_hand_edit_still_pops_from_under_another(machine, memory):
+    write(memory / "local.md", read(memory / "local.md") + "- I use helix\n")
+    machine.git("stash", "--all")
+    write(memory.parent / "notes.txt", "Other work\n")
+    machine.git("stash", "--include-untracked")
+    machine.start()
+    machine.settle()
+    machine.git("stash", "pop", "stash@{1}")
+    assert "helix" in read(memory / "local.md")
+
+
 def test_a_write_during_a_stash_keeps_the_rest_and_a_dropped_stash_loses_nothing(machine, memory):
     machine.git("stash", "--all")
     machine.run("init")

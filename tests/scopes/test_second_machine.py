@@ -162,3 +162,8 @@ def test_removing_the_scope_takes_its_marks_back(machine, laptop):
     laptop.run("sync")
     assert not is_closed(laptop, laptop.cwd)
     assert not is_closed(machine, machine.cwd)
+
+
+def test_a_clone_nested_in_the_project_is_closed_too(laptop):
+    laptop.git("init", "-q", "vendor/lib")
+    assert is_closed(laptop, laptop.cwd / "vendor/lib")

@@ -158,3 +158,15 @@ def test_an_edit_that_is_ignored_does_not_follow_its_note_to_a_name_that_travels
         each.run("sync")
     assert "walrus" in read(store / "garden.md")
     assert "walrus" not in remote.everything()
+
+
+def test_an_edit_does_not_follow_to_another_note_from_the_same_template(machine, store, laptop, other, both):
+    template = "- [ ] Review last week's action items\n- [ ] Ask about blockers and workload\n\n"
+    both({"billing.md": f"# Billing\n\n{template}- Needs a new laptop\n"})
+    (store / "billing.md").unlink()
+    write(store / "search.md", fresh := f"# Search\n\n{template}- Is back in May\n")
+    write(other / "billing.md", read(other / "billing.md").replace("[ ] Review", "[x] Review"))
+    for each in (machine, laptop, machine):
+        sync(each)
+    assert read(store / "search.md") == fresh
+    assert any("[x] Review" in path.read_text() for path in other.rglob("billing*.md"))
