@@ -76,16 +76,13 @@ def _queues(access: Access, projects: Iterable[str]) -> list[Place]:
 
 
 def _spend(access: Access, window: Window) -> dict[str, Spend]:
-    calls = [call for call in ledger.calls() if window.holds(str(call.get("at")))]
-    covered = {
-        project
-        for project in {str(call.get("project")) for call in calls}
-        if covers(access, project)
-    }
+    calls = [call for call in ledger.calls() if window.holds(call["at"])]
+    projects = {call["project"] for call in calls}
+    covered = {project for project in projects if covers(access, project)}
     by_purpose = defaultdict(list)
     for call in calls:
-        if call.get("project") in covered:
-            by_purpose[str(call.get("purpose"))].append(call)
+        if call["project"] in covered:
+            by_purpose[call["purpose"]].append(call)
     spent = {
         purpose: ledger.spend(made) for purpose, made in sorted(by_purpose.items())
     }

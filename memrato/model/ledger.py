@@ -1,14 +1,37 @@
-"""The record of every model call, which the daily cap is counted from. One file holds a month."""
+"""The record of every model call, which the daily cap is counted from.
+
+One file holds a month. A call has a line for its start, and one for its end.
+"""
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
 from memrato.model.exchange import CapReached, Model, Usage
-from memrato.system import clock, files, folders, jsonfiles
+from memrato.system import clock, files, folders
 from memrato.system.locks import Lock
+from memrato.system.state import Ledger
+
+CallOutcome = Literal["started", "answered", "failed", "turned away"]
+
+
+class _StartedCall(TypedDict):
+    id: str
+    at: str
+    outcome: CallOutcome
+    purpose: str
+    project: str
+    backend: str
+
+
+class ModelCall(_StartedCall, total=False):
+    """These keys are added when the call ends."""
+
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
 
 
 @dataclass(frozen=True)
@@ -17,55 +40,67 @@ class Spend:
     cost: float
 
 
+_CALLS = Ledger(ModelCall)
+
+
 def folder() -> Path:
     return folders.data() / "calls"
 
 
-def begin(model: Model, purpose: str, project: Path) -> dict[str, Any]:
-    """Take one of today's calls before making it, so that a crash or a second worker cannot pass the cap."""
+def begin(model: Model, purpose: str, project: Path) -> ModelCall:
+    """Count a call before it is made, so that no crash or race can pass the cap."""
     with Lock(folder()):
         if today().calls >= model.daily_calls:
             raise CapReached(
                 f"The daily cap of {model.daily_calls} model calls is reached. "
-                "Wait for tomorrow, or raise it with `memrato config set model.daily_calls N`."
+                "Wait for tomorrow, or raise it with "
+                "`memrato config set model.daily_calls N`."
             )
-        call = {
-            "v": 1,
-            "id": os.urandom(6).hex(),
-            "at": clock.stamp(),
-            "outcome": "started",
-        }
-        call |= {"purpose": purpose, "project": str(project), "backend": model.backend}
+        call = ModelCall(
+            id=os.urandom(6).hex(),
+            at=clock.stamp(),
+            outcome="started",
+            purpose=purpose,
+            project=str(project),
+            backend=model.backend,
+        )
         _append(call)
     return call
 
 
-def finish(call: dict[str, Any], outcome: str, usage: Usage) -> None:
-    _append({**call, "outcome": outcome, **asdict(usage)})
-
-
-def calls(period: str = "") -> list[dict[str, Any]]:
-    """The last word on each call whose date starts with `period`, such as `2027-01`."""
-    months = [name for name in files.names(folder()) if name.startswith(period[:7])]
-    lines = (
-        call
-        for name in months
-        for call in jsonfiles.records(folder() / name, cost=float | int | None)
+def finish(call: ModelCall, outcome: CallOutcome, usage: Usage) -> None:
+    _append(
+        {
+            **call,
+            "outcome": outcome,
+            "input_tokens": usage.input_tokens,
+            "output_tokens": usage.output_tokens,
+            "cost": usage.cost,
+        }
     )
-    latest = {call.get("id"): call for call in lines}
-    return [call for call in latest.values() if str(call.get("at")).startswith(period)]
 
 
-def spend(made: Iterable[dict[str, Any]]) -> Spend:
-    costs = [
-        call.get("cost") or 0.0 for call in made if call.get("outcome") != "turned away"
-    ]
-    return Spend(len(costs), sum(costs))
+def calls(period: str = "") -> list[ModelCall]:
+    """The last line of each call whose date starts with `period`, such as `2027-01`."""
+    latest = {}
+    for name in files.names(folder()):
+        if name.startswith(_month(period)):
+            latest.update({call["id"]: call for call in _CALLS.read(folder() / name)})
+    return [call for call in latest.values() if call["at"].startswith(period)]
+
+
+def spend(made: Iterable[ModelCall]) -> Spend:
+    charged = [call for call in made if call["outcome"] != "turned away"]
+    return Spend(len(charged), sum(call.get("cost") or 0.0 for call in charged))
 
 
 def today() -> Spend:
     return spend(calls(clock.now().date().isoformat()))
 
 
-def _append(call: dict[str, Any]) -> None:
-    jsonfiles.append(folder() / f"{call['at'][:7]}.jsonl", call)
+def _append(call: ModelCall) -> None:
+    _CALLS.append(folder() / f"{_month(call['at'])}.jsonl", call)
+
+
+def _month(date: str) -> str:
+    return date[: len("2027-01")]

@@ -8,9 +8,11 @@ import functools
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict
 
 from memrato.errors import MemratoError
-from memrato.system import folders, inputs, jsonfiles
+from memrato.system import folders, inputs
+from memrato.system.state import Ledger
 
 NO_SCOPE = "none"
 
@@ -31,6 +33,21 @@ class Seen:
         return self.projects[self.settled :]
 
 
+class _FolderLine(TypedDict):
+    folder: str
+
+
+class _SeenLine(_FolderLine, total=False):
+    """Either `project` and `in_doubt`, or `assigned`."""
+
+    project: str
+    in_doubt: bool
+    assigned: str
+
+
+_LINES = Ledger(_SeenLine)
+
+
 def get(folder: str | Path) -> Seen:
     return every().get(str(folder), Seen())
 
@@ -47,17 +64,12 @@ def remember(
     if seen.since_assigned[-1:] == [str(project)] and seen.in_doubt == in_doubt:
         return
     with contextlib.suppress(MemratoError):  # A read-only disk can still be searched.
-        line = {
-            "v": 1,
-            "folder": str(folder),
-            "project": str(project),
-            "in_doubt": in_doubt,
-        }
-        jsonfiles.append(_path(), line)
+        line = _SeenLine(folder=str(folder), project=str(project), in_doubt=in_doubt)
+        _LINES.append(_path(), line)
 
 
 def assign(folder: str | Path, scope: str) -> None:
-    jsonfiles.append(_path(), {"v": 1, "folder": str(folder), "assigned": scope})
+    _LINES.append(_path(), _SeenLine(folder=str(folder), assigned=scope))
 
 
 def projects_of(folder: str) -> list[str]:
@@ -90,11 +102,11 @@ def _current() -> dict[str, Seen]:
 @functools.lru_cache(maxsize=1)
 def _read(path: Path, size: int) -> dict[str, Seen]:
     found: dict[str, Seen] = {}
-    for line in jsonfiles.records(path, folder=str):
+    for line in _LINES.read(path):
         seen = found.setdefault(line["folder"], Seen())
-        seen.in_doubt = bool(line.get("in_doubt"))
-        if jsonfiles.has_shape(line, assigned=str):
+        seen.in_doubt = line.get("in_doubt", False)
+        if "assigned" in line:
             seen.assigned, seen.settled = line["assigned"], len(seen.projects)
-        elif jsonfiles.has_shape(line, project=str):
+        elif "project" in line:
             seen.projects.append(line["project"])
     return found

@@ -1,6 +1,5 @@
 """The team's remote. Asking it moves none of the clone's refs."""
 
-import hashlib
 import re
 import sys
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from memrato.errors import MemratoError
 from memrato.proposals.outbox import Request
 from memrato.system import git, process
 from memrato.system.git import revisions
+from memrato.system.hashes import short_hash
 from memrato.text.secrets import redact
 from memrato.text.strings import one_line, shorten
 
@@ -48,9 +48,7 @@ class Remote:
     @property
     def id(self) -> str:
         """The same under any name. It is a digest because a URL may hold a password."""
-        return hashlib.sha256(self._url.encode(errors="surrogateescape")).hexdigest()[
-            :16
-        ]
+        return short_hash(self._url)
 
     @cached_property
     def address(self) -> str:

@@ -1,10 +1,11 @@
 """The address book. GitHub invites by handle, and people remember names."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from memrato.errors import MemratoError
 from memrato.share import machine_state
+from memrato.share.machine_state import StoredContact
 from memrato.text.strings import one_line
 
 _HANDLE = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
@@ -15,6 +16,9 @@ class Contact:
     name: str
     handle: str
     email: str = ""
+
+    def stored(self) -> StoredContact:
+        return StoredContact(name=self.name, handle=self.handle, email=self.email)
 
     def answers_to(self, who: str) -> bool:
         return who.casefold() in (self.name.casefold(), self.email.casefold() or None)
@@ -46,7 +50,7 @@ def add(name: str, handle: str, email: str = "") -> Contact:
             if not (c.answers_to(contact.name) or c.answers_to(contact.email))
         ]
         stored["contacts"] = [
-            asdict(c)
+            c.stored()
             for c in sorted([*others, contact], key=lambda c: c.name.casefold())
         ]
     return contact
@@ -59,7 +63,7 @@ def remove(who: str) -> Contact:
         )
     with machine_state.editing() as stored:
         stored["contacts"] = [
-            asdict(contact) for contact in every() if contact != found
+            contact.stored() for contact in every() if contact != found
         ]
     return found
 

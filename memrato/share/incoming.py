@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from memrato.project import Place
 from memrato.proposals import intake, queue
@@ -20,6 +20,7 @@ from memrato.share import (
 )
 from memrato.share.bundle import Bundle
 from memrato.share.identity import Identity
+from memrato.share.machine_state import MailboxRecord
 from memrato.system import folders, github
 
 
@@ -63,14 +64,14 @@ class Puller:
             f"{share.sender} (unverified)",
             folders.abbreviate(path.absolute()),
         )
-        machine_state.update()
+        machine_state.note_use()
         return arrival
 
     def from_github(self) -> Iterator[Arrival]:
         """One sender's bad share does not keep out the others."""
         self.place.require_project()
         invitations = mailboxes.invitations()
-        machine_state.update()
+        machine_state.note_use()
         accepted = []
         for invitation in invitations:
             try:
@@ -93,7 +94,7 @@ class Puller:
                     "refused", f"@{mailboxes.owner(mailbox)}", problem=str(error)
                 )
 
-    def _from_mailbox(self, mailbox: str, known: dict[str, Any]) -> Arrival | None:
+    def _from_mailbox(self, mailbox: str, known: MailboxRecord) -> Arrival | None:
         taken = "pulled" in known
         is_foreign = taken and known["scope"] != self.place.scope
         if is_foreign and not (self.alias or entry_ids.exists(self.place, mailbox)):
@@ -101,7 +102,7 @@ class Puller:
         listed = mailboxes.latest(mailbox)
         if not listed or listed["sha"] == entry_ids.load(self.place, mailbox).seen:
             return None
-        machine_state.update_mailbox(mailbox, told=listed["sha"])
+        machine_state.update_mailbox(mailbox, {"told": listed["sha"]})
         share, sender = mailboxes.fetch(mailbox, listed), f"@{mailboxes.owner(mailbox)}"
         # Nobody chose it for this folder, so a name alone must not carry it into a scope or a namesake.
         if not self._is_for_here(
@@ -110,12 +111,10 @@ class Puller:
             is_news = not is_foreign and listed["sha"] != known.get("pulled")
             return Arrival("elsewhere", sender, share.project.name) if is_news else None
         arrival = self._take(share, mailbox, sender, mailbox, listed["sha"])
-        machine_state.update_mailbox(
-            mailbox,
-            pulled=listed["sha"],
-            state=str(self.place.state),
-            scope=self.place.scope,
+        taken_here = MailboxRecord(
+            pulled=listed["sha"], state=str(self.place.state), scope=self.place.scope
         )
+        machine_state.update_mailbox(mailbox, taken_here)
         return arrival
 
     @cached_property

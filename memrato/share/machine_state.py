@@ -3,46 +3,79 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from memrato.errors import MemratoError
-from memrato.system import folders, jsonfiles
+from memrato.system import folders
 from memrato.system.locks import Lock
+from memrato.system.state import StateFile
+
+
+class StoredContact(TypedDict):
+    name: str
+    handle: str
+    email: str
+
+
+class MailboxRecord(TypedDict, total=False):
+    told: str
+    """The last share that the person was told of."""
+    pulled: str
+    """The last share that was pulled."""
+    state: str
+    """The state folder of the project that pulled it."""
+    scope: str | None
+    """That project's scope."""
+
+
+class _Lists(TypedDict):
+    contacts: list[StoredContact]
+    mailboxes: dict[str, MailboxRecord]
+
+
+class ShareRecords(_Lists, total=False):
+    checked: float
+    """When GitHub was last asked for new shares."""
+    signature: str
+    """The name that the person signs a share with."""
+
+
+_RECORDS = StateFile(
+    ShareRecords, remedy="Copy out any contact you need, and delete it."
+)
 
 
 def was_used() -> bool:
     return _file().exists()
 
 
-def read() -> dict[str, Any]:
-    """`mailboxes` holds for each the share last `told` and last `pulled`, and the project that took it."""
-    records = {"v": 1, "contacts": [], "mailboxes": {}, **jsonfiles.read(_file())}
-    if not jsonfiles.has_shape(
-        records, contacts=list, mailboxes=dict, checked=float | int | None
-    ):
-        raise MemratoError(
-            f"{_file()} is damaged. Copy out any contact you need, and delete it."
-        )
-    return records
+def note_use() -> None:
+    """From now on, the background work looks for shares that wait."""
+    with editing():
+        pass
+
+
+def read() -> ShareRecords:
+    return _RECORDS.read(_file()) or ShareRecords(contacts=[], mailboxes={})
 
 
 @contextlib.contextmanager
-def editing() -> Iterator[dict[str, Any]]:
+def editing() -> Iterator[ShareRecords]:
     with Lock(_file().parent):
         records = read()
         yield records
-        jsonfiles.write(_file(), records)
+        _RECORDS.write(_file(), records)
 
 
-def update(**values: object) -> None:
+def update_mailbox(mailbox: str, changes: MailboxRecord) -> None:
     with editing() as records:
-        records.update(values)
-
-
-def update_mailbox(mailbox: str, **values: object) -> None:
-    with editing() as records:
-        records["mailboxes"].setdefault(mailbox, {}).update(values)
+        records["mailboxes"].setdefault(mailbox, {}).update(changes)
 
 
 def _file() -> Path:
     return folders.data() / "share" / "records.json"
+
+
+def update(signature: str = "") -> None:
+    with editing() as records:
+        if signature:
+            records["signature"] = signature

@@ -50,7 +50,7 @@ def _news() -> Iterator[tuple[str, Path | None]]:
     for mailbox, number in invited.items():
         if mailbox not in known:
             yield _message(mailboxes.owner(mailbox), f"invitation {number}"), None
-            machine_state.update_mailbox(mailbox, told=_INVITED)
+            machine_state.update_mailbox(mailbox, {"told": _INVITED})
     for mailbox in mailboxes.joined():
         record = known.get(mailbox, {})
         if not (listed := mailboxes.latest(mailbox)) or listed["sha"] == record.get(
@@ -64,7 +64,7 @@ def _news() -> Iterator[tuple[str, Path | None]]:
                 else None
             )
             yield _message(mailboxes.owner(mailbox), listed["sha"][:7]), state
-        machine_state.update_mailbox(mailbox, told=listed["sha"])
+        machine_state.update_mailbox(mailbox, {"told": listed["sha"]})
 
 
 def _message(sender: str, which: str) -> str:

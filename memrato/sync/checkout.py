@@ -7,6 +7,7 @@ renamed into place, so what is still unpacked is what is still to do. The branch
 import contextlib
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ from memrato.sync import (
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.sync.trees import Blob, Change
-from memrato.system import files, jsonfiles
+from memrato.system import files
+from memrato.system.state import StateFile
 
 
 class _Route(NamedTuple):
@@ -34,6 +36,25 @@ class _Route(NamedTuple):
     """Its name on disk."""
     target: str
     """The name that it is to have on disk."""
+
+
+@dataclass(frozen=True)
+class _CheckoutPlan:
+    """What a checkout is about to do, so that the next run can finish a killed one."""
+
+    old: str
+    new: str
+    stage: str
+    """The folder under `incoming/` that has the files of both commits."""
+    routes: dict[str, _Route]
+
+
+_PLAN = StateFile(
+    _CheckoutPlan,
+    remedy="Delete it, and look over the store's changes with `git status`.",
+    version=2,
+    upgrades={1: lambda plan: plan | {"routes": {}}},
+)
 
 
 def advance(clone: Clone, old: str, new: str) -> int:
@@ -57,10 +78,7 @@ def advance(clone: Clone, old: str, new: str) -> int:
         own_rules=new_rules,
     )
     routes = _routes(clone, changes, stage)
-    jsonfiles.write(
-        _plan(clone),
-        {"v": 2, "old": old, "new": new, "stage": stage.name, "routes": routes},
-    )
+    _PLAN.write(_plan(clone), _CheckoutPlan(old, new, stage.name, routes))
     _carry_out(clone, changes, stage, routes)
     clone.move_head(old, new)
     _tidy(clone)
@@ -69,15 +87,13 @@ def advance(clone: Clone, old: str, new: str) -> int:
 
 def finish(clone: Clone) -> None:
     """Complete what a killed run began, unless the person has committed since."""
-    if (plan := jsonfiles.read(_plan(clone))) and plan["old"] == clone.head():
-        changes = _incoming(clone, plan["old"], plan["new"])
-        routes = {
-            name: _Route(*route) for name, route in plan.get("routes", {}).items()
-        }  # None in version 1.
-        _carry_out(clone, changes, clone.state / "incoming" / plan["stage"], routes)
-        clone.move_head(plan["old"], plan["new"])
-    elif plan and plan["new"] == clone.head():
-        clone.update_index(plan["old"], plan["new"])
+    plan = _PLAN.read(_plan(clone))
+    if plan and plan.old == clone.head():
+        changes = _incoming(clone, plan.old, plan.new)
+        _carry_out(clone, changes, clone.state / "incoming" / plan.stage, plan.routes)
+        clone.move_head(plan.old, plan.new)
+    elif plan and plan.new == clone.head():
+        clone.update_index(plan.old, plan.new)
     _tidy(clone)
 
 
@@ -86,7 +102,7 @@ def _plan(clone: Clone) -> Path:
 
 
 def _tidy(clone: Clone) -> None:
-    files.remove(_plan(clone))
+    _PLAN.remove(_plan(clone))
     shutil.rmtree(clone.state / "incoming", ignore_errors=True)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import Place
 from memrato.sync import targets
-from memrato.system import jsonfiles
+from memrato.sync.targets import HeldFile
 from memrato.system.agent_session import in_agent_session
 from memrato.text.strings import counted, one_line
 
@@ -27,9 +27,12 @@ class Report(NamedTuple):
 
 
 def remember(store: Store, held: list[Kept]) -> None:
-    records = [each._asdict() for each in held]
+    records = [
+        HeldFile(path=each.path, reason=each.reason, by_choice=each.by_choice)
+        for each in held
+    ]
     if records != targets.record(store).get("held", []):
-        targets.update_record(store, held=records)
+        targets.update_record(store, {"held": records})
 
 
 def report(place: Place) -> Report:
@@ -60,11 +63,9 @@ def report(place: Place) -> Report:
 
 
 def _remembered(store: Store) -> list[Kept]:
-    records = targets.record(store).get("held")
     return [
         Kept(record["path"], record["reason"], record["by_choice"])
-        for record in (records if isinstance(records, list) else [])
-        if jsonfiles.has_shape(record, path=str, reason=str, by_choice=bool)
+        for record in targets.record(store).get("held", [])
     ]
 
 

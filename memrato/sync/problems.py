@@ -20,7 +20,7 @@ def keep_conflicts(store: Store, copies: int) -> None:
     """Only their number: `status` shows this in every scope, and a file's name can say much."""
     if copies == targets.record(store).get("copies", 0):
         return
-    targets.update_record(store, copies=copies)
+    targets.update_record(store, {"copies": copies})
     if copies:
         waiting = counted(copies, "copy waits", "copies wait")
         _keep(

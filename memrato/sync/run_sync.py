@@ -85,7 +85,7 @@ def sync_store(
             str(error) if isinstance(error, MemratoError) else log.failure(error)
         )
     if outcome.status == "synced":
-        targets.update_record(store, synced=time.time(), misses=0)
+        targets.update_record(store, {"synced": time.time(), "misses": 0})
         notices.clear_failure(problems.task_name(store.name))
     return outcome
 
@@ -114,7 +114,7 @@ def _sync(
         publish_marks.mark_projects(config.load())
     clone = repository.prepare(store)
     with clone.syncing(wait):
-        targets.update_record(store, tried=time.time())
+        targets.update_record(store, {"tried": time.time()})
         source = remote.find(clone, terminal)
         try:
             if not source:

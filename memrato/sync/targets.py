@@ -2,7 +2,7 @@
 
 import contextlib
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from memrato import project
 from memrato.config import Config
@@ -10,7 +10,33 @@ from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.notes.stores import PERSONAL, Store
 from memrato.sync.clone import STATE, why_not
-from memrato.system import clock, files, git, jsonfiles
+from memrato.system import clock, files, git
+from memrato.system.state import StateFile
+
+
+class HeldFile(TypedDict):
+    path: str
+    reason: str
+    by_choice: bool
+
+
+class SyncRecord(TypedDict, total=False):
+    """How the syncs of one store have gone on this machine."""
+
+    tried: float
+    synced: float
+    misses: int
+    """How many tries in a row the remote has not answered."""
+    missed_since: float
+    copies: int
+    """How many copies wait under conflicts/."""
+    told: list[str]
+    """The paths that the person has already been told of."""
+    held: list[HeldFile]
+    """What the last sync kept on this machine."""
+
+
+_RECORD = StateFile(SyncRecord, remedy=None)
 
 
 def here() -> project.Place:
@@ -55,28 +81,16 @@ def is_due(store: Store, seconds: float) -> bool:
     return clock.has_passed(seconds, record(store).get("tried", 0))
 
 
-def record(store: Store) -> dict[str, Any]:
-    """`tried` and `synced` are times, and `misses` counts tries without an answer.
-
-    `told` lists old news, and `held` what stayed on this machine.
-    """
-    try:
-        stored = jsonfiles.read(_record_file(store))
-    except MemratoError:
-        return {}
-    number = float | int | None
-    sound = jsonfiles.has_shape(
-        stored, tried=number, synced=number, misses=number, told=list | None
-    )
-    return stored if sound else {}
+def record(store: Store) -> SyncRecord:
+    return _RECORD.read(_record_file(store)) or {}
 
 
-def update_record(store: Store, **values: Any) -> None:
+def update_record(store: Store, changes: SyncRecord) -> None:
+    updated = record(store) | changes
     if _record_file(store).parent.exists():
-        with contextlib.suppress(
-            MemratoError
-        ):  # A full disk has already failed the sync itself.
-            jsonfiles.write(_record_file(store), {**record(store), "v": 1, **values})
+        # A full disk has already failed the sync itself.
+        with contextlib.suppress(MemratoError):
+            _RECORD.write(_record_file(store), updated)
 
 
 def _record_file(store: Store) -> Path:

@@ -52,7 +52,7 @@ def _mark_told(store: Store, outcome: Outcome) -> None:
     earlier = targets.record(store).get("told", [])
     # A sync that failed may not have looked at the files.
     if (told := sorted({*told, *earlier} if outcome.failed else told)) != earlier:
-        targets.update_record(store, told=told)
+        targets.update_record(store, {"told": told})
 
 
 def _with_remote() -> list[Store]:
@@ -66,7 +66,7 @@ def _count_miss(store: Store, message: str) -> None:
     record = targets.record(store)
     misses = record.get("misses", 0) + 1
     since = record.get("missed_since", 0) if misses > 1 else time.time()
-    targets.update_record(store, misses=misses, missed_since=since)
+    targets.update_record(store, {"misses": misses, "missed_since": since})
     if misses == 1:
         log.write(f"{problems.task_name(store.name)}: {message}")
     if misses >= _PATIENCE_TRIES and time.time() - since > _PATIENCE_SECONDS:

@@ -40,13 +40,16 @@ class _Format(Generic[T]):
         self._version = version
         self._upgrades = upgrades or {}
 
-    def _encode(self, value: Any) -> dict[str, Any]:
-        fields = value if isinstance(value, dict) else dataclasses.asdict(value)
-        return {_VERSION_KEY: self._version, **fields}
+    def with_version(self, value: T) -> dict[str, Any]:
+        """The value as it is stored: a JSON object, whose first key is the version."""
+        given: Any = value
+        fields = given if isinstance(given, dict) else dataclasses.asdict(given)
+        # A TypedDict that was read still has the version that it was stored with.
+        return {_VERSION_KEY: None, **fields} | {_VERSION_KEY: self._version}
 
     def _decode(self, fields: dict[str, Any], path: Path) -> T:
         self._refuse_newer(fields, path)
-        version = json_types.decode(fields.pop(_VERSION_KEY, 1), int)
+        version = json_types.decode(fields.get(_VERSION_KEY, 1), int)
         if version < 1:
             raise json_types.WrongType(f"there is no format {version}")
         for older in range(version, self._version):
@@ -96,7 +99,7 @@ class StateFile(_Format[T]):
 
     def write(self, path: Path, value: T) -> None:
         self.refuse_newer(path)
-        fields = self._encode(value)
+        fields = self.with_version(value)
         if not self._writes_version:
             del fields[_VERSION_KEY]
         jsonfiles.write(path, fields)
@@ -151,7 +154,7 @@ class Ledger(_Format[T]):
         return values
 
     def append(self, path: Path, value: T) -> None:
-        files.append_line(path, json.dumps(self._encode(value)).encode())
+        files.append_line(path, json.dumps(self.with_version(value)).encode())
 
 
 def _lines(path: Path) -> Iterator[bytes]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Literal, NamedTuple
 
+from memrato.system.hashes import short_hash
+
 Speaker = Literal["user", "agent"]
 
 # The name of a shell command that the person typed, which is no tool call of the agent's.
@@ -99,9 +101,8 @@ class Session:
 
 def derived_id(*parts: object) -> str:
     """An id for a turn whose format gives it none, from its content and place."""
-    import hashlib
 
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+    return short_hash(repr(parts), digits=32)
 
 
 def iso_time(seconds: float) -> str:

@@ -4,11 +4,12 @@ import re
 from dataclasses import asdict
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from memrato.sync import trees
 from memrato.sync.clone import Clone, has_repository
-from memrato.system import clock, jsonfiles
+from memrato.system import clock
+from memrato.system.state import Ledger
 from memrato.text.strings import counted
 from memrato.upkeep import journal
 from memrato.upkeep.plan import Action
@@ -18,6 +19,17 @@ _RUN_FORMAT = "%Y%m%d-%H%M%S-%f"
 _SUBJECT = re.compile(r"(?m)^(\w+) (Upkeep|Undo upkeep) (20\d{6}-\d{6}-\d{6})\b")
 _RECENT_COMMITS = 5000
 _REMEMBERED_UNDONE = 50
+
+
+class _LedgerLine(TypedDict):
+    """A line also has `host`, and those fields of its Action that are not empty."""
+
+    at: str
+    run: str
+    action: str
+
+
+_LEDGER = Ledger(_LedgerLine)
 
 
 def new_run() -> str:
@@ -66,7 +78,7 @@ def ledger_path(side: Side) -> Path:
 
 
 def ledger(side: Side) -> list[dict[str, Any]]:
-    return list(jsonfiles.records(ledger_path(side), at=str, run=str, action=str))
+    return [dict(line) for line in _LEDGER.read(ledger_path(side))]
 
 
 def ledger_line(run: str, action: Action) -> dict[str, Any]:
@@ -75,7 +87,8 @@ def ledger_line(run: str, action: Action) -> dict[str, Any]:
         for key, value in asdict(action).items()
         if value and key != "summary"
     }
-    return {"v": 1, "at": clock.stamp(), "run": run, "host": trees.host(), **given}
+    line = {"at": clock.stamp(), "run": run, "host": trees.host(), **given}
+    return _LEDGER.with_version(cast(_LedgerLine, line))
 
 
 def action_of(line: dict[str, Any]) -> Action:
@@ -89,7 +102,7 @@ def record(side: Side, lines: list[dict[str, Any]]) -> None:
     recorded = ledger(side)
     for line in lines:
         if line not in recorded:
-            jsonfiles.append(ledger_path(side), line)
+            _LEDGER.append(ledger_path(side), cast(_LedgerLine, line))
 
 
 def undone_actions(side: Side) -> list[Action]:

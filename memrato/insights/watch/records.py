@@ -4,22 +4,17 @@ import os
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from memrato.archive.access import Access, cross, may_widen
-from memrato.errors import MemratoError
 from memrato.insights import stats
 from memrato.insights.study import survey
 from memrato.insights.study.answers import StudyAnswer
 from memrato.insights.usage import Window
 from memrato.insights.watch.locations import FINISHED, RUNNING, folder
 from memrato.project import Place, locate
-from memrato.system import clock, files, jsonfiles
+from memrato.system import clock, files
 from memrato.system.agent_session import in_agent_session
-
-_VERSION = 1
+from memrato.system.state import StateFile
 
 
 @dataclass(frozen=True)
@@ -65,6 +60,9 @@ class Watch:
         )
 
 
+_WATCH = StateFile(Watch, remedy="Delete it, and start the watch again.")
+
+
 def start(question: str, origin: Place, access: Access, length: timedelta) -> Watch:
     access.place.require_known_scope()
     now = clock.now()
@@ -103,33 +101,19 @@ def load(state: str) -> list[Watch]:
         for path in sorted((folder() / state).glob("*.json"))
         if path.name not in superseded
     ]
-    return [_parsed(fields, path) for path in paths if (fields := jsonfiles.read(path))]
+    return [watch for watch in map(_WATCH.read, paths) if watch]
 
 
 def save(watch: Watch) -> None:
-    fields = {"v": _VERSION, **msgspec.to_builtins(watch)}
-    jsonfiles.write(_path(watch, FINISHED if watch.finished else RUNNING), fields)
+    _WATCH.write(_path(watch, FINISHED if watch.finished else RUNNING), watch)
     if watch.finished:
-        files.remove(_path(watch, RUNNING))
+        _WATCH.remove(_path(watch, RUNNING))
 
 
 def remove(watch: Watch) -> None:
     for state in (RUNNING, FINISHED):
-        files.remove(_path(watch, state))
+        _WATCH.remove(_path(watch, state))
 
 
 def _path(watch: Watch, state: str) -> Path:
     return folder() / state / f"{watch.id}.json"
-
-
-def _parsed(fields: dict[str, Any], path: Path) -> Watch:
-    if isinstance(version := fields.get("v"), int) and version > _VERSION:
-        raise MemratoError(
-            f"{path} is of format {version}, from a newer memrato. Run `pipx upgrade memrato`."
-        )
-    try:
-        return msgspec.convert(fields, Watch)
-    except msgspec.ValidationError as error:
-        raise MemratoError(
-            f"{path} is damaged ({error}). Delete it, and start the watch again."
-        ) from error
