@@ -20,7 +20,6 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 with atheris.instrument_imports(include=["memrato"]):
-    from memrato.clients import settings
     from memrato.errors import MemratoError
     from memrato.injection import pieces
     from memrato.memory import merge
@@ -32,6 +31,7 @@ with atheris.instrument_imports(include=["memrato"]):
     from memrato.system import jsonfiles
     from memrato.text.markdown.document import Document
     from memrato.transcripts import formats
+    from memrato.wiring import settings
 
 from tests.machine import ROOT, agent, user
 

@@ -7,12 +7,12 @@ import os
 from pathlib import Path
 
 from memrato import config
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.model import account
 from memrato.model.exchange import RULES, Model
 from memrato.project import IN_DOUBT, Place, in_outer_clones, locate
 from memrato.system import files
-from memrato.system.agent_session import in_agent_session
 
 
 def chosen(place: Place) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from memrato.archive.database import Archive
 from memrato.archive.session_scope import project_of, scope_of_sessions
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import IN_DOUBT, Place, locate, note_folder, seen_folders
 from memrato.system import jsonfiles
-from memrato.system.agent_session import in_agent_session
 
 SESSIONS = ""
 """The shelf of sessions. Every other shelf mirrors files that still exist."""

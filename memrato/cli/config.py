@@ -7,10 +7,10 @@ from memrato import config as settings
 from memrato import project
 from memrato.accounts import backends
 from memrato.cli import terminal
+from memrato.clients.agent_session import in_agent_session
 from memrato.config import Config
 from memrato.errors import MemratoError
 from memrato.project import Place
-from memrato.system.agent_session import in_agent_session
 
 _NAMING_SCOPES = ("scopes", "stores", "inject.files", "model.projects", "model.scopes")
 
@@ -205,9 +205,9 @@ def _store(key: str, value: object, shared: str | None) -> None:
     place = project.locate(despite_problems=True)
     _warn_if_overridden(place, key, value)
     if key == "budget_tokens" and project.opted_in_since(place):
-        from memrato.clients import claude
+        from memrato.wiring import claude_start_hooks
 
-        claude.wire_parts(place)
+        claude_start_hooks.wire_parts(place)
 
 
 def _store_backend(

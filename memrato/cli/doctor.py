@@ -9,8 +9,6 @@ from memrato import project
 from memrato.accounts import backends
 from memrato.cli import terminal
 from memrato.cli.views import wiring_view
-from memrato.clients import claude, limits
-from memrato.clients.site import Site
 from memrato.doctor import data_checks, wiring_checks
 from memrato.doctor.wiring_checks import Finding
 from memrato.errors import MemratoError
@@ -19,6 +17,8 @@ from memrato.project import Place
 from memrato.pull_requests import merge_driver
 from memrato.status import overview
 from memrato.system import git, log
+from memrato.wiring import claude_start_hooks, limits
+from memrato.wiring.site import Site
 
 _OLDEST_GIT = (2, 30)
 _MARKS: dict[str, tuple[str, terminal.Tone]] = {
@@ -40,7 +40,7 @@ def doctor(as_json: bool) -> None:
       memrato doctor
     """
     place = project.locate(despite_problems=True)
-    if not as_json and claude.wired_parts(place):
+    if not as_json and claude_start_hooks.wired_parts(place):
         wiring_view.offer_to_remove_imports(Site(place, place.project))
     with terminal.spinner("Checking"):
         findings = list(_findings(place))

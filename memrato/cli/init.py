@@ -5,15 +5,15 @@ from memrato.accounts import backends
 from memrato.archive import access
 from memrato.cli import terminal
 from memrato.cli.views import wiring_view
-from memrato.clients import gitignore, memory_imports, setup
-from memrato.clients.registry import CLIENTS
-from memrato.clients.site import Site, everywhere, here
 from memrato.doctor import probe
 from memrato.errors import MemratoError
 from memrato.injection import tokens
 from memrato.proposals import before_init
 from memrato.pull_requests import merge_driver
 from memrato.system import folders, git
+from memrato.wiring import gitignore, memory_imports, setup
+from memrato.wiring.client_files import CLIENTS
+from memrato.wiring.site import Site, everywhere, here
 
 
 @click.command()

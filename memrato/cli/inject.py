@@ -4,11 +4,11 @@ import click
 
 from memrato import project
 from memrato.cli import terminal
-from memrato.clients import claude, limits
 from memrato.hooks import entry, payloads
 from memrato.injection import injection
 from memrato.injection.budget import Limits
 from memrato.text.strings import counted
+from memrato.wiring import claude_start_hooks, limits
 
 
 @click.command()
@@ -45,5 +45,5 @@ def _is_a_start_hook() -> bool:
 def _answer_as_hook() -> None:
     """The Go memrato wired this command as the only start hook, so all must fit one hook's output."""
     place = project.locate(despite_problems=True)
-    if not claude.wired_parts(place):
+    if not claude_start_hooks.wired_parts(place):
         click.echo(injection.build(place, Limits(parts=1)).text, nl=False)

@@ -7,10 +7,10 @@ import click
 from memrato.archive.access import cross
 from memrato.cli import terminal
 from memrato.cli.archive_options import scope_option
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import Place, locate
 from memrato.system import files, folders
-from memrato.system.agent_session import in_agent_session
 from memrato.text.strings import counted
 from memrato.upkeep import report, targets
 from memrato.upkeep.report import Report

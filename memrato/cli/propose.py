@@ -2,8 +2,8 @@ import click
 
 from memrato import project
 from memrato.cli import fact_options, terminal
+from memrato.clients import agent_session
 from memrato.proposals import direct
-from memrato.system import agent_session
 
 
 @click.command()

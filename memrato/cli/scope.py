@@ -3,10 +3,10 @@ from pathlib import Path
 import click
 
 from memrato.cli import terminal
+from memrato.clients.agent_session import in_agent_session
 from memrato.memory import layers
 from memrato.project import IN_DOUBT, Place, find_projects, locate, opted_in_since
 from memrato.scopes import bindings
-from memrato.system.agent_session import in_agent_session
 from memrato.system.folders import abbreviate
 from memrato.text.secrets import redact
 from memrato.text.strings import counted

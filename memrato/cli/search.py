@@ -8,13 +8,13 @@ import click
 from memrato.archive.access import Access, may_widen, requested_access
 from memrato.cli import terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import locate
 from memrato.search import find
 from memrato.search.filters import KINDS, NO_FILTERS, SOURCES, Filters
 from memrato.search.find import Hit
 from memrato.system import folders
-from memrato.system.agent_session import in_agent_session
 from memrato.text.strings import shorten
 
 

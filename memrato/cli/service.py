@@ -7,10 +7,10 @@ import click
 
 from memrato.background.service import installation, presence, units
 from memrato.cli import terminal
+from memrato.clients.agent_session import in_agent_session
 from memrato.notes.stores import PERSONAL, Store
 from memrato.sync import problems, targets
 from memrato.system import folders, log
-from memrato.system.agent_session import in_agent_session
 
 
 @click.group()

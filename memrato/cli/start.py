@@ -120,8 +120,8 @@ def _pick(choices: list[Destination]) -> Destination:
 
 
 def _what_loads(place: Place, client: str) -> str:
-    from memrato.clients import limits
     from memrato.injection import injection
+    from memrato.wiring import limits
 
     where = " / ".join(
         filter(None, [place.scope, place.project.root.name if place.project else None])
@@ -142,11 +142,11 @@ def _what_loads(place: Place, client: str) -> str:
 
 
 def _is_wired(place: Place, client: str) -> bool:
-    from memrato.clients import claude
+    from memrato.wiring import claude_start_hooks
 
     if client == "claude":
-        return bool(claude.wired_parts(place))
-    from memrato.clients import setup, site
+        return bool(claude_start_hooks.wired_parts(place))
+    from memrato.wiring import setup, site
 
     return any(
         client in setup.wired_clients(site.Site(place, each))

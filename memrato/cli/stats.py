@@ -8,13 +8,13 @@ from memrato.archive.access import Access, may_widen
 from memrato.cli import one_project, terminal
 from memrato.cli.archive_options import OBSERVER, all_option, scope_option
 from memrato.cli.views import stats_view
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights import stats as counting
 from memrato.insights.stats import Stats
 from memrato.insights.usage import ALL_TIME, Window
 from memrato.system import clock, files
-from memrato.system.agent_session import in_agent_session
 
 _MOST_CORRECTIONS = 5
 _STDOUT = Path("-")

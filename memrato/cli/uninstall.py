@@ -3,11 +3,11 @@ import click
 from memrato import project
 from memrato.cli import terminal
 from memrato.cli.views import wiring_view
-from memrato.clients import setup
-from memrato.clients.registry import CLIENTS
-from memrato.clients.site import everywhere, here
 from memrato.pull_requests import merge_driver
 from memrato.system import cache, git
+from memrato.wiring import setup
+from memrato.wiring.client_files import CLIENTS
+from memrato.wiring.site import everywhere, here
 
 
 @click.command()

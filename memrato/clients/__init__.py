@@ -1,1 +1,1 @@
-"""Wiring memrato into each agent's client, taking it out again, and checking that it works."""
+"""What memrato knows about each agent client: one record each, in `known.py`."""

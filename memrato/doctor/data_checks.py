@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+from memrato.clients.agent_session import in_agent_session
 from memrato.config import Config
 from memrato.errors import MemratoError
 from memrato.importers import other_tools
@@ -13,7 +14,6 @@ from memrato.notes.stores import Store
 from memrato.project import Place, locate, scope_of
 from memrato.scopes import bindings, doubts
 from memrato.system import files, git
-from memrato.system.agent_session import in_agent_session
 from memrato.system.folders import abbreviate
 from memrato.text.secrets import find_secrets
 from memrato.text.strings import counted

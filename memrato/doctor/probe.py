@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memrato import __version__
-from memrato.clients import commands
 from memrato.system import process
 from memrato.text import json_edits
 from memrato.text.strings import one_line, shorten
+from memrato.wiring import commands
 
 Trouble = tuple[str, str]
 """A problem and its remedy."""

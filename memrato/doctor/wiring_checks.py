@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memrato import project
-from memrato.clients import claude, commands, gitignore, memory_imports, setup
-from memrato.clients.registry import CLIENTS
-from memrato.clients.settings import Settings
-from memrato.clients.site import Site, everywhere
 from memrato.doctor import probe
 from memrato.errors import MemratoError
 from memrato.injection import injection
@@ -16,6 +12,16 @@ from memrato.injection.budget import Limits
 from memrato.project import Place
 from memrato.system import files, jsonfiles
 from memrato.text.strings import counted
+from memrato.wiring import (
+    claude_start_hooks,
+    commands,
+    gitignore,
+    memory_imports,
+    setup,
+)
+from memrato.wiring.client_files import CLIENTS
+from memrato.wiring.settings import Settings
+from memrato.wiring.site import Site, everywhere
 
 
 @dataclass(frozen=True)
@@ -131,7 +137,7 @@ def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
 def _switched_off(place: Place) -> Iterator[Finding]:
     switches = [
         (path, jsonfiles.read(path).get("disableAllHooks"))
-        for path in claude.loaded_settings(place)
+        for path in claude_start_hooks.loaded_settings(place)
     ]
     for path, is_off in [switch for switch in switches if switch[1] is not None][-1:]:
         if is_off:
@@ -141,7 +147,7 @@ def _switched_off(place: Place) -> Iterator[Finding]:
                 f"{path} turns all hooks off.",
                 "Remove disableAllHooks from it.",
             )
-    if not claude.wired_parts(place):
+    if not claude_start_hooks.wired_parts(place):
         remedy = "Start at the project's top, or run `memrato init` (outside git, with --global)."
         yield Finding(
             "claude",

@@ -6,7 +6,6 @@ from pathlib import Path
 from memrato import project
 from memrato.accounts import account_log
 from memrato.archive import session_scope
-from memrato.clients import claude, limits
 from memrato.errors import MemratoError
 from memrato.hooks import cached_output, dialects
 from memrato.hooks.cached_output import Answer
@@ -19,6 +18,7 @@ from memrato.proposals import queue
 from memrato.system import cache, folders, notices
 from memrato.system.hashes import short_hash
 from memrato.text.strings import counted, one_line
+from memrato.wiring import claude_start_hooks, limits
 
 
 def prepare(folder: str, client: str) -> Answer:
@@ -52,7 +52,8 @@ def prepare(folder: str, client: str) -> Answer:
         parts=memory.parts,
         message=message,
         faults=faults,
-        starts_twice=client == "claude" and claude.runs_a_start_hook_twice(place),
+        starts_twice=client == "claude"
+        and claude_start_hooks.runs_a_start_hook_twice(place),
         replies=_replies(client, memory.parts, message),
         version=_save_version(memory, faults),
         left_out=len(memory.left_out),

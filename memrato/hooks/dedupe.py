@@ -21,7 +21,7 @@ def audience(client: str, event: str, part: int, payload: bytes) -> str:
     if client == "claude" and b'"cursor_version":' in payload:
         from pathlib import Path
 
-        from memrato.clients import cursor
+        from memrato.wiring import cursor
 
         folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
         return "cursor" if event == "start" and not cursor.has_own_hooks(folder) else ""

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from memrato.clients import agent_session
 from memrato.errors import MemratoError
 from memrato.notebook import agent_edits
 from memrato.notes import stores
@@ -11,7 +12,6 @@ from memrato.project import locate
 from memrato.proposals import direct
 from memrato.proposals.proposal import DEFAULT_SECTION
 from memrato.sync import run_sync, targets
-from memrato.system import agent_session
 
 # A server lives as long as its session.
 _SESSION = agent_session.session_id() or os.urandom(8).hex()

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from memrato.clients.agent_session import in_agent_session
 from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, outbox, queue
 from memrato.proposals.proposal import MAX_TEXT, Proposal
-from memrato.system.agent_session import in_agent_session
 from memrato.text.markdown.blocks import BULLET
 from memrato.text.strings import comparable
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from memrato import config
+from memrato.clients.agent_session import in_agent_session
 from memrato.config import Config
 from memrato.errors import MemratoError
 from memrato.notes import stores
@@ -16,7 +17,6 @@ from memrato.project import IN_DOUBT, Place, locate, scope_of, seen_folders
 from memrato.scopes import quarantine
 from memrato.sync import publish_marks
 from memrato.system import files, folders
-from memrato.system.agent_session import in_agent_session
 from memrato.system.git import remote_urls
 from memrato.system.locks import Lock
 

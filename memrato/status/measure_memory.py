@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from memrato import project
-from memrato.clients import limits
 from memrato.errors import MemratoError
 from memrato.injection import injection
 from memrato.memory import layers
@@ -15,6 +14,7 @@ from memrato.status.memory_status import (
     OutgoingChange,
     PullRequestStatus,
 )
+from memrato.wiring import limits
 
 
 def measure(folder: Path) -> MemoryStatus:

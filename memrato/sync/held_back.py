@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from memrato.clients.agent_session import in_agent_session
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import Place
 from memrato.sync import targets
 from memrato.sync.targets import HeldFile
-from memrato.system.agent_session import in_agent_session
 from memrato.text.strings import counted, one_line
 
 _NAMED = 5

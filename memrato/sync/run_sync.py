@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from memrato import config
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.notes import notes, stores
 from memrato.notes.stores import PERSONAL, Store
@@ -12,7 +13,6 @@ from memrato.sync import exchange, problems, publish_marks, remote, repository, 
 from memrato.sync.clone import A_PROJECT, has_repository
 from memrato.sync.exchange import Outcome, Status
 from memrato.system import folders, git, log, notices
-from memrato.system.agent_session import in_agent_session
 from memrato.system.locks import Busy
 
 _AT_ONCE = 8

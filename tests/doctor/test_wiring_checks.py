@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memrato.clients import memory_imports
+from memrato.wiring import memory_imports
 from tests import samples
 from tests.machine import MEMRATO, read, write
 

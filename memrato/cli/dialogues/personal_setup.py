@@ -5,6 +5,7 @@ import sys
 
 from memrato.cli import terminal
 from memrato.cli.dialogues import questions
+from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.importers import other_tools
 from memrato.notebook import starter
@@ -13,7 +14,6 @@ from memrato.project import Place, locate
 from memrato.proposals import direct
 from memrato.sync import repository, run_sync, unattended
 from memrato.system import files, folders
-from memrato.system.agent_session import in_agent_session
 from memrato.text.strings import counted
 
 

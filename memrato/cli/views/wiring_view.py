@@ -7,13 +7,13 @@ import click
 
 from memrato.cli import terminal
 from memrato.cli.dialogues import questions
-from memrato.clients import memory_imports
-from memrato.clients.edits import Edit
-from memrato.clients.registry import CLIENTS
-from memrato.clients.site import Site
+from memrato.clients.agent_session import in_agent_session
 from memrato.model.exchange import Model
-from memrato.system.agent_session import in_agent_session
 from memrato.text import tables
+from memrato.wiring import memory_imports
+from memrato.wiring.client_files import CLIENTS
+from memrato.wiring.plan import Edit
+from memrato.wiring.site import Site
 
 client_choice = click.Choice(list(CLIENTS))
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from memrato.archive.access import Access, cross, may_widen
+from memrato.clients.agent_session import in_agent_session
 from memrato.insights import stats
 from memrato.insights.study import survey
 from memrato.insights.study.answers import StudyAnswer
@@ -13,7 +14,6 @@ from memrato.insights.usage import Window
 from memrato.insights.watch.locations import FINISHED, RUNNING, folder
 from memrato.project import Place, locate
 from memrato.system import clock, files
-from memrato.system.agent_session import in_agent_session
 from memrato.system.state import StateFile
 
 

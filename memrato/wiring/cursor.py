@@ -3,10 +3,10 @@
 import contextlib
 from pathlib import Path
 
-from memrato.clients import commands
-from memrato.clients.settings import MCP_SERVER, Settings
-from memrato.clients.site import Site
 from memrato.errors import MemratoError
+from memrato.wiring import commands
+from memrato.wiring.settings import MCP_SERVER, Settings
+from memrato.wiring.site import Site
 
 
 def wiring(site: Site, mcp: bool) -> list[Settings]:

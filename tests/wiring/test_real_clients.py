@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests import npm, samples
-from tests.clients.vendor_api import VendorApi
+from tests.wiring.vendor_api import VendorApi
 from tests.machine import read, write
 from tests.mock_api import all_text
 

@@ -5,11 +5,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memrato import project
-from memrato.clients import claude_wiring, gitignore, original_settings
-from memrato.clients.edits import Edit, Plan
-from memrato.clients.registry import CLIENTS, Wiring
-from memrato.clients.settings import Marks, Settings
-from memrato.clients.site import Site, checkout, everywhere
 from memrato.errors import MemratoError
 from memrato.memory import spares
 from memrato.project import MEMORY, PROJECT_FILE, Place, Project
@@ -17,6 +12,11 @@ from memrato.system import files, git
 from memrato.system.git import sparse
 from memrato.system.locks import Lock
 from memrato.text.strings import BOM
+from memrato.wiring import claude, gitignore, original_settings
+from memrato.wiring.client_files import CLIENTS, Wiring
+from memrato.wiring.plan import Edit, Plan
+from memrato.wiring.settings import Marks, Settings
+from memrato.wiring.site import Site, checkout, everywhere
 
 
 def plan(site: Site, clients: Collection[str], mcp: bool) -> Plan:
@@ -94,7 +94,7 @@ def wired_clients(site: Site) -> list[str]:
 def lacks_personal_settings(site: Site) -> bool:
     """Whether git tracks the project's, and `init --global` does not make up for that."""
     is_tracked = gitignore.is_shared_by_mistake(
-        claude_wiring.personal_settings(site, mcp=False)
+        claude.personal_settings(site, mcp=False)
     )
     return is_tracked and "claude" not in wired_clients(everywhere(site.place))
 
@@ -114,7 +114,7 @@ def follow_budget(place: Place) -> None:
         everywhere(place),
         *([Site(place, place.project)] if place.project else []),
     ):
-        personal = claude_wiring.personal_settings(site, mcp=False)
+        personal = claude.personal_settings(site, mcp=False)
         if (
             project.has_opted_in(place if site.project else None)
             and personal.wired_now()
@@ -204,5 +204,5 @@ def _serves_another_project(site: Site, wiring: Wiring) -> bool:
     """The projects of one repository share its personal settings."""
     return (
         others_opted_in(site)
-        and wiring.path == claude_wiring.personal_settings(site, mcp=False).path
+        and wiring.path == claude.personal_settings(site, mcp=False).path
     )

@@ -7,11 +7,11 @@ import contextlib
 import os
 from dataclasses import dataclass
 
-from memrato.clients.settings import Marks, Settings
-from memrato.clients.site import Site, checkout
 from memrato.errors import MemratoError
 from memrato.system import git
 from memrato.system.state import StateFile
+from memrato.wiring.settings import Marks, Settings
+from memrato.wiring.site import Site, checkout
 
 _FILE = "settings-before-init.json"
 

@@ -5,10 +5,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from memrato.clients.site import Site
 from memrato.errors import MemratoError
 from memrato.system import files
 from memrato.system.git import sparse
+from memrato.wiring.site import Site
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memrato.clients import commands
 from memrato.errors import MemratoError
 from memrato.system import files, jsonfiles
 from memrato.text import json_edits
 from memrato.text.json_edits import Route
+from memrato.wiring import commands
 
 Marks = dict[str, str]
 """What a file had before that could pass for ours: each empty container's text, and equal rules."""

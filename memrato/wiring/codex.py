@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from memrato.clients import commands
-from memrato.clients.settings import Settings, command_hooks
-from memrato.clients.site import Site
-from memrato.clients.textfiles import Block
+from memrato.wiring import commands
+from memrato.wiring.settings import Settings, command_hooks
+from memrato.wiring.site import Site
+from memrato.wiring.textfiles import Block
 
 _SERVER = ("[mcp_servers.memrato]", 'command = "memrato"', 'args = ["mcp"]')
 _OTHER_SERVER = (

@@ -1,8 +1,8 @@
 """How much each client takes from its start hooks."""
 
-from memrato.clients import claude
 from memrato.injection.budget import Limits
 from memrato.project import Place
+from memrato.wiring import claude_start_hooks
 
 
 def of(client: str, place: Place) -> Limits:
@@ -10,4 +10,4 @@ def of(client: str, place: Place) -> Limits:
         return Limits(in_bytes=True)
     if client in ("gemini", "cursor"):
         return Limits(parts=1, cap=100_000)
-    return Limits(parts=max(claude.wired_parts(place), Limits.parts))
+    return Limits(parts=max(claude_start_hooks.wired_parts(place), Limits.parts))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from memrato.clients import aider, commands
-from memrato.clients.settings import MCP_SERVER, Settings, command_hooks
 from memrato.errors import MemratoError
+from memrato.wiring import aider, commands
+from memrato.wiring.settings import MCP_SERVER, Settings, command_hooks
 
 RULE = "Bash(memrato search *)"
 OURS = Settings(

@@ -3,11 +3,11 @@
 import contextlib
 from pathlib import Path
 
-from memrato.clients import commands
-from memrato.clients.settings import Settings
 from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.system import claude_folders
+from memrato.wiring import commands
+from memrato.wiring.settings import Settings
 
 SHARED = claude_folders.SHARED_SETTINGS
 PERSONAL = claude_folders.PERSONAL_SETTINGS
@@ -52,6 +52,6 @@ def wired_parts(place: Place) -> int:
 
 def wire_parts(place: Place) -> None:
     """Bring the personal settings in line with the budget, wherever `init` has wired them."""
-    from memrato.clients import setup
+    from memrato.wiring import setup
 
     setup.follow_budget(place)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from memrato.clients.site import Site
 from memrato.errors import MemratoError
 from memrato.project import MEMORY, confined
 from memrato.system import files
 from memrato.system.locks import Lock
 from memrato.text.strings import BOM
+from memrato.wiring.site import Site
 
 _LOADED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 # The client follows no import in code or in a comment.

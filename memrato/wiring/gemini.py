@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from memrato.clients.settings import MCP_SERVER, Settings, command_hooks
-from memrato.clients.site import Site
+from memrato.wiring.settings import MCP_SERVER, Settings, command_hooks
+from memrato.wiring.site import Site
 
 
 def wiring(site: Site, mcp: bool) -> list[Settings]:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from memrato import config
-from memrato.clients import claude, commands
-from memrato.clients.settings import MCP_SERVER, Settings, command_hooks
-from memrato.clients.site import Site, checkout
-from memrato.clients.textfiles import Skill
 from memrato.system.claude_folders import client_home
+from memrato.wiring import claude_start_hooks, commands
+from memrato.wiring.settings import MCP_SERVER, Settings, command_hooks
+from memrato.wiring.site import Site, checkout
+from memrato.wiring.textfiles import Skill
 
 ALLOWED = ("propose", "search", "show")
 # Whatever decides, configures, spends or sends. `--` would otherwise hide any of them from its rule.
@@ -34,7 +34,9 @@ def wiring(site: Site, mcp: bool) -> list[Settings | Skill]:
         wired.insert(
             0,
             Settings(
-                site.file(claude.SHARED), "hooks", _hooks(commands.COMMITTED_PARTS)
+                site.file(claude_start_hooks.SHARED),
+                "hooks",
+                _hooks(commands.COMMITTED_PARTS),
             ),
         )
     if mcp:
@@ -57,7 +59,7 @@ def personal_settings(site: Site, mcp: bool) -> Settings:
     budget = (site.place.config if site.project else config.load())["budget_tokens"]
     parts = max(commands.COMMITTED_PARTS, math.ceil(budget / _TOKENS_PER_PART))
     path = (
-        checkout(site.place) / claude.PERSONAL
+        checkout(site.place) / claude_start_hooks.PERSONAL
         if site.project
         else client_home() / "settings.json"
     )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.clients.test_real_clients import codex, gemini, vendor
+from tests.wiring.test_real_clients import codex, gemini, vendor
 from tests.mock_api import all_text
 
 __all__ = ["vendor"]

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from memrato.cli.main import GROUPS
-from memrato.clients import claude_wiring
+from memrato.wiring import claude
 from tests import samples
 from tests.machine import read, write
 
@@ -251,7 +251,7 @@ def test_personal_settings_that_git_tracks_are_left_alone(machine):
 def test_every_command_is_allowed_asked_about_or_only_reports():
     reporting = {"status", "inject", "check", "stats", "doctor", "completions"}
     every = {name for group in GROUPS.values() for name in group}
-    assert every - set(claude_wiring.ASKED) == {*claude_wiring.ALLOWED, *reporting}
+    assert every - set(claude.ASKED) == {*claude.ALLOWED, *reporting}
 
 
 def test_the_skill_uses_only_options_that_exist(machine):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memrato.clients import textfiles
-from memrato.clients.site import Site
 from memrato.errors import MemratoError
 from memrato.project import PROJECT_FILE
+from memrato.wiring import textfiles
+from memrato.wiring.site import Site
 
 _FILE = PROJECT_FILE.as_posix()
 _TAG = "  # memrato"

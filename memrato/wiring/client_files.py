@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from memrato.clients import aider, claude_wiring, codex, cursor, gemini
-from memrato.clients.settings import Settings
-from memrato.clients.site import Site
-from memrato.clients.textfiles import Block, Skill
+from memrato.wiring import aider, claude, codex, cursor, gemini
+from memrato.wiring.settings import Settings
+from memrato.wiring.site import Site
+from memrato.wiring.textfiles import Block, Skill
 
 Wiring = Settings | Skill | Block | aider.ReadList
 
@@ -20,7 +20,7 @@ class Client:
 
 
 CLIENTS = {
-    "claude": Client("Claude Code", claude_wiring.wiring),
+    "claude": Client("Claude Code", claude.wiring),
     "codex": Client(
         "Codex CLI",
         codex.wiring,

@@ -4,19 +4,19 @@ import os
 import re
 from pathlib import Path
 
-from memrato.clients import claude, textfiles
-from memrato.clients.edits import Plan
-from memrato.clients.settings import Settings
-from memrato.clients.site import Site
 from memrato.errors import MemratoError
 from memrato.project import MEMORY
 from memrato.system import files, git
 from memrato.text.strings import BOM
+from memrato.wiring import claude_start_hooks, textfiles
+from memrato.wiring.plan import Plan
+from memrato.wiring.settings import Settings
+from memrato.wiring.site import Site
 
 _PRIVATE = (f"{MEMORY}/local.md", f"{MEMORY}/proposed.md")
 TRACKED_SETTINGS = (
-    f"git tracks {claude.PERSONAL}, so your own hooks and permission rules are not written there.",
-    f"Run `git rm --cached {claude.PERSONAL}` and `memrato init` again, or `memrato init --global`.",
+    f"git tracks {claude_start_hooks.PERSONAL}, so your own hooks and permission rules are not written there.",
+    f"Run `git rm --cached {claude_start_hooks.PERSONAL}` and `memrato init` again, or `memrato init --global`.",
 )
 
 
@@ -25,12 +25,14 @@ def add_rules(plan: Plan) -> None:
     site, repository = plan.site, plan.site.place.repository
     site.require_inside(site.file(".gitignore"))
     if repository:
-        anywhere = tuple(f"**/{name}" for name in (*_PRIVATE, claude.PERSONAL))
+        anywhere = tuple(
+            f"**/{name}" for name in (*_PRIVATE, claude_start_hooks.PERSONAL)
+        )
         _add(plan, repository.common / "info/exclude", (*anywhere, files.DRAFTS))
     _add(
         plan,
         site.file(".gitignore"),
-        _PRIVATE if repository else (*_PRIVATE, claude.PERSONAL),
+        _PRIVATE if repository else (*_PRIVATE, claude_start_hooks.PERSONAL),
     )
 
 

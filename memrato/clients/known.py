@@ -1,0 +1,180 @@
+"""The clients that memrato knows. To add one, write its record and put it in `ALL`.
+
+Hooks do not import this. What they need of it is part of their cached output.
+"""
+
+from pathlib import Path
+
+from memrato.clients.record import Client, Hooks, Transcripts
+from memrato.system import claude_folders, inputs
+
+ANTHROPIC = "Anthropic"
+
+
+def _folder(variable: str, default: str = "") -> Path:
+    """Return the folder that a variable names, or else `default` in the home folder."""
+    return Path(inputs.variable(variable) or Path.home() / default)
+
+
+CLAUDE_HOOKS = Hooks(
+    file=claude_folders.SHARED_SETTINGS,
+    events={
+        "start": "SessionStart",
+        "subagent": "SubagentStart",
+        "prompt": "UserPromptSubmit",
+        "compact": "PreCompact",
+        "end": "SessionEnd",
+    },
+    end_timeout=10,
+    takes_plain_text=True,
+)
+CLAUDE_TRANSCRIPTS = Transcripts(
+    format="claude_code",
+    source="claude_code",
+    folders=("projects",),
+    suffixes=(".jsonl",),
+    reader="claude_code",
+    is_append_only=True,
+)
+CLAUDE = Client(
+    name="claude",
+    title="Claude Code",
+    user_folder=claude_folders.client_home,
+    vendor=ANTHROPIC,
+    program="claude",
+    shell_variables=("CLAUDECODE",),
+    session_id_variable="CLAUDE_CODE_SESSION_ID",
+    hooks=CLAUDE_HOOKS,
+    mcp_file=".mcp.json",
+    transcripts=CLAUDE_TRANSCRIPTS,
+)
+
+CODEX = Client(
+    name="codex",
+    title="Codex CLI",
+    user_folder=lambda: _folder("CODEX_HOME", ".codex"),
+    vendor="OpenAI",
+    program="codex",
+    shell_variables=("CODEX_THREAD_ID", "CODEX_SANDBOX"),
+    session_id_variable="CODEX_THREAD_ID",
+    hooks=Hooks(
+        file=".codex/hooks.json",
+        events={
+            "start": "SessionStart",
+            "prompt": "UserPromptSubmit",
+            "end": "SessionEnd",
+        },
+        end_timeout=3,
+        cap_in_bytes=True,
+        takes_plain_text=True,
+        runs_once_per_file=True,
+    ),
+    mcp_file=".codex/config.toml",
+    transcripts=Transcripts(
+        format="codex",
+        source="codex",
+        folders=("sessions", "archived_sessions"),
+        suffixes=(".jsonl", ".jsonl.zst"),
+        reader="codex",
+        is_append_only=True,
+    ),
+    advice="Start `codex` here once and trust the hooks: it skips them until then.",
+)
+
+GEMINI = Client(
+    name="gemini",
+    title="Gemini CLI",
+    user_folder=lambda: _folder("GEMINI_CLI_HOME") / ".gemini",
+    vendor="Google",
+    program="gemini",
+    shell_variables=("GEMINI_CLI",),
+    hooks=Hooks(
+        file=".gemini/settings.json",
+        events={"start": "SessionStart", "prompt": "BeforeAgent", "end": "SessionEnd"},
+        end_timeout=10_000,  # Milliseconds.
+        parts=1,
+        cap=100_000,
+    ),
+    mcp_file=".gemini/settings.json",
+    transcripts=Transcripts(
+        format="gemini",
+        source="gemini",
+        folders=("tmp/*/chats",),
+        suffixes=(".jsonl", ".json"),
+        reader="gemini",
+    ),
+    advice="Gemini CLI runs a project's hooks only in a folder that you trust.",
+)
+
+CURSOR = Client(
+    name="cursor",
+    title="Cursor",
+    user_folder=lambda: Path.home() / ".cursor",
+    program="cursor-agent",
+    shell_variables=("CURSOR_AGENT",),
+    hooks=Hooks(
+        file=".cursor/hooks.json",
+        # Its prompt hook cannot add context, so none is wired.
+        events={"start": "sessionStart", "end": "sessionEnd"},
+        is_grouped=False,
+        format_version=1,
+        parts=1,
+        cap=100_000,
+        context_key="additional_context",
+        runs_once_per_file=True,
+        borrower_sign=b'"cursor_version":',
+    ),
+    mcp_file=".cursor/mcp.json",
+    advice="Cursor gets the memory, but its sessions are not distilled.",
+)
+
+AIDER = Client(
+    name="aider",
+    title="aider",
+    advice="aider reads project.md whole when started here. It is not distilled.",
+)
+
+AMP = Client(
+    name="amp",
+    title="Amp",
+    user_folder=lambda: _folder("XDG_DATA_HOME", ".local/share") / "amp",
+    transcripts=Transcripts(format="amp", source="amp", folders=("threads",)),
+)
+
+CLAUDE_AI = Client(
+    name="claude_ai",
+    title="claude.ai",
+    user_folder=claude_folders.client_home,
+    vendor=ANTHROPIC,
+    transcripts=Transcripts(
+        format="claude_ai",
+        source="claude_ai",
+        folders=("claude-ai/cache/conversations",),
+    ),
+)
+
+CLAUDE_CLOUD = Client(
+    name="cloud",
+    title="Claude Code on the web",
+    user_folder=claude_folders.client_home,
+    vendor=ANTHROPIC,
+    transcripts=Transcripts(
+        format="cloud",
+        source="cloud_sessions",
+        folders=("claude-ai/cache/sessions",),
+    ),
+)
+
+ALL = (CLAUDE, CODEX, GEMINI, CURSOR, AIDER, AMP, CLAUDE_AI, CLAUDE_CLOUD)
+
+BY_NAME = {client.name: client for client in ALL}
+TRANSCRIPTS = [client.transcripts for client in ALL if client.transcripts]
+
+
+def is_anthropics(transcript_format: str) -> bool:
+    """Whether sessions in this format were held with Anthropic's models."""
+    return any(
+        client.transcripts.format == transcript_format
+        for client in ALL
+        if client.transcripts and client.vendor == ANTHROPIC
+    )
