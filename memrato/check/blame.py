@@ -41,7 +41,7 @@ class _Commit:
 
 
 def ages(place: Place) -> list[Age]:
-    layer = layers.require(place, "project")
+    layer = layers.require(place, layers.PROJECT)
     if not place.repository:
         raise MemratoError(
             "Authors and dates come from git, and this project is not in a git repository."
@@ -91,8 +91,8 @@ def _age(
 
 def _commits_by_line(place: Place) -> dict[int, _Commit]:
     """Moving an entry, or changing its spacing or line ending, does not make it young."""
-    top, path = trees.root(place), trees.path_of(place, "project")
-    text = layers.require(place, "project").text()
+    top, path = trees.root(place), trees.path_of(place, layers.PROJECT)
+    text = layers.require(place, layers.PROJECT).text()
     if not (text and git.run(top, "cat-file", "-e", f"HEAD:{path}").ok):
         return {}
     # The text is piped in, since a sparse checkout may not have the file.

@@ -64,7 +64,7 @@ def can_be_proposed(finding: Finding) -> bool:
         finding.proof
         and entry
         and entry.kind == "entry"
-        and finding.source.name in layers.NAMES
+        and finding.source.name in layers.INJECTED
     ):
         return False
     below = [line.strip() for line in entry.raw.split("\n")[1:]]

@@ -28,7 +28,7 @@ def faults(place: Place, documents: dict[Layer, Document]) -> Iterator[Finding]:
     for source, document in documents.items():
         yield from _conflict_markers(source, document)
         yield from _secrets(source, document)
-        if source.name == "project":
+        if source.traits.shared and source.traits.injected:
             yield from _over_budget(source, document, place.config["budget_tokens"])
     yield from _overlaps(place, documents)
 
@@ -77,8 +77,8 @@ def _overlaps(place: Place, documents: dict[Layer, Document]) -> Iterator[Findin
     """Each pair once, at its later entry. Layers that are not being checked are compared too."""
     others = [
         layer
-        for name in layers.NAMES
-        if (layer := layers.find(place, name)) and layer not in documents
+        for layer in layers.find_all(place, layers.INJECTED)
+        if layer not in documents
     ]
     entries = [
         Known(source, block)

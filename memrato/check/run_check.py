@@ -11,10 +11,9 @@ from memrato.check import codebase, memory_lint, tree, update_marks
 from memrato.check.codebase import Codebase
 from memrato.check.findings import Finding
 from memrato.errors import MemratoError
-from memrato.memory import layers
+from memrato.memory import instruction_files, layers
 from memrato.memory.layers import Layer
 from memrato.project import Place
-from memrato.proposals import known_entries
 from memrato.text.markdown.document import Document
 
 
@@ -52,13 +51,13 @@ def check(
 
 
 def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[Layer]:
-    own = update_marks.marked_layers(place)
+    own = layers.find_all(place, layers.CHECKED)
     if not paths and not instructions:
         place.require_project()
     wanted = [_named(place, path) for path in paths] or own
     wanted = [
         *wanted,
-        *(known_entries.instruction_files(place) if instructions else ()),
+        *(instruction_files.of_project(place) if instructions else ()),
     ]
     # CLAUDE.md is often a link to AGENTS.md.
     found = {source.path.resolve(): source for source in wanted if source.exists()}
@@ -78,7 +77,7 @@ def _named(place: Place, path: Path) -> Layer:
     root = place.repository.root if place.repository else None
     inside = root if root and Path(os.path.abspath(path)).is_relative_to(root) else None
     known = (layer for layer in layers.injected(place) if layer.path == absolute)
-    return next(known, Layer("instructions", absolute, str(path), inside))
+    return next(known, Layer(layers.INSTRUCTIONS, absolute, str(path), inside))
 
 
 def _findings_at(

@@ -22,7 +22,7 @@ def refresh(place: Place) -> None:
     """For the background worker. While HEAD and the memory are unchanged, it costs one `git rev-parse`."""
     if not (place.project and place.repository):
         return
-    documents = known_entries.documents(marked_layers(place))
+    documents = known_entries.documents(layers.find_all(place, layers.CHECKED))
     checked, known = (
         cache.load("checked", str(place.project.root)),
         stale_marks.load(place),
@@ -31,10 +31,6 @@ def refresh(place: Place) -> None:
         stale_marks.holds(place, mark) for mark in known
     ):
         record(place, documents, codebase.read(place).dead_citations(documents))
-
-
-def marked_layers(place: Place) -> list[Layer]:
-    return [layer for name in stale_marks.LAYERS if (layer := layers.find(place, name))]
 
 
 def record(place: Place, documents: dict[Layer, Document], dead: list[Finding]) -> None:
@@ -48,7 +44,7 @@ def record(place: Place, documents: dict[Layer, Document], dead: list[Finding]) 
             {path: stale_marks.fingerprint(root / path) for path in finding.proof},
         )
         for finding in dead
-        if finding.block and finding.source.name in stale_marks.LAYERS
+        if finding.block and finding.source.traits.checked
     ]
     stale_marks.save(place, found)
     cache.save("checked", str(place.project.root), _subject(place, documents))
@@ -57,9 +53,7 @@ def record(place: Place, documents: dict[Layer, Document], dead: list[Finding]) 
 def _subject(place: Place, documents: dict[Layer, Document]) -> str:
     """The same for as long as HEAD and the memory are."""
     texts = [
-        document.text
-        for source, document in documents.items()
-        if source.name in stale_marks.LAYERS
+        document.text for source, document in documents.items() if source.traits.checked
     ]
     head = revisions.resolve(place.require_project().root, "HEAD")
     return hashlib.sha256(repr([head, *filter(None, texts)]).encode()).hexdigest()

@@ -34,6 +34,6 @@ section = click.option(
 layer = click.option(
     "-l",
     "--layer",
-    type=click.Choice([*layers.NAMES, "glossary"]),
+    type=click.Choice(layers.ALL),
     help="Which memory; by default the project's, and outside one your own.",
 )

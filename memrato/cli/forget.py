@@ -12,7 +12,7 @@ from memrato.text.strings import comparable
 @click.option(
     "-l",
     "--layer",
-    type=click.Choice(layers.NAMES),
+    type=click.Choice(layers.INJECTED),
     help="Look in this layer alone, not in all.",
 )
 @terminal.yes_option

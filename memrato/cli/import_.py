@@ -6,6 +6,7 @@ from memrato import project
 from memrato.cli import fact_options, terminal
 from memrato.importers import markdown_notes
 from memrato.importers.markdown_notes import Imported
+from memrato.proposals.proposal import DEFAULT_LAYER
 from memrato.text.strings import counted, shorten
 
 _SHOWN = 10
@@ -52,7 +53,7 @@ def import_(
 def _show(result: Imported, dry_run: bool) -> None:
     shown = result.proposals if dry_run else result.proposals[:_SHOWN]
     for proposal in shown:
-        layer = "" if proposal.layer == "project" else f" ({proposal.layer})"
+        layer = "" if proposal.layer == DEFAULT_LAYER else f" ({proposal.layer})"
         text = proposal.text if dry_run else shorten(proposal.text, 100)
         terminal.say(f"  + {proposal.section}{layer}: {text}", "good")
     if len(shown) < len(result.proposals):

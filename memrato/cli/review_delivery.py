@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memrato.cli import terminal
 from memrato.errors import MemratoError
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import outbox
 from memrato.proposals.decide import Route
@@ -108,7 +109,7 @@ def _offer_unshared(place: Place) -> None:
 
 
 def _about_other_edits(place: Place, option: str) -> str:
-    path = trees.path_of(place, "project")
+    path = trees.path_of(place, layers.PROJECT)
     if not git.run(
         trees.root(place), "status", "--porcelain", "--", f":(literal){path}"
     ).out:

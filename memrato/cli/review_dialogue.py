@@ -77,7 +77,7 @@ class Dialogue:
         if choice == "move":
             names = [
                 name
-                for name in layers.NAMES
+                for name in layers.INJECTED
                 if name != proposal.layer and layers.find(self._place, name)
             ]
             return (

@@ -9,9 +9,10 @@ import click
 
 from memrato.cli import terminal
 from memrato.errors import MemratoError
+from memrato.memory import layers
 from memrato.project import Place, locate
 from memrato.share import contacts as address_book
-from memrato.share import ledger, mailboxes, outgoing, shared_layers
+from memrato.share import ledger, mailboxes, outgoing
 from memrato.share.incoming import Arrival, Puller
 from memrato.share.outgoing import Draft
 from memrato.text.strings import counted, one_line
@@ -87,8 +88,8 @@ def send(
 )
 @click.option(
     "--layer",
-    type=click.Choice(shared_layers.LAYERS),
-    default="project",
+    type=click.Choice(layers.ABOUT_PROJECT),
+    default=layers.PROJECT,
     show_default=True,
     help="Where new entries are proposed for.",
 )

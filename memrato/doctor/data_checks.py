@@ -92,7 +92,7 @@ def _owner(path: Path, settings: Config) -> str | None:
 def _crossing_layers(place: Place) -> Iterator[Finding]:
     """Follows what each scope's sessions would really be given to the file that it comes from."""
     for there in _places(place):
-        for layer in (*layers.injected(there), layers.require(there, "glossary")):
+        for layer in (*layers.injected(there), layers.require(there, layers.GLOSSARY)):
             target = bindings.real(layer.path)
             if (owner := _owner(target, place.config)) not in (None, there.scope):
                 yield (
@@ -180,9 +180,7 @@ def _secrets(place: Place, scanned: list[Store]) -> list[Finding]:
     paths = [path for store in scanned if store.writable for path in notes.paths(store)]
     for there in [place] if in_agent_session() else [place, *_places(place)]:
         paths += [
-            layer.path
-            for layer in layers.injected(there)
-            if layer.name not in ("project", "local")
+            layer.path for layer in layers.injected(there) if layer.traits.personal
         ]
     lines = [
         f"{abbreviate(path)}:{line}"

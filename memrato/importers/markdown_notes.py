@@ -49,7 +49,7 @@ def import_notes(
         for path in paths or [_auto_memory(place)]
         for file in _markdown_files(place, path)
     ]
-    if not (layer or layers.find(place, "local")):
+    if not (layer or layers.has_own_memory(place)):
         _refuse_a_repositorys_notes(sources)
     found: list[Proposal] = []
     skipped = []
@@ -82,7 +82,7 @@ def _refuse_a_repositorys_notes(sources: list[Path]) -> None:
     """From outside it, its facts would be proposed for every project."""
     for folder in dict.fromkeys(source.parent for source in sources):
         there = locate(folder, despite_problems=True)
-        if layers.find(there, "local"):
+        if layers.has_own_memory(there):
             raise MemratoError(
                 f"These notes are part of {folders.abbreviate(there.identity)}. "
                 "Import them there, or name a layer: --layer global."
@@ -118,7 +118,7 @@ def _aliases(source: Path) -> tuple[list[Proposal], list[str]]:
     entries, unfit = garde_manger.entries(source)
     origin = f"import of {source.name}"
     found = [
-        Proposal("add", glossary.SECTION, text, layer="glossary", source=origin)
+        Proposal("add", glossary.SECTION, text, layer=layers.GLOSSARY, source=origin)
         for text in entries
     ]
     return found, [f"{folders.abbreviate(source)} ({redact(alias)})" for alias in unfit]
@@ -214,7 +214,7 @@ def _kind(document: Document) -> str:
 def _layer(place: Place, source: Path, kind: str) -> str:
     """What is about the person is not offered to the team."""
     is_personal = kind == "user" or source.name.endswith(".local.md")
-    return "local" if is_personal and place.project else layers.default_name(place)
+    return layers.LOCAL if is_personal and place.project else layers.default_name(place)
 
 
 def _points_to(fact: Fact, source: Path, listed: set[Path]) -> bool:

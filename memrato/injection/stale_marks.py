@@ -15,7 +15,6 @@ from memrato.system.state import StateFile
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
 
-LAYERS = ("project", "local")
 _LABEL = "may be stale: "
 
 
@@ -37,7 +36,7 @@ _MARKS = StateFile(_StoredMarks, remedy=None)
 
 
 def annotate(place: Place, layer: Layer, document: Document) -> Document:
-    if layer.name not in LAYERS:
+    if not layer.traits.checked:
         return document
     notes: dict[str, list[str]] = {}
     for mark in load(place):

@@ -61,7 +61,7 @@ def named(text: str) -> datetime.date:
 
 def note(place: Place, day: datetime.date) -> Layer:
     path = place.personal_folder / layers.DAILY / f"{day}.md"
-    return Layer("personal", path, abbreviate(path), place.personal_folder)
+    return Layer(layers.NOTE, path, abbreviate(path), place.personal_folder)
 
 
 def sessions(

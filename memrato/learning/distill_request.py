@@ -6,7 +6,7 @@ from pathlib import Path
 from memrato.injection import budget, pieces
 from memrato.injection.pieces import Piece
 from memrato.learning.chunks import TAGS, Passage
-from memrato.memory import layers
+from memrato.memory import instruction_files, layers
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, queue
 from memrato.proposals.proposal import Proposal
@@ -26,8 +26,9 @@ def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> 
     # Before `init` a project's facts go to its local layer, but the model must still tell them apart.
     names = [
         name
-        for name in layers.NAMES
-        if layers.find(place, name) or (name == "project" and place.is_before_init)
+        for name in layers.INJECTED
+        if layers.find(place, name)
+        or (name in layers.ABOUT_PROJECT and place.is_before_init)
     ]
     return (
         f"<known>{TAGS.escape(''.join(piece.markdown for piece in known))}</known>\n\n"
@@ -40,10 +41,10 @@ def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> 
 
 def _known(place: Place, found_so_far: list[Proposal]) -> list[Piece]:
     documents = known_entries.documents(
-        [*layers.injected(place), *known_entries.instruction_files(place)], place
+        [*layers.injected(place), *instruction_files.of_project(place)], place
     )
     # Folders outside any project share one queue, and each has an environment that may redirect the API.
-    has_own_queue = place.project or place.is_before_init
+    has_own_queue = layers.has_own_memory(place)
     pending, rejected = (
         (queue.pending(place), decision_log.rejected(place))
         if has_own_queue

@@ -199,7 +199,7 @@ def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
             f"{transcript} belongs to another scope. Distill it from its own project."
         )
     # From here, that repository's facts would be proposed for every project.
-    if layers.find(there, "local") and not layers.find(place, "local"):
+    if layers.has_own_memory(there) and not layers.has_own_memory(place):
         raise Unreadable(
             f"{transcript} ran in {folders.abbreviate(there.identity)}. Distill it there."
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from memrato.learning.chunks import Passage
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import known_entries
 from memrato.proposals.known_entries import Known
@@ -38,7 +39,7 @@ def proposals(
             item.get("section", ""),
             item["text"],
             target,
-            item.get("layer", "project"),
+            item.get("layer", layers.PROJECT),
             item["confidence"],
             evidence,
             "" if session.branch in _TRUNKS else session.branch,

@@ -13,11 +13,12 @@ SECTION = "Aliases"
 def groups(place: Place) -> list[list[str]]:
     """The names that mean the same, from the personal, the scope's and the project's glossary."""
     personal = [
-        layers.Layer("glossary", folder / FILE, FILE)
+        layers.Layer(layers.GLOSSARY, folder / FILE, FILE)
         for folder in (place.home, place.personal_folder)
     ]
     by_path = {
-        layer.path: layer for layer in (*personal, layers.require(place, "glossary"))
+        layer.path: layer
+        for layer in (*personal, layers.require(place, layers.GLOSSARY))
     }
     found = []
     for layer in by_path.values():

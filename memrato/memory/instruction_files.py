@@ -6,17 +6,26 @@ import re
 from pathlib import Path
 
 from memrato.errors import MemratoError
+from memrato.memory import layers
+from memrato.memory.layers import Layer
 from memrato.project import Place
-from memrato.proposals import known_entries
 from memrato.system import files
 from memrato.system.claude_folders import client_home
+
+_NAMES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+
+
+def of_project(place: Place) -> list[Layer]:
+    """Return those of this project or folder, whether or not they exist."""
+    root = place.project.root if place.project else place.folder
+    return [Layer(layers.INSTRUCTIONS, root / name, name, root) for name in _NAMES]
 
 
 def paths(place: Place) -> set[Path]:
     """The client's instruction files, and all that they take in with `@path`."""
     waiting = [
         client_home() / "CLAUDE.md",
-        *(layer.path for layer in known_entries.instruction_files(place)),
+        *(layer.path for layer in of_project(place)),
     ]
     found: set[Path] = set()
     while waiting:

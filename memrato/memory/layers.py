@@ -1,4 +1,7 @@
-"""The markdown files that are injected: where each one is, and whether it may be read."""
+"""The markdown files of the memory: their traits, where each is, and how it is read.
+
+Other modules ask for a trait, and keep no list of the layers' names.
+"""
 
 import contextlib
 import fnmatch
@@ -6,6 +9,7 @@ import functools
 import os
 import re
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,16 +25,62 @@ from memrato.system.git import sparse
 if TYPE_CHECKING:
     from memrato.text.markdown.document import Document
 
-NAMES = ("global", "scope", "project", "local")
+GLOBAL = "global"
+SCOPE = "scope"
+PROJECT = "project"
+LOCAL = "local"
+GLOSSARY = "glossary"
+# These are read and written as a layer is, but no proposal can name them.
+NOTE = "personal"
+INSTRUCTIONS = "instructions"
+QUEUE = "queue"
+
+
+class Traits(NamedTuple):
+    injected: bool = False
+    """Sessions are given it."""
+    shared: bool = False
+    """A project commits it, so a change reaches the team through git."""
+    about_project: bool = False
+    """It holds facts about one project, which a share may send."""
+    personal: bool = False
+    """It holds the person's own facts, which apply in many projects."""
+    checked: bool = False
+    """Its entries are checked against the code, and marked when they are stale."""
+
+
+# In the order that they are injected.
+_LAYERS = {
+    GLOBAL: Traits(injected=True, personal=True),
+    SCOPE: Traits(injected=True, personal=True),
+    PROJECT: Traits(injected=True, about_project=True, checked=True, shared=True),
+    LOCAL: Traits(injected=True, about_project=True, checked=True),
+    GLOSSARY: Traits(shared=True),
+}
+_OTHER_FILES = {
+    NOTE: Traits(injected=True, personal=True),
+    INSTRUCTIONS: Traits(),
+    QUEUE: Traits(),
+}
+
+# The names that a proposal can give as its layer: all of them, and those with a trait.
+ALL = tuple(_LAYERS)
+INJECTED = tuple(name for name in ALL if _LAYERS[name].injected)
+SHARED = tuple(name for name in ALL if _LAYERS[name].shared)
+ABOUT_PROJECT = tuple(name for name in ALL if _LAYERS[name].about_project)
+PERSONAL = tuple(name for name in ALL if _LAYERS[name].personal)
+CHECKED = tuple(name for name in ALL if _LAYERS[name].checked)
+NAMES = INJECTED
+
 DAILY = "daily"
-# What a session draws on. It waits while each line is weighed, and a budget holds a few hundred.
+# A session waits while each line is weighed, and a budget holds only a few hundred.
 MOST_LINES = 20_000
-_TEAM_LAYERS = ("project", "glossary")
 
 
 # One command often reads the same layer several times.
 @functools.lru_cache(maxsize=8)
 def _parse(text: str) -> "Document":
+    # Imported late: a command that only needs a layer's path starts faster without it.
     from memrato.text.markdown.document import Document
 
     return Document(text)
@@ -42,13 +92,22 @@ class Layer(NamedTuple):
     label: str
     """The path as it is shown."""
     root: Path | None = None
-    """For a file that someone else may have written, the folder that it must stay in."""
+    """For a file that someone else may have written, the folder it must stay in."""
     ignored: bool = False
     """Whether it is the person's own file in a repository, which git must not track."""
     spare: Spare | None = None
 
+    @property
+    def traits(self) -> Traits:
+        return _LAYERS.get(self.name) or _OTHER_FILES[self.name]
+
+    @property
+    def is_team_file(self) -> bool:
+        """Whether the team gets this file. A glossary outside a project has no team."""
+        return self.traits.shared and self.root is not None
+
     def exists(self) -> bool:
-        """On disk, or else where `text` finds it."""
+        """Whether it is on disk, outside a sparse checkout, or in a spare copy."""
         if self.path.exists():
             return True
         try:
@@ -65,40 +124,48 @@ class Layer(NamedTuple):
         text = self._stored_text()
         if self.ignored and text and git.is_tracked(self.path):
             raise MemratoError(
-                f"{self.label} is tracked by git, so someone else may have written it, and it is refused. "
+                f"{self.label} is tracked by git, so someone else may have written it, "
+                "and it is refused. "
                 f"Read it, then run `git rm --cached {self.label}`, or delete it."
             )
         return text
 
     def check_write(self, text: str) -> None:
+        """Raise if the file should not be given this text."""
         files.check_size(self.label, text.encode())
-        if self.name in NAMES and len(text.splitlines()) > MOST_LINES >= len(
-            self.text().splitlines()
-        ):
+        if self.name in INJECTED and self._would_grow_too_long(text):
             raise MemratoError(
-                f"{self.label} would be over the {MOST_LINES:,} lines that sessions read. Shorten it first."
+                f"{self.label} would be over the {MOST_LINES:,} lines that sessions "
+                "read. Shorten it first."
             )
-        is_missing = self.name in _TEAM_LAYERS and not (
-            self.path.exists() or sparse.is_left_out(self.path)
-        )
-        if is_missing and git.is_tracked(self.path):
+        if self.traits.shared and self._is_deleted_but_tracked():
             raise MemratoError(
-                f"{self.label} is deleted here, and a new one would replace all that git has of it. "
-                f"Run `git restore {self.label}`, or `git rm {self.label}` to start afresh."
+                f"{self.label} is deleted here, and a new one would replace all that "
+                f"git has of it. Run `git restore {self.label}`, or "
+                f"`git rm {self.label}` to start afresh."
             )
 
     def write(self, text: str) -> None:
-        """The caller holds the lock of its folder."""
+        """Replace the file's text. The caller holds the lock of its folder."""
         self.check_write(text)
-        sparse.write(self.path, text, private=self.name != "project")
+        sparse.write(self.path, text, private=not self.is_team_file)
         if self.spare:
-            with contextlib.suppress(
-                MemratoError
-            ):  # The write is done, and the next read copies it.
+            # The file itself is written, and the next read makes the copy.
+            with contextlib.suppress(MemratoError):
                 self.spare.save(text)
 
+    def _would_grow_too_long(self, text: str) -> bool:
+        if len(text.splitlines()) <= MOST_LINES:
+            return False
+        return len(self.text().splitlines()) <= MOST_LINES
+
+    def _is_deleted_but_tracked(self) -> bool:
+        if self.path.exists() or sparse.is_left_out(self.path):
+            return False
+        return git.is_tracked(self.path)
+
     def _stored_text(self) -> str:
-        if self.name in _TEAM_LAYERS:
+        if self.traits.shared:
             return sparse.read_text(self.path)
         if self.spare:
             self.spare.refresh()
@@ -108,131 +175,140 @@ class Layer(NamedTuple):
 
 
 def injected(place: Place) -> list[Layer]:
-    """In the order that they are injected."""
-    named = [layer for name in NAMES if (layer := find(place, name))]
-    return [named[0], *_further_files(place), *named[1:]]
+    """Return every file that a session here is given, in order."""
+    global_layer, *others = find_all(place, INJECTED)
+    return [global_layer, *_injected_notes(place), *others]
 
 
 def find(place: Place, name: str) -> Layer | None:
-    """The file that a proposal's `layer:` names, if this place has one."""
-    project = place.project
-    if name == "global":
-        return _personal(name, place.home / "global.md")
-    if name == "scope" and place.scope not in (None, IN_DOUBT):
-        return _personal(name, place.personal_folder / "scope.md")
-    if name in _TEAM_LAYERS and project:
-        return Layer(
-            name,
-            project.root / MEMORY / f"{name}.md",
-            f"{MEMORY}/{name}.md",
-            project.root,
-        )
-    if name == "glossary":
-        return _personal(name, place.personal_folder / "glossary.md")
-    if name == "local" and (project or place.is_before_init):
+    """Return the layer of this name, if this place has one."""
+    if name == GLOBAL:
+        return _own_file(name, place.home / "global.md")
+    if name == SCOPE and place.scope not in (None, IN_DOUBT):
+        return _own_file(name, place.personal_folder / "scope.md")
+    if name in SHARED and place.project:
+        label = f"{MEMORY}/{name}.md"
+        return Layer(name, place.project.root / label, label, place.project.root)
+    if name == GLOSSARY:
+        return _own_file(name, place.personal_folder / "glossary.md")
+    if name == LOCAL and has_own_memory(place):
         return private_file(place, name, "local.md")
     return None
 
 
+def find_all(place: Place, names: Iterable[str]) -> list[Layer]:
+    """Return those of the named layers that this place has."""
+    found = [find(place, name) for name in names]
+    return [layer for layer in found if layer]
+
+
 def require(place: Place, name: str) -> Layer:
-    if layer := find(place, name):
+    """Return the layer of this name, or raise with the reason that there is none."""
+    layer = find(place, name)
+    if layer:
         return layer
-    if name in ("project", "local"):
+    if name in ABOUT_PROJECT:
         place.require_project()
     place.require_known_scope()
-    if name == "scope":
+    if name == SCOPE:
         raise MemratoError(
             "This folder is in no scope. Bind it with `memrato scope add NAME .`"
         )
     raise MemratoError(
-        f"There is no layer {name!r}. Use one of {', '.join(NAMES)} or glossary."
+        f"There is no layer {name!r}. Use one of {', '.join(INJECTED)} or {GLOSSARY}."
     )
+
+
+def has_own_memory(place: Place) -> bool:
+    """Whether it has its own local layer and queue, as a project or repository does."""
+    return bool(place.project) or place.is_before_init
 
 
 def default_name(place: Place) -> str:
-    """Where a fact goes when nobody says."""
+    """Return the layer that a fact goes to when nobody names one."""
     if place.project:
-        return "project"
+        return PROJECT
     if place.is_before_init:
-        return "local"
-    return "scope" if place.scope else "global"
+        return LOCAL
+    return SCOPE if place.scope else GLOBAL
 
 
 def private_file(place: Place, name: str, file_name: str) -> Layer:
-    """A file beside the queue that only this person writes."""
+    """Return a file in the queue's folder that only this person writes."""
     path = place.queue_folder / file_name
     if place.is_before_init:
-        return _personal(name, path)
+        return _own_file(name, path)
     if not place.project:
         return Layer(name, path, folders.abbreviate(path), ignored=True)
     label = f"{MEMORY}/{file_name}"
-    return Layer(
-        name,
-        path,
-        label,
-        place.project.main,
-        ignored=True,
-        spare=spares.of(place, path),
-    )
+    spare = spares.of(place, path)
+    return Layer(name, path, label, place.project.main, ignored=True, spare=spare)
 
 
 def refresh_spares(place: Place) -> list[str]:
-    """What the person should hear of it."""
-    found = [
-        spares.of(place, place.queue_folder / name)
-        for name in ("local.md", "proposed.md")
-    ]
-    messages = [spare.refresh() for spare in found if spare]
-    return [message for message in messages if message]
+    """Bring the spare copies up to date, and return what the person should hear."""
+    messages = []
+    for file_name in ("local.md", "proposed.md"):
+        spare = spares.of(place, place.queue_folder / file_name)
+        message = spare.refresh() if spare else None
+        if message:
+            messages.append(message)
+    return messages
 
 
 def download_team_files(place: Place) -> None:
-    """For a clone that is both sparse and partial. It may wait for the network, so no hook calls it."""
+    """Fetch them in a clone that is both sparse and partial.
+
+    It may wait for the network, so no hook calls it.
+    """
     if place.project:
-        for name in ("project.md", "glossary.md", "config.json"):
-            sparse.download(place.project.root / MEMORY / name)
+        for layer in find_all(place, SHARED):
+            sparse.download(layer.path)
+        sparse.download(place.project.root / MEMORY / "config.json")
 
 
-def _personal(name: str, path: Path) -> Layer:
+def _own_file(name: str, path: Path) -> Layer:
     return Layer(name, path, folders.abbreviate(path))
 
 
-def _further_files(place: Place) -> list[Layer]:
+def _injected_notes(place: Place) -> list[Layer]:
+    """Return the notes that `inject.files` and `inject.daily_note` ask for."""
     if not (place.config["inject.files"] or place.config["inject.daily_note"]):
         return []
     every = stores.every(place.config)
-    paths = [
-        path
-        for name in place.config["inject.files"]
-        for path in _matching(place.home, name, every)
-    ]
+    paths = []
+    for name in place.config["inject.files"]:
+        paths += _matching_files(place.home, name, every)
     if place.config["inject.daily_note"]:
         for folder in (place.home / DAILY, place.personal_folder / DAILY):
-            paths += _latest_day(folder)
-    named = (place.home / "global.md", place.personal_folder / "scope.md")
+            paths += _latest_daily_note(folder)
+    layer_files = (place.home / "global.md", place.personal_folder / "scope.md")
     found = []
     for path in dict.fromkeys(paths):
         store = _store_of(path, every)
-        if path not in named and _may_inject(place, store, path):
-            found.append(
-                Layer("personal", path, folders.abbreviate(path), store.folder)
-            )
+        if path not in layer_files and _may_inject(place, store, path):
+            found.append(Layer(NOTE, path, folders.abbreviate(path), store.folder))
     return found
 
 
-def _latest_day(folder: Path) -> list[Path]:
+def _latest_daily_note(folder: Path) -> list[Path]:
+    """Return the latest note whose day has begun, or an empty list."""
     days = [
         name for name in files.names(folder) if re.fullmatch(r"[\d-]{10}\.md", name)
     ]
     today = time.strftime("%Y-%m-%d.md")
     begun = [name for name in days if name <= today]
     if begun != days:
-        inputs.note("moment", "")  # A later note's day comes without any file changing.
+        # A later note's day will come with no file changing, so cache nothing.
+        inputs.note("moment", "")
     return [folder / name for name in begun[-1:]]
 
 
-def _matching(home: Path, name: str, every: list[Store]) -> list[Path]:
-    """`*` is expanded only in a read-only store: elsewhere an agent could add a note that matches."""
+def _matching_files(home: Path, name: str, every: list[Store]) -> list[Path]:
+    """Return the files that one value of `inject.files` names.
+
+    `*` is expanded only in a read-only store: elsewhere an agent could add a match.
+    """
     path = home / os.path.expanduser(name)
     inputs.note("target", path.parent)
     folder = Path(os.path.realpath(path.parent))
@@ -244,19 +320,23 @@ def _matching(home: Path, name: str, every: list[Store]) -> list[Path]:
 
 
 def _store_of(path: Path, every: list[Store]) -> Store:
-    """The innermost one; for a path outside them all the personal store, whose layer then refuses it."""
+    """Return the innermost store that holds the path.
+
+    A path outside them all gets the personal store, so reading it is refused.
+    """
     return stores.innermost(path, every) or every[0]
 
 
 def _may_inject(place: Place, store: Store, path: Path) -> bool:
     """A scope's files are injected in that scope alone, and a queue never."""
     inputs.note("target", path)
-    target = Path(
-        os.path.realpath(path).lower()
-    )  # On macOS `Scopes/` is the folder `scopes/`.
-    walled = any(target.is_relative_to(str(folder).lower()) for folder in store.hidden)
+    # On macOS `Scopes/` is the folder `scopes/`.
+    target = Path(os.path.realpath(path).lower())
+    is_hidden = any(
+        target.is_relative_to(str(folder).lower()) for folder in store.hidden
+    )
     return (
         store.scope in (None, place.scope)
-        and not walled
+        and not is_hidden
         and target.name != "proposed.md"
     )

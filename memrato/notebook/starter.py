@@ -29,7 +29,8 @@ _FOLDERS = (layers.DAILY, inbox.FOLDER)
 
 def is_unanswered(place: Place) -> bool:
     return not (
-        layers.require(place, "global").read().entries or place.config["inject.files"]
+        layers.require(place, layers.GLOBAL).read().entries
+        or place.config["inject.files"]
     )
 
 

@@ -17,7 +17,7 @@ def move_in(place: Place) -> list[str]:
         return []
     gained = []
     with Lock(early), queue.locked(place):
-        for layer in (layers.require(place, "local"), queue.file(place)):
+        for layer in (layers.require(place, layers.LOCAL), queue.file(place)):
             kept = early / layer.path.name
             text, present = files.read_text(kept), layer.read()
             # It is there already if an earlier run was killed before it removed the old file.

@@ -82,7 +82,7 @@ def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
 def make(
     place: Place, layer: Layer, change: Change, route: Route, queued: str = ""
 ) -> Edit:
-    route = route_for(place, layer, route)
+    route = _route_for(layer, route)
     item = Item(
         layer.name, change, "unsent" if route == "pr" else "uncommitted", queued
     )
@@ -124,20 +124,14 @@ def obstacle(place: Place, proposal: Proposal, route: Route = "file") -> str:
         document = layer.read()
         # An addition can go anywhere, and finding its place is the slow part.
         if proposal.action != "add" or document.disputed:
-            _changed(
-                place, layer, document, proposal.change, route_for(place, layer, route)
-            )
+            _changed(place, layer, document, proposal.change, _route_for(layer, route))
     except MemratoError as error:
         return str(error)
     return ""
 
 
-def route_for(place: Place, layer: Layer, route: Route) -> Route:
-    return route if _is_shared(place, layer) else "file"
-
-
-def _is_shared(place: Place, layer: Layer) -> bool:
-    return bool(place.project) and layer.name in outbox.LAYERS
+def _route_for(layer: Layer, route: Route) -> Route:
+    return route if layer.is_team_file else "file"
 
 
 def _changed(
@@ -157,5 +151,5 @@ def _changed(
     return change.apply(
         document,
         layer.label,
-        placement.spread if _is_shared(place, layer) else Document.add,
+        placement.spread if layer.is_team_file else Document.add,
     )

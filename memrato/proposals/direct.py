@@ -23,8 +23,6 @@ def propose(
     place: Place, text: str, section: str, layer: str | None, session: str | None
 ) -> Proposal | None:
     """None if it is already known, pending or rejected. `session` is None when a person proposes."""
-    if layer == "global":
-        place.require_known_scope()
     source = "" if session is None else "the agent"
     proposal = _addition(place, text, section, layer, source)
     with queue.locked(place):

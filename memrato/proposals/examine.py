@@ -50,7 +50,7 @@ class Examiner:
         return Examined(proposal, file, self.clashes(proposal), obstacle)
 
     def clashes(self, proposal: Proposal) -> list[Clash]:
-        if proposal.action == "retire" or proposal.layer == "glossary":
+        if proposal.action == "retire" or proposal.layer == layers.GLOSSARY:
             return []
         clashes = []
         for overlap in self._overlaps.find(proposal.text):

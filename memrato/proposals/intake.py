@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memrato.clients.agent_session import in_agent_session
-from memrato.memory import layers
+from memrato.memory import instruction_files, layers
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, outbox, queue
 from memrato.proposals.proposal import MAX_TEXT, Proposal
@@ -77,22 +77,22 @@ def new_ones(
 
 def check_open(place: Place) -> None:
     """While its scope is in doubt, only a project or a repository has a place for what it learns."""
-    if not layers.find(place, "local"):
+    if not layers.has_own_memory(place):
         place.require_known_scope()
 
 
 def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal | None:
     """What is learned in a scope stays there, and a fact about a repository stays with that repository."""
-    if proposal.layer == "global" and may_leave_scope:
+    if proposal.layer == layers.GLOBAL and may_leave_scope:
         place.require_known_scope()
-    elif proposal.layer == "global" and place.scope:
+    elif proposal.layer == layers.GLOBAL and place.scope:
         if proposal.action == "retire":
             return None
-        inside = "scope" if layers.find(place, "scope") else "local"
+        inside = layers.SCOPE if layers.find(place, layers.SCOPE) else layers.LOCAL
         return replace(proposal, layer=inside, action="add", target="")
     elif not layers.find(place, proposal.layer):
         nearest = layers.default_name(place)
-        if nearest == "global" and not place.folder.exists():
+        if nearest == layers.GLOBAL and not place.folder.exists():
             return None  # It is about a repository that was deleted, and holds nowhere else.
         return replace(proposal, layer=nearest)
     return proposal
@@ -101,10 +101,14 @@ def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal 
 def _stated(place: Place, moving: Collection[Path]) -> Iterator[str]:
     instructions = [
         each
-        for each in known_entries.instruction_files(place)
+        for each in instruction_files.of_project(place)
         if each.path.resolve() not in moving
     ]
-    files = [*layers.injected(place), layers.require(place, "glossary"), *instructions]
+    files = [
+        *layers.injected(place),
+        layers.require(place, layers.GLOSSARY),
+        *instructions,
+    ]
     for document in known_entries.documents(files, place).values():
         for block in document.blocks:
             yield comparable(block.text)

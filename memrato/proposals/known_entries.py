@@ -13,8 +13,6 @@ from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 from memrato.text.strings import one_line
 
-_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
-
 
 @dataclass(frozen=True)
 class Known:
@@ -29,21 +27,13 @@ class Known:
 
 def entries(place: Place) -> list[Known]:
     """The entries of each layer that a proposal can change, as the person's sessions get them."""
-    changeable = [layer for name in layers.NAMES if (layer := layers.find(place, name))]
+    changeable = layers.find_all(place, layers.INJECTED)
     found = documents(changeable, place)
     return [
         Known(layer, entry)
         for layer, document in found.items()
         for entry in document.entries
         if not document.is_private(entry.start)
-    ]
-
-
-def instruction_files(place: Place) -> list[Layer]:
-    """The files that the client itself gives the agent."""
-    root = place.project.root if place.project else place.folder
-    return [
-        Layer("instructions", root / name, name, root) for name in _INSTRUCTION_FILES
     ]
 
 

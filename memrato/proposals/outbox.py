@@ -15,7 +15,6 @@ from memrato.system.state import StateFile
 from memrato.text.markdown.document import Document
 from memrato.text.strings import comparable
 
-LAYERS = ("project", "glossary")
 Stage = Literal["uncommitted", "unsent", "sent", "merged"]
 
 
@@ -87,7 +86,7 @@ def editing(place: Place) -> Iterator[Outbox]:
 
 def overlaid(place: Place, layer: Layer, document: Document) -> Document:
     """The layer as it will be once the person's pull request is merged and pulled."""
-    if layer.name not in LAYERS:
+    if not layer.is_team_file:
         return document
     for item in load(place).at("merged", "sent", "unsent"):
         if item.layer == layer.name:
@@ -99,7 +98,7 @@ def overlaid(place: Place, layer: Layer, document: Document) -> Document:
 
 def forget_arrived(place: Place, layer: Layer, document: Document) -> None:
     """So that an entry pulled and retired before memrato hears of its merge stays retired."""
-    if layer.name in LAYERS and files.exists(_file(place)):
+    if layer.is_team_file and files.exists(_file(place)):
         with editing(place) as box:
             away = [
                 item for item in box.at("sent", "merged") if item.layer == layer.name

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from memrato.errors import MemratoError
+from memrato.memory import layers
 from memrato.memory.change import Action, Change
 from memrato.system.hashes import short_hash
 from memrato.text.markdown.blocks import without_comments
@@ -13,6 +14,7 @@ from memrato.text.strings import comparable, one_line, shorten
 
 MAX_TEXT = 2000
 DEFAULT_SECTION = "Notes"
+DEFAULT_LAYER = layers.PROJECT
 _LEADING_MARKS = re.compile(r"(?:(?:[-*+•]|#{1,6}|\[[ xX]\]) +)+")
 
 
@@ -32,7 +34,7 @@ class Proposal:
     text: str
     """The new entry; for a retire, the entry itself or the reason."""
     target: str = ""
-    layer: str = "project"
+    layer: str = DEFAULT_LAYER
     confidence: float | None = None
     evidence: Evidence | None = None
     branch: str = ""

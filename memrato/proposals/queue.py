@@ -1,7 +1,9 @@
 """`proposed.md`, the queue. Only the lines of the proposals that come or go ever change."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.memory.layers import Layer
 from memrato.project import Place
@@ -15,8 +17,14 @@ from memrato.text.strings import BOM
 _TITLE = "# Proposed memory additions"
 
 
+class PendingCount(NamedTuple):
+    number: int
+    problem: str | None = None
+    """Why the queue cannot be read, in which case the number is 0."""
+
+
 def file(place: Place) -> Layer:
-    return layers.private_file(place, "queue", "proposed.md")
+    return layers.private_file(place, layers.QUEUE, "proposed.md")
 
 
 def locked(place: Place) -> Lock:
@@ -28,6 +36,14 @@ def pending(place: Place) -> list[Proposal]:
         proposal.id: proposal for _, proposal, _ in _items(place, file(place).read())
     }
     return list(found.values())
+
+
+def count(place: Place) -> PendingCount:
+    """Count the pending proposals, for a report that a bad queue must not stop."""
+    try:
+        return PendingCount(len(pending(place)))
+    except MemratoError as error:
+        return PendingCount(0, str(error))
 
 
 def append(place: Place, proposals: Sequence[Proposal]) -> None:

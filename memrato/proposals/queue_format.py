@@ -3,7 +3,7 @@
 import re
 
 from memrato.memory.change import Action
-from memrato.proposals.proposal import Evidence, Proposal
+from memrato.proposals.proposal import DEFAULT_LAYER, Evidence, Proposal
 
 _ITEM = re.compile(
     r"\s*(?:[-*+•]|\d+[.)])\s+(?P<box>\[ ?[ xX✓]? ?\]\s*)?"
@@ -23,7 +23,7 @@ def write(proposal: Proposal) -> list[str]:
         confidence = " (?)"  # Or the end of "needs pandas (0.25)" would be read back as a confidence.
     details = {
         "retires" if proposal.action == "retire" else "replaces": proposal.target,
-        "layer": "" if proposal.layer == "project" else proposal.layer,
+        "layer": "" if proposal.layer == DEFAULT_LAYER else proposal.layer,
         "branch": proposal.branch,
         "from": proposal.source,
         "evidence": _write_evidence(proposal.evidence) if proposal.evidence else "",

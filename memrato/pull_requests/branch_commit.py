@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memrato.memory import layers
 from memrato.memory.change import Inapplicable
 from memrato.memory.merge import merge
 from memrato.project import Place
-from memrato.proposals import outbox, placement
+from memrato.proposals import placement
 from memrato.proposals.outbox import Item, Request
 from memrato.pull_requests import trees
 from memrato.pull_requests.remote import Heads
@@ -44,7 +45,7 @@ def build(place: Place, request: Request, heads: Heads, items: list[Item]) -> Dr
             index.git("read-tree", "--reset", heads.tip)
         draft.base = fork if draft.collides else heads.base
         carried = index.tree()
-        for layer in outbox.LAYERS:
+        for layer in layers.SHARED:
             path = trees.path_of(place, layer)
             before = trees.read(top, draft.base or heads.base, path)
             text = trees.read(top, carried, path)
@@ -114,7 +115,7 @@ def _replay(place: Place, index: Index, fork: str, heads: Heads) -> bool:
         for line in index.git("ls-files", "--unmerged", "-z").split("\0")
         if line
     }
-    if not unmerged <= {trees.path_of(place, layer) for layer in outbox.LAYERS}:
+    if not unmerged <= {trees.path_of(place, layer) for layer in layers.SHARED}:
         return False
     for path in unmerged:
         merged = merge(

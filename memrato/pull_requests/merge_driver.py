@@ -1,5 +1,6 @@
 """Setting up the merge driver, for one clone alone: nothing here is committed."""
 
+from memrato.memory import layers
 from memrato.project import MEMORY, Place
 from memrato.system import files, git
 from memrato.system.locks import Lock
@@ -11,9 +12,7 @@ _COMMAND = (
     'case "$(memrato merge-driver %O %A %B 2>/dev/null)" in clean) exit 0;; conflict) exit 1;; esac; '
     "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1"
 )
-_ATTRIBUTES = [
-    f"**/{MEMORY}/{name}.md merge=memrato" for name in ("project", "glossary")
-]
+_ATTRIBUTES = [f"**/{MEMORY}/{name}.md merge=memrato" for name in layers.SHARED]
 
 
 def install(place: Place) -> bool:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field, replace
 
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import outbox
 from memrato.proposals.outbox import Item, Request
@@ -124,7 +125,7 @@ def _warnings(draft: Draft, base: str, is_new: bool) -> list[str]:
             f"The pull request collides with newer changes on {base}, so it stays on its old base. "
             "Resolve the conflict in the pull request."
         )
-    before, after = draft.texts["project"]
+    before, after = draft.texts[layers.PROJECT]
     if is_new and after and not before:
         warnings.append(
             f"{base} has no project.md yet, so the pull request creates it, with these entries alone. "

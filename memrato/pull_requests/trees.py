@@ -9,7 +9,6 @@ from pathlib import Path
 from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place
-from memrato.proposals import outbox
 from memrato.system import files, git
 from memrato.system.git import filters
 from memrato.text.markdown.document import Document
@@ -34,7 +33,7 @@ def documents(place: Place, commit: str) -> dict[str, Document]:
     """Each of the team's layers, as the commit has it."""
     return {
         layer: Document(read(root(place), commit, path_of(place, layer)))
-        for layer in outbox.LAYERS
+        for layer in layers.SHARED
     }
 
 

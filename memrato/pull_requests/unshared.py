@@ -19,7 +19,7 @@ def find(place: Place) -> list[Item]:
         )
         for decided in decision_log.decisions(place)
         if decided.verdict == "accepted"
-        and (proposal := decided.proposal).layer in outbox.LAYERS
+        and (proposal := decided.proposal).layer in layers.SHARED
     ]
     if not accepted:
         return []
@@ -32,7 +32,7 @@ def find(place: Place) -> list[Item]:
         accepted = [
             item for item in accepted if not item.change.is_made_in(shared[item.layer])
         ]
-    own = {layer: layers.require(place, layer).read() for layer in outbox.LAYERS}
+    own = {layer: layers.require(place, layer).read() for layer in layers.SHARED}
     on_its_way = {
         item.change for item in outbox.load(place).at("unsent", "sent", "merged")
     }

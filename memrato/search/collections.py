@@ -45,7 +45,7 @@ def covered(archive: Archive, access: Access) -> list[Collection]:
 
 def _layers(archive: Archive, access: Access) -> list[layers.Layer]:
     place = access.place
-    found = [layers.find(place, name) for name in (*layers.NAMES, "glossary")]
+    found = layers.find_all(place, layers.ALL)
     # The wall is applied below, to the few that have a memory.
     others = (
         {area.project for area in all_areas(archive)} if access.everywhere else set()
@@ -63,8 +63,8 @@ def _layers(archive: Archive, access: Access) -> list[layers.Layer]:
                 place.config,
             )
             if scope_of(there.folder, place.config) == place.scope != IN_DOUBT:
-                found += [layers.find(there, "project"), layers.find(there, "local")]
-    return [layer for layer in found if layer]
+                found += layers.find_all(there, layers.ABOUT_PROJECT)
+    return found
 
 
 def _of_layer(layer: layers.Layer) -> Collection:

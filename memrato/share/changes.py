@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals.facts import facts
 from memrato.proposals.proposal import Proposal, entry_text
-from memrato.share import entry_ids, shared_layers
+from memrato.share import entry_ids
 from memrato.share.bundle import Entry
 from memrato.share.entry_ids import Thread, Track
 from memrato.share.personal_info import without_homes
@@ -125,7 +126,8 @@ def outdated(pending: Sequence[Proposal], thread: Thread) -> set[str]:
 
 def _held(place: Place) -> Iterator[tuple[str, _Held]]:
     """Our entries, each under the text that it would have in a share."""
-    for layer in reversed(shared_layers.own_layers(place)):
+    for name in reversed(layers.ABOUT_PROJECT):
+        layer = layers.require(place, name)
         document = layer.read()
         entries = {entry.start + 1: entry.text for entry in document.entries}
         for statement in facts(document):

@@ -7,6 +7,7 @@ from datetime import timezone
 from pathlib import Path
 
 from memrato.errors import MemratoError
+from memrato.memory import layers
 from memrato.project import Place
 from memrato.share import (
     bundle,
@@ -18,7 +19,6 @@ from memrato.share import (
     mailboxes,
     personal_info,
     privacy_filter,
-    shared_layers,
 )
 from memrato.share.bundle import Bundle
 from memrato.share.entry_ids import Thread
@@ -67,7 +67,8 @@ def prepare(place: Place, sender: Account) -> Draft:
     project = identity.of(place)
     signs = personal_info.of(place, sender.name)
     parts = [
-        privacy_filter.strip(layer, signs) for layer in shared_layers.own_layers(place)
+        privacy_filter.strip(layers.require(place, name), signs)
+        for name in layers.ABOUT_PROJECT
     ]
     thread = entry_ids.load(place, entry_ids.OUTGOING)
     entries, retired = thread.follow(

@@ -84,11 +84,7 @@ def of(place: Place, profile_name: str) -> Telltales:
         profile_name,
         *(os.environ.get(f"GIT_{role}_NAME", "") for role in ("AUTHOR", "COMMITTER")),
     ]
-    personal = [
-        layer
-        for layer in layers.injected(place)
-        if layer.name not in ("project", "local")
-    ]
+    personal = [layer for layer in layers.injected(place) if layer.traits.personal]
     for block in (block for layer in personal for block in layer.read().blocks):
         # In front matter, `name` is the note's.
         if block.kind != "front matter" and (

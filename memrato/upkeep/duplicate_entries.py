@@ -17,9 +17,8 @@ _DUPLICATE = 0.5
 
 def propose(place: Place, *, dry_run: bool = False) -> list[Proposal]:
     """Those that are new: neither pending nor rejected before."""
-    names = ("project", "local", "scope" if place.scope else "global")
     documents = known_entries.documents(
-        [layer for name in names if (layer := layers.find(place, name))]
+        layers.find_all(place, layers.ABOUT_PROJECT + layers.PERSONAL)
     )
     proposals = [
         Proposal(

@@ -8,6 +8,7 @@ from memrato.cli.dialogues import questions
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.importers import other_tools
+from memrato.memory import layers
 from memrato.notebook import starter
 from memrato.notes.stores import PERSONAL
 from memrato.project import Place, locate
@@ -113,7 +114,7 @@ def _offer_interview(place: Place) -> None:
     for question, section, opening in starter.INTERVIEW:
         if answer := questions.line(f"  {question} "):
             try:
-                direct.add(place, f"{opening}: {answer}", section, "global")
+                direct.add(place, f"{opening}: {answer}", section, layers.GLOBAL)
             except MemratoError as error:
                 terminal.warn(str(error))
 

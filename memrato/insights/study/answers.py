@@ -10,6 +10,7 @@ from memrato.archive.access import place_of
 from memrato.insights.study.excerpts import Excerpt
 from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.usage import NamedSession
+from memrato.memory import layers
 from memrato.model import call, size
 from memrato.project import Place
 from memrato.proposals import intake
@@ -128,7 +129,7 @@ def _proposed(
     if not (finding.evidence and item["memory"]):
         return finding
     if item["about"] == "person":
-        layer, section = "global", "Preferences"
+        layer, section = layers.GLOBAL, "Preferences"
     else:
         quoted = next(
             each
@@ -136,7 +137,7 @@ def _proposed(
             if each.short_id == finding.evidence.session
         )
         place = place_of(quoted.project, place)
-        layer, section = "project", "Conventions"
+        layer, section = layers.PROJECT, "Conventions"
     proposal = Proposal(
         "add",
         section,
