@@ -67,7 +67,7 @@ def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
         + (f"covers {bound}." if bound else "covers no folder of yours.")
     )
     terminal.say(
-        f"Its memory is {layers.require(place, 'scope').label}. Work in it with `memrato start {name}`."
+        f"Its memory is {layers.require(place, layers.SCOPE).label}. Work in it with `memrato start {name}`."
     )
     if synced := place.config["scopes"][name].get("remote"):
         terminal.say(f"It is synced with {synced}.")
@@ -259,14 +259,14 @@ def _catalogue(
         return
     for entry in entries:
         terminal.say(f"- {entry}")
-    label = layers.require(planned, "scope").label
+    label = layers.require(planned, layers.SCOPE).label
     binding = "".join(f", and bind {abbreviate(each)} to {name}" for each in binds)
     terminal.confirm(
         f"Add {'these' if entries[1:] else 'this'} to {label}{binding}?", yes
     )
     inside = bindings.add(name, binds)
     for entry in entries:
-        direct.add(inside, entry, projects.SECTION, "scope")
+        direct.add(inside, entry, projects.SECTION, layers.SCOPE)
     terminal.say(f"Catalogued {counted(len(entries), 'project')} in {label}.")
 
 

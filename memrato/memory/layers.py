@@ -70,7 +70,6 @@ SHARED = tuple(name for name in ALL if _LAYERS[name].shared)
 ABOUT_PROJECT = tuple(name for name in ALL if _LAYERS[name].about_project)
 PERSONAL = tuple(name for name in ALL if _LAYERS[name].personal)
 CHECKED = tuple(name for name in ALL if _LAYERS[name].checked)
-NAMES = INJECTED
 
 DAILY = "daily"
 # A session waits while each line is weighed, and a budget holds only a few hundred.

@@ -42,7 +42,7 @@ def of_scope(place: Place) -> list[Path]:
 
 def uncatalogued(place: Place, projects: list[Path]) -> list[str]:
     """An entry for each project that the scope's layer does not name yet."""
-    text = layers.require(place, "scope").read().text
+    text = layers.require(place, layers.SCOPE).read().text
     named = {
         project: entry_text(f"{project.name} ({folders.abbreviate(project)})")
         for project in projects
