@@ -92,15 +92,12 @@ def _doubts(place: Place) -> list[str]:
 
 
 def _queue_news(place: Place) -> list[str]:
-    try:
-        waiting = len(queue.pending(place))
-    except MemratoError as error:
-        return [str(error)]
-    return (
-        [f"{counted(waiting, 'proposal')} waiting. Run `memrato review`."]
-        if waiting
-        else []
-    )
+    pending = queue.count(place)
+    if pending.problem:
+        return [pending.problem]
+    if pending.number:
+        return [f"{counted(pending.number, 'proposal')} waiting. Run `memrato review`."]
+    return []
 
 
 def _invite_once(place: Place) -> None:

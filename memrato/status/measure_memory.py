@@ -22,11 +22,9 @@ def measure(folder: Path) -> MemoryStatus:
     place = project.locate(folder, despite_problems=True)
     memory = injection.build(place, limits.of("claude", place))
     problems = list(memory.problems)
-    try:
-        pending = len(queue.pending(place))
-    except MemratoError as error:
-        pending = 0
-        problems.append(str(error))
+    pending = queue.count(place)
+    if pending.problem:
+        problems.append(pending.problem)
     try:
         box = outbox.load(place)
         outgoing, request = _outgoing(place, box), _pull_request(box)
@@ -37,7 +35,7 @@ def measure(folder: Path) -> MemoryStatus:
         tokens=memory.tokens,
         exact=memory.exact,
         left_out=[piece.line for piece in memory.left_out],
-        pending=pending,
+        pending=pending.number,
         outgoing=outgoing,
         pull_request=request,
         problems=problems,

@@ -167,3 +167,10 @@ def test_removing_the_scope_takes_its_marks_back(machine, laptop):
 def test_a_clone_nested_in_the_project_is_closed_too(laptop):
     laptop.git("init", "-q", "vendor/lib")
     assert is_closed(laptop, laptop.cwd / "vendor/lib")
+
+
+def test_the_agents_global_proposal_stays_with_the_project_as_a_distilled_one_does(laptop):
+    laptop.run("propose", "Globex is leaving", "--layer", "global", env={"CLAUDECODE": "1"})
+
+    pending = laptop.pending()
+    assert [(each["text"], each["layer"]) for each in pending] == [("Globex is leaving", "local")]
