@@ -1,4 +1,4 @@
-"""The `memrato` command. Each subcommand is the attribute of the same name in its own module."""
+"""The `memrato` command: the list of subcommands, and how errors are reported."""
 
 import importlib
 import io
@@ -10,7 +10,7 @@ import click
 from memrato import __version__
 from memrato.errors import MemratoError
 
-# The summaries stand here so that `--help` and completion need not import every command.
+# The summaries stand here, so that `--help` and completion import no command.
 GROUPS = {
     "Every day": {
         "init": "Set up memory here, and wire it into your agent.",
@@ -60,44 +60,50 @@ _FOR_PROGRAMS = ("merge-driver",)
 
 
 class _Commands(click.Group):
+    """Imports only the subcommand that is run, from the module of the same name."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUMMARIES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _SUMMARIES and cmd_name not in _FOR_PROGRAMS:
+        if not _is_command(cmd_name):
             return None
-        name = cmd_name.replace("-", "_") + "_" * keyword.iskeyword(cmd_name)
-        command: click.Command = getattr(
-            importlib.import_module(f"memrato.cli.{name}"), name
-        )
+        name = cmd_name.replace("-", "_")
+        if keyword.iskeyword(name):
+            name += "_"
+        module = importlib.import_module(f"memrato.cli.{name}")
+        command: click.Command = getattr(module, name)
         command.short_help = _SUMMARIES.get(cmd_name)
         return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if (
-            args[0] not in _SUMMARIES
-            and args[0] not in _FOR_PROGRAMS
-            and not ctx.resilient_parsing
-        ):
-            import difflib
-
-            close = difflib.get_close_matches(args[0], _SUMMARIES, n=1)
-            ctx.fail(
-                f"No such command {args[0]!r}."
-                + "".join(f" Did you mean {name!r}?" for name in close)
-            )
+        if not _is_command(args[0]) and not ctx.resilient_parsing:
+            ctx.fail(_no_such_command(args[0]))
         return super().resolve_command(ctx, args)
 
     def format_commands(
         self, ctx: click.Context, formatter: click.HelpFormatter
     ) -> None:
+        # Click aligns each group by itself, so the names are padded alike beforehand.
+        longest = max(map(len, _SUMMARIES))
         for title, commands in GROUPS.items():
+            rows = [(name.ljust(longest), text) for name, text in commands.items()]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(11), summary) for name, summary in commands.items()]
-                )
+                formatter.write_dl(rows)
+
+
+def _is_command(name: str) -> bool:
+    return name in _SUMMARIES or name in _FOR_PROGRAMS
+
+
+def _no_such_command(name: str) -> str:
+    import difflib  # Imported late: no command that exists should wait for it.
+
+    message = f"No such command {name!r}."
+    close = difflib.get_close_matches(name, _SUMMARIES, n=1)
+    return f"{message} Did you mean {close[0]!r}?" if close else message
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -111,10 +117,14 @@ def memrato(context: click.Context) -> None:
       memrato init      once, in your repository
       memrato review    after a session, to keep what it taught
     """
-    if context.invoked_subcommand not in (*_FOR_PROGRAMS, "completions"):
-        from memrato.cli import recovery
+    if context.invoked_subcommand in (*_FOR_PROGRAMS, "completions"):
+        return
+    # Imported late, as in `_report`: `--help` and `--version` do without them.
+    from memrato.cli import terminal
+    from memrato.memory import recovery
 
-        recovery.recover_files()
+    for news in recovery.recover_files():
+        terminal.warn(news)
 
 
 def run(arguments: list[str]) -> None:
@@ -124,11 +134,10 @@ def run(arguments: list[str]) -> None:
     if arguments[:1] in (["help"], ["version"]):
         arguments = [*arguments[1:], f"--{arguments[0]}"]
     try:
-        sys.exit(
-            memrato.main(
-                arguments, "memrato", standalone_mode=False, windows_expand_args=False
-            )
+        exit_code = memrato.main(
+            arguments, "memrato", standalone_mode=False, windows_expand_args=False
         )
+        sys.exit(exit_code)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
@@ -148,9 +157,9 @@ def _report(error: Exception) -> None:
 
     if isinstance(error, click.ClickException):
         terminal.error(error.format_message())
+    elif isinstance(error, MemratoError):
+        terminal.error(str(error))
     else:
-        terminal.error(
-            str(error) if isinstance(error, MemratoError) else log.failure(error)
-        )
+        terminal.error(log.failure(error))
     if isinstance(error, click.UsageError) and error.ctx:
         terminal.hint(f"`{error.ctx.command_path} --help` shows how it is used.")

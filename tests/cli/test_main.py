@@ -29,3 +29,20 @@ def test_bash_completes(machine, typed, offered):
         _memrato_completion memrato; echo "${{COMPREPLY[@]}}"
     """
     assert machine.execute("bash", "-c", script).stdout == f"{offered}\n"
+
+
+def test_with_nothing_to_recover_a_quick_command_loads_no_memory(machine):
+    local = machine.repo() / ".memory/local.md"
+    machine.run("add", "My port is 8080", "--layer", "local")
+    command = ("config", "get", "budget_tokens")
+    machine.run(*command)
+    loaded = machine.run(*command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "memrato.config" in loaded and "memrato.memory.layers" not in loaded
+
+    local.write_text(edited := local.read_text().replace("8080", "9090"))
+    machine.run(*command)
+    for _ in range(2):
+        local.unlink()
+        assert "is back from a spare copy" in machine.run(*command).stderr
+        assert local.read_text() == edited
+        assert machine.run(*command).stderr == ""

@@ -107,6 +107,15 @@ def test_a_hook_downloads_nothing_and_a_command_does(machine, team):
     assert FACT in machine.start()[0]
 
 
+def test_a_download_that_failed_is_tried_again(machine, team):
+    clone(machine, team, "--filter=blob:none")
+    offline = team.rename(team.with_name("offline"))
+    for _ in range(2):
+        assert RULE not in machine.run("inject").stdout
+    offline.rename(team)
+    assert RULE in machine.run("inject").stdout
+
+
 def test_without_the_remote_nothing_is_written_over(machine, team):
     mine = clone(machine, team, "--filter=blob:none")
     team.rename(team.with_name("offline"))

@@ -30,8 +30,9 @@ def read_text(path: Path) -> str:
 
 def download(path: Path) -> None:
     """Have a partial clone fetch the file, if it is left out. `read_text` reports a failure."""
-    if blob := _left_out_blob(path):
-        git.run(_nearest_folder(path), "cat-file", "-s", blob)
+    blob = _left_out_blob(path)
+    if blob and not git.run(_nearest_folder(path), "cat-file", "-s", blob).ok:
+        inputs.note("moment", "")  # The next command must try again.
 
 
 def write(path: Path, text: str, *, private: bool = False) -> None:
