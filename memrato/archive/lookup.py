@@ -41,6 +41,11 @@ def with_prefix(
     return [item for row in rows if (item := IndexedItem(*row)).area in areas]
 
 
+def mentions(archive: Archive) -> list[tuple[int, str]]:
+    """List every tag, link and alias, each with the id of the note that has it."""
+    return archive.execute("SELECT item, target FROM mentions").fetchall()
+
+
 def by_id(archive: Archive, areas: Collection[int], name: str) -> IndexedItem | None:
     """The item with this id, or the one session or entry whose id begins so."""
     found = with_prefix(archive, areas, name) if name else []

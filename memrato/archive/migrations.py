@@ -39,7 +39,15 @@ def _read_transcripts_again(archive: sqlite3.Connection) -> None:
             archive.execute("INSERT INTO files VALUES ('', ?, 0, 0, '')", [path])
 
 
-STEPS = [_to_version_2]
+def _to_version_3(archive: sqlite3.Connection) -> None:
+    """A note's mentions hold its title and aliases, so every note is read again."""
+    archive.execute(
+        "UPDATE files SET changed = 0 WHERE shelf LIKE 'store %' "
+        "OR shelf LIKE 'knowledge %' OR shelf LIKE 'local_md %'"
+    )
+
+
+STEPS = [_to_version_2, _to_version_3]
 VERSION = 1 + len(STEPS)
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from memrato.check.findings import Finding, Kind
 from memrato.memory.layers import Layer
 from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.markdown.code import FENCED_BLOCK
 from memrato.text.markdown.document import Document
 from memrato.text.private_spans import remove_private_spans
 from memrato.text.strings import one_line
@@ -17,11 +18,7 @@ CODE = "§"
 """Stands for a piece of inline code in the words around a mention."""
 
 _IGNORED = re.compile(r"<!--\s*memrato:\s*ignore\s*-->")
-_FENCE = (
-    r"(?ms)^[ \t]*(?P<fence>```+|~~~+(?!~))[ \t]*(?![ \t])(?P<language>\w*)(?!\w)[^\n`]*\n"
-    r".*?^[ \t]*(?P=fence)"
-)
-_CODE = re.compile(rf"{_FENCE}|(?P<ticks>`{{1,2}})[^`]{{1,500}}(?P=ticks)")
+_CODE = re.compile(rf"{FENCED_BLOCK}|(?P<ticks>`{{1,2}})[^`]{{1,500}}(?P=ticks)")
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "text")
 _URL = re.compile(r"(?a)\b(?:[a-z]{2,10}://|www\.|git@)[^\s`)\]>]+")

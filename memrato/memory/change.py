@@ -7,6 +7,7 @@ from typing import Literal
 from memrato.errors import MemratoError
 from memrato.memory import confirmation
 from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.code import FENCE_MARKS
 from memrato.text.markdown.document import Document
 from memrato.text.strings import comparable, shorten
 
@@ -75,7 +76,7 @@ def _confirmed(document: Document, entry: Block, day: str) -> str:
         if not (
             so_far.count("`") % 2
             or so_far.count("<!--") > so_far.count("-->")
-            or "```" in line
+            or any(fence in line for fence in FENCE_MARKS)
         ):
             # Only at the entry's end does a space before the comment go unseen by the agent.
             lines[at] += f" {mark}" if at == len(lines) - 1 else mark

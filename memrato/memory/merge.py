@@ -12,8 +12,7 @@ from typing import TypeVar
 
 from memrato.memory import confirmation
 from memrato.text.alignment import Alignment
-from memrato.text.markdown import blocks
-from memrato.text.markdown.block_pairs import Lineage
+from memrato.text.markdown import block_pairs, blocks
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
 from memrato.text.strings import BOM, comparable
@@ -68,15 +67,13 @@ class _Version:
             for line, text in zip(document.lines, bare, strict=True)
         ]
         found = list(blocks.split(bare))
-        lineage = Lineage(list(original.blocks.values()), found) if original else None
+        if original:
+            origins = block_pairs.origins(list(original.blocks.values()), found)
+        else:
+            origins = {index: index for index in range(len(found))}
         self.blocks: dict[Id, Block] = {}
         self.section: dict[Id, Id] = {}
-        self._name(
-            found,
-            lineage.origin
-            if lineage
-            else {index: index for index in range(len(found))},
-        )
+        self._name(found, origins)
         self.text = {
             name: "".join(lines[block.start : block.end])
             for name, block in self.blocks.items()

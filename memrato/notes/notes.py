@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 from memrato.errors import MemratoError
 from memrato.notes.stores import Store
 from memrato.system import files
+from memrato.text.markdown import code, front_matter, links
 from memrato.text.strings import BOM
 
 SUFFIXES = (".md", ".mdx")
 CONFLICT_FOLDERS = ("conflicts", "local/conflicts")
 _CONFLICT_COPY = r"(?s).*\.[\w-]+\.[0-9a-f]{8}(\.[^.]+)?"
 _QUEUE = "proposed.md"
-_FRONT_MATTER = r"(?s)---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
-_CODE = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`"
 
 
 class Note(NamedTuple):
@@ -24,6 +23,7 @@ class Note(NamedTuple):
     description: str
     date: str
     """YYYY-MM-DD from the front matter or the file's name; empty if neither has one."""
+    aliases: list[str]
     tags: list[str]
     links: list[str]
     """The targets of its `[[links]]`, without heading or label."""
@@ -35,19 +35,17 @@ class Note(NamedTuple):
 
 
 def walk(store: Store) -> Iterator[os.DirEntry[str]]:
-    """A store's notes. Left out: names that begin with . or _, queues, and links that lead elsewhere."""
+    """Yield a store's notes.
+
+    Left out are names that begin with . or _, queues, and links that lead elsewhere.
+    """
     hidden = set(map(str, store.hidden))
     waiting = [str(store.folder)]
     while waiting:
-        try:
-            entries = list(os.scandir(waiting.pop()))
-        except OSError:
-            continue
-        for entry in entries:
-            if _is_skipped(entry.name):
-                continue
+        for entry in _entries(waiting.pop()):
             if entry.is_dir(follow_symlinks=False):
-                waiting += [] if entry.path in hidden else [entry.path]
+                if entry.path not in hidden:
+                    waiting.append(entry.path)
             elif entry.is_symlink():
                 if entry.is_file() and contains(store, Path(entry.path)):
                     yield entry
@@ -56,7 +54,7 @@ def walk(store: Store) -> Iterator[os.DirEntry[str]]:
 
 
 def conflict_copies(store: Store) -> list[str]:
-    """The versions that sync set aside and the person has not dealt with yet, markdown or not."""
+    """List the versions that sync set aside and that still wait, markdown or not."""
     found = [
         f"{folder}/{name}"
         for folder in CONFLICT_FOLDERS
@@ -71,7 +69,7 @@ def is_conflict_copy(store: Store, path: Path) -> bool:
 
 
 def contains(store: Store, path: Path) -> bool:
-    """Whether a file at this path would be one of the store's notes, also once links are followed."""
+    """Say whether a file here would be a note of the store, symlinks followed too."""
     return _holds(store, path) and _holds(store, Path(os.path.realpath(path)))
 
 
@@ -80,16 +78,17 @@ def paths(store: Store) -> list[Path]:
 
 
 def name_of(store: Store, path: Path) -> str:
-    """A note's name in its store, as `category/title`. With the store's name before it, that is its id."""
+    """Return a note's name, as `category/title`. Its id is `store/category/title`."""
     return path.relative_to(store.folder).as_posix().removesuffix(".md")
 
 
 def path_of(store: Store, name: str) -> Path:
-    """The file of a note, which need not exist yet. A name that leads to no note of this store is refused."""
+    """Return the file for a note's name, refusing one that this store cannot hold."""
     path = store.folder / (name if name.endswith(SUFFIXES) else f"{name}.md")
     if "\0" in name or not contains(store, path):
         raise MemratoError(
-            f"{name!r} is not the name of a note in {store.name}. Give one like `category/title`."
+            f"{name!r} is not the name of a note in {store.name}. "
+            "Give one like `category/title`."
         )
     return path
 
@@ -100,47 +99,25 @@ def read(path: Path) -> Note:
 
 def parse(text: str, stem: str = "") -> Note:
     text = text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
-    front = re.match(_FRONT_MATTER, text)
-    fields = _fields(front[1] or "") if front else None
-    body = text[front.end() :] if front and fields is not None else text
-    fields = fields or {}
-    prose = re.sub(_CODE, " ", body)
-    heading = re.match(r"\s*# +(.+)", body)
-    opening = re.search(r"(?m)^(?!#+ |---|<!--)\S.*", body)
-    day = re.search(
-        r"(\d{4})-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])",
-        f"{_field(fields, 'date', 'updated')} {stem}",
-    )
+    fields, body = front_matter.parse(text)
     return Note(
-        title=_field(fields, "title", "name")
-        or (heading[1].strip() if heading else stem),
-        description=_field(fields, "description")
-        or (opening[0].strip() if opening else ""),
-        date="-".join(day.groups()) if day else "",
-        tags=list(
-            dict.fromkeys(
-                _listed_tags(fields) + re.findall(r"(?<!\S)#([^\W\d][\w/-]*)", prose)
-            )
-        ),
-        links=list(
-            dict.fromkeys(
-                link.strip()
-                for link in re.findall(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]", prose)
-            )
-        ),
+        title=_field(fields, "title", "name") or _heading(body) or stem,
+        description=_field(fields, "description") or _opening_line(body),
+        date=_first_day(f"{_field(fields, 'date', 'updated')} {stem}"),
+        aliases=_aliases(fields),
+        tags=list(dict.fromkeys(_listed_tags(fields) + _inline_tags(body))),
+        links=links.wiki_names(text),
         fields=fields,
         body=body,
         body_line=text.count("\n", 0, len(text) - len(body)) + 1,
     )
 
 
-def link_names(name: str, title: str) -> set[str]:
-    """All that a `[[link]]` may call the note of this name and title, as `link_key` gives it."""
-    return {link_key(name), link_key(name.rpartition("/")[2]), link_key(title)}
-
-
-def link_key(link: str) -> str:
-    return re.sub(r"[\s_-]+", "-", link.strip().removesuffix(".md").casefold())
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return [entry for entry in os.scandir(folder) if not _is_skipped(entry.name)]
+    except OSError:
+        return []
 
 
 def _is_skipped(name: str) -> bool:
@@ -160,27 +137,38 @@ def _holds(store: Store, path: Path) -> bool:
     )
 
 
-def _fields(front_matter: str) -> dict[str, Any] | None:
-    """None if the text between the two rules is no front matter."""
-    import yaml
-
-    try:
-        fields = yaml.load(front_matter, yaml.BaseLoader) or {}
-    except (yaml.YAMLError, RecursionError):
-        # People and other tools write `title: Fix: the parser`, which YAML forbids.
-        fields = dict(re.findall(r"(?m)^([\w-]+): +(.*\S)", front_matter)) or None
-    return fields if isinstance(fields, dict) else None
-
-
 def _field(fields: dict[str, Any], *names: str) -> str:
-    return next(
-        (
-            value.strip()
-            for value in map(fields.get, names)
-            if value and isinstance(value, str)
-        ),
-        "",
-    )
+    """Return the first of these fields that holds text."""
+    for name in names:
+        value = fields.get(name)
+        if value and isinstance(value, str):
+            return value.strip()
+    return ""
+
+
+def _heading(body: str) -> str:
+    found = re.match(r"\s*# +(.+)", body)
+    return found[1].strip() if found else ""
+
+
+def _opening_line(body: str) -> str:
+    found = re.search(r"(?m)^(?!#+ |---|<!--)\S.*", body)
+    return found[0].strip() if found else ""
+
+
+def _first_day(text: str) -> str:
+    found = re.search(r"(\d{4})-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])", text)
+    return "-".join(found.groups()) if found else ""
+
+
+def _aliases(fields: dict[str, Any]) -> list[str]:
+    given = fields.get("aliases", [])
+    listed = given if isinstance(given, list) else [given]
+    return [alias for alias in listed if alias and isinstance(alias, str)]
+
+
+def _inline_tags(body: str) -> list[str]:
+    return re.findall(r"(?<!\S)#([^\W\d][\w/-]*)", code.without_code(body))
 
 
 def _listed_tags(fields: dict[str, Any]) -> list[str]:

@@ -5,7 +5,6 @@ a different fact on the same subject seldom does. The score is the share of the 
 both have, with rare ones weighted up.
 """
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from itertools import islice, pairwise
 from typing import Literal
 
 from memrato.proposals.contradiction import contradiction, is_correction
+from memrato.text.similarity import TermWeights
 from memrato.text.terms import terms
 
 FLAGGED = 0.22
@@ -22,8 +22,6 @@ MOST_FLAGS = 3
 
 # A text that reads as a correction needs only this part of the usual score.
 _CORRECTION_SHARE = 2 / 3
-# Counted as further texts that share nothing, so that no word seems common in a memory of two.
-_UNSEEN_TEXTS = 20
 # Only the texts that share the rarest features are scored, which bounds the work in a large memory.
 _MOST_LOOKUPS = 150
 _MOST_CANDIDATES = 12
@@ -49,10 +47,11 @@ class Overlaps:
         for index, text in enumerate(self._texts):
             for feature in self._features[text]:
                 self._holders[feature].append(index)
-        self._weights = {
-            feature: self._weight(len(held)) for feature, held in self._holders.items()
-        }
-        self._sizes = [self._size(self._features[text]) for text in self._texts]
+        counts = {feature: len(held) for feature, held in self._holders.items()}
+        self._weights = TermWeights(counts, len(self._texts), power=2)
+        self._sizes = [
+            self._weights.total(self._features[text]) for text in self._texts
+        ]
 
     def find(self, text: str, threshold: float = FLAGGED) -> list[Overlap]:
         """The texts worth showing to a person beside this one, best first."""
@@ -96,10 +95,10 @@ class Overlaps:
 
     def _ranked(self, text: str) -> list[tuple[int, float]]:
         features = self._features_of(text)
-        size = self._size(features)
+        size = self._weights.total(features)
         scores = []
         for index in self._candidates(features):
-            shared = self._size(features & self._features[self._texts[index]])
+            shared = self._weights.total(features & self._features[self._texts[index]])
             scores.append((index, 2 * shared / (size + self._sizes[index])))
         return sorted(scores, key=lambda scored: (-scored[1], scored[0]))
 
@@ -111,13 +110,6 @@ class Overlaps:
         ):
             holders += held[: _MOST_LOOKUPS - len(holders)]
         return [index for index, _ in Counter(holders).most_common(_MOST_CANDIDATES)]
-
-    def _size(self, features: set[str]) -> float:
-        rarest = self._weight(1)
-        return math.fsum([self._weights.get(feature, rarest) for feature in features])
-
-    def _weight(self, holders: int) -> float:
-        return math.log((len(self._texts) + _UNSEEN_TEXTS) / (holders + 1)) ** 2
 
 
 def _features(text: str) -> set[str]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from memrato.proposals.proposal import MAX_TEXT
 from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.markdown.code import FENCED_BLOCK
 from memrato.text.markdown.document import Document
 from memrato.text.strings import one_line
 
 # Claude Code ends a note with these, and they are part of the fact above them.
 REASON = re.compile(r"(?i)[*_]*(?:why|how to apply|reason)[*_]*:")
-_FENCED = re.compile(r"(?ms)^[ \t]*(```+|~~~+)[^\n]*\n(.*?)^[ \t]*\1[`~]*")
+_FENCED = re.compile(FENCED_BLOCK)
 _MOST_INLINED_LINES = 3
 _NO_FACT = re.compile(
     r"@\S+|\W*|!?\[[^\]]*\]\([^)]*\)|</?\w+[^>]*>|(?i:this file provides guidance to .*)"
@@ -85,10 +86,7 @@ def _statements(block: Block) -> Iterator[str]:
         yield from (_row(lines[0], row) for row in lines[2:])
     elif block.kind == "text" and len(block.text) > MAX_TEXT:
         yield from map(one_line, lines)
-    elif any(
-        len(code.strip().split("\n")) > _MOST_INLINED_LINES
-        for _, code in _FENCED.findall(block.shown)
-    ):
+    elif any(map(_is_long_listing, _FENCED.finditer(block.shown))):
         yield ""
     elif not _NO_FACT.fullmatch(block.text):
         yield _flattened(_FENCED.sub(_inlined, block.shown))
@@ -104,10 +102,16 @@ def _row(header: str, row: str) -> str:
     )
 
 
-def _inlined(fence: re.Match[str]) -> str:
-    return ", ".join(
-        f"`{line.strip()}`" for line in fence[2].split("\n") if line.strip()
-    )
+def _is_long_listing(fenced: re.Match[str]) -> bool:
+    lines = fenced["code"].strip().split("\n")
+    return bool(fenced["closing"]) and len(lines) > _MOST_INLINED_LINES
+
+
+def _inlined(fenced: re.Match[str]) -> str:
+    if not fenced["closing"]:
+        return fenced[0]
+    lines = [line.strip() for line in fenced["code"].split("\n")]
+    return ", ".join(f"`{line}`" for line in lines if line)
 
 
 def _flattened(markdown: str) -> str:

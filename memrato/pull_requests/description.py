@@ -7,7 +7,7 @@ from itertools import accumulate
 from memrato.memory import confirmation
 from memrato.proposals import queue_format
 from memrato.proposals.outbox import Item
-from memrato.text.markdown.block_pairs import Lineage
+from memrato.text.markdown import block_pairs
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
@@ -46,7 +46,7 @@ def within(body: str, own: str) -> str:
 
 def _changes(before: str, after: str, items: list[Item]) -> Iterator[str]:
     old, new = Document(before).entries, Document(after).entries
-    origin = Lineage(old, new).origin
+    origin = block_pairs.origins(old, new)
     by_text = {comparable(item.change.text): item for item in items}
     retirements = {
         comparable(item.change.target): item

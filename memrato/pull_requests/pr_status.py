@@ -1,10 +1,8 @@
 """Noticing that a memory pull request was merged or closed, and settling what was in it."""
 
 import contextlib
-import re
 import time
 from dataclasses import replace
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from memrato.errors import MemratoError
@@ -19,6 +17,7 @@ from memrato.system import files, github, notices
 from memrato.system.git import revisions
 from memrato.system.locks import Lock
 from memrato.text.markdown.document import Document
+from memrato.text.similarity import likeness
 from memrato.text.strings import counted, shorten
 
 _QUIET_SECONDS = 600
@@ -115,7 +114,7 @@ def _reworded(
     before = trees.documents(place, pushed)
     gained = {
         layer: [
-            _words(entry.text)
+            entry.text
             for entry in document.entries
             if not before[layer].find(entry.text)
         ]
@@ -124,23 +123,16 @@ def _reworded(
     return [
         item
         for item in items
-        if any(_rewords(words, item.change) for words in gained[item.layer])
+        if any(_rewords(text, item.change) for text in gained[item.layer])
     ]
 
 
-def _rewords(words: list[str], change: Change) -> bool:
+def _rewords(text: str, change: Change) -> bool:
     """An entry that is as like the replaced one is somebody else's update of it."""
     if change.action not in ("add", "replace"):
         return False
-    to_new, to_old = (
-        SequenceMatcher(None, words, _words(text)).ratio()
-        for text in (change.text, change.target)
-    )
-    return to_new >= _ALIKE and to_new > to_old
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+|\w", text.casefold())
+    to_new = likeness(change.text, text)
+    return to_new >= _ALIKE and to_new > likeness(change.target, text)
 
 
 def landed(items: list[Item], request: Request, heads: Heads) -> list[Item]:

@@ -12,9 +12,11 @@ from memrato.memory.layers import Layer
 from memrato.notes import notes
 from memrato.notes.stores import Store
 from memrato.project import UNKNOWN_FOLDER
+from memrato.search.note_links import OWN_NAME
 from memrato.search.public_lines import public_lines
 from memrato.system import files
 from memrato.system.claude_folders import encoded
+from memrato.text.markdown import links
 from memrato.text.markdown.document import Document as Markdown
 from memrato.text.strings import shorten
 from memrato.transcripts.session import derived_id
@@ -28,7 +30,7 @@ class Searchable(NamedTuple):
     """Searched beside the passages, and with more weight."""
     passages: list[Passage]
     mentions: tuple[str, ...] = ()
-    """Its `#tags`, and the keys of its links."""
+    """Its `#tags`, and the keys of its links, its title and its aliases."""
     project: str = ""
 
 
@@ -70,16 +72,20 @@ def note(store: Store, path: Path) -> Searchable:
         stated if isinstance(stated, str) else "",
         *(f"#{tag}" for tag in parsed.tags),
     ]
-    heading.append(name if notes.link_key(name) != notes.link_key(parsed.title) else "")
+    heading.append(name if links.key(name) != links.key(parsed.title) else "")
     mentions = [
         *(f"#{tag.casefold()}" for tag in parsed.tags),
-        *map(notes.link_key, parsed.links),
+        *map(links.key, parsed.links),
     ]
+    if notes.is_conflict_copy(store, path):
+        # Links by title must lead to the note itself, not to its copy.
+        title = f"Conflict copy: {parsed.title}"
+    else:
+        title = parsed.title
+        mentions += [OWN_NAME + links.key(each) for each in (title, *parsed.aliases)]
     return Searchable(
         f"{store.name}/{name}",
-        shorten(
-            "Conflict copy: " * notes.is_conflict_copy(store, path) + parsed.title, 120
-        ),
+        shorten(title, 120),
         _noon(parsed.date) or os.path.getmtime(path),
         " ".join(filter(None, heading)),
         _paragraphs(parsed.body, numbers[parsed.body_line - 1 :]),

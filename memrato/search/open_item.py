@@ -11,8 +11,10 @@ from memrato.errors import MemratoError
 from memrato.notes import notes, stores
 from memrato.search import indexer
 from memrato.search.indexer import QUIET, Coverage, Observer
+from memrato.search.note_links import NoteLinks
 from memrato.search.public_lines import public_lines
 from memrato.system import files
+from memrato.text.markdown import links
 from memrato.text.strings import counted
 from memrato.transcripts.session import Turn
 
@@ -185,24 +187,23 @@ def _page(archive: Archive, coverage: Coverage, item: IndexedItem) -> Page:
     note = notes.parse(
         "\n".join(line for _, line in public_lines(files.read_text(item.path)))
     )
-    linkable = [each for each in _notes(archive, coverage) if each.id != item.id]
-    # Of two notes with one name, a link means the one in its own store.
-    linkable.sort(key=lambda each: each.source == item.source)
-    by_name = {name: each for each in linkable for name in _link_names(each)}
-    links = [
-        _row(by_name[key])
-        if (key := notes.link_key(link)) in by_name
-        else Row("", link)
-        for link in note.links
-    ]
-    names = _link_names(item)
-    linking = {
-        source
-        for source, target in archive.execute("SELECT * FROM mentions")
-        if target in names
-    }
-    backlinks = [_row(each) for each in linkable if each.id in linking]
-    return Page(*about, note.body_line, note.body.strip(), note.tags, links, backlinks)
+    known = NoteLinks(archive, _notes(archive, coverage))
+    outgoing = _link_rows(note.links, known.targets(item))
+    backlinks = [_row(each) for each in known.backlinks(item)]
+    return Page(
+        *about, note.body_line, note.body.strip(), note.tags, outgoing, backlinks
+    )
+
+
+def _link_rows(names: list[str], targets: dict[str, IndexedItem]) -> list[Row]:
+    """Leave out the links to attachments, which are neither notes nor broken."""
+    rows = []
+    for name in names:
+        if links.key(name) in targets:
+            rows.append(_row(targets[links.key(name)]))
+        elif links.is_broken(name, targets):
+            rows.append(Row("", name))
+    return rows
 
 
 def _notes(archive: Archive, coverage: Coverage) -> list[IndexedItem]:
@@ -212,10 +213,3 @@ def _notes(archive: Archive, coverage: Coverage) -> list[IndexedItem]:
         for name in sorted(names)
         for item in lookup.with_prefix(archive, coverage.areas, f"{name}/")
     ]
-
-
-def _link_names(item: IndexedItem) -> set[str]:
-    return {
-        notes.link_key(item.key),
-        *notes.link_names(item.key.partition("/")[2], item.title),
-    }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memrato.archive.fulltext import UNSPACED, has_unspaced, searchable
 from memrato.errors import MemratoError
 from memrato.search import dates
-from memrato.text.terms import STOP_WORDS
+from memrato.text.terms import STOP_WORDS, split_camel_case
 
 _LONGEST_QUERY = 10_000
 _MOST_TERMS = 48
@@ -146,7 +146,7 @@ def _word_terms(typed: str, aliases: dict[str, list[str]]) -> list[Term]:
                 near,
             )
         ]
-    humps = "" if word[1:].islower() else re.sub(r"(?<=[a-z])(?=[A-Z])", " ", word)
+    humps = "" if word[1:].islower() else split_camel_case(word)
     forms = next(
         (
             row.split(",")

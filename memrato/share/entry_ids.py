@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memrato.project import Place
-from memrato.proposals.conflicts import Overlaps
 from memrato.share.bundle import MOST_RETIRED, Entry
 from memrato.share.identity import digest
 from memrato.system.locks import Lock
 from memrato.system.state import StateFile
+from memrato.text.similarity import rewordings
 from memrato.text.strings import comparable
 
 OUTGOING = "outgoing"
+# Low, since a wrong guess only shows a retirement and an addition as one replacement.
+_ALIKE = 0.4
 
 
 @dataclass
@@ -70,9 +72,8 @@ class Thread:
         }
         kept = set(ids.values())
         gone = {id_: text for id_, text in live.items() if id_ not in kept}
-        ids |= _reworded(
-            gone, {key: text for key, text in texts.items() if key not in ids}
-        )
+        come = {key: text for key, text in texts.items() if key not in ids}
+        ids |= rewordings(gone, come, _ALIKE)
         entries = [
             Entry(ids.get(key) or os.urandom(6).hex(), *entry)
             for key, entry in public.items()
@@ -102,22 +103,3 @@ def save(place: Place, name: str, thread: Thread) -> None:
 
 def _file(place: Place, name: str) -> Path:
     return place.state / "share" / f"{digest(name)}.json"
-
-
-def _reworded(gone: dict[str, str], come: dict[str, str]) -> dict[str, str]:
-    """For each new text that resembles a missing one, that one's id. The closest pairs go first."""
-    if not gone:
-        return {}
-    ids, overlaps = list(gone), Overlaps(list(gone.values()))
-    pairs = [
-        (-each.score, key, ids[each.index])
-        for key, text in come.items()
-        for each in overlaps.find(text)
-    ]
-    found: dict[str, str] = {}
-    free = set(ids)
-    for _, key, id_ in sorted(pairs):
-        if key not in found and id_ in free:
-            found[key] = id_
-            free.remove(id_)
-    return found

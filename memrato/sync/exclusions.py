@@ -9,6 +9,7 @@ from memrato.sync import ignore_rules
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.system import files
+from memrato.text.markdown import front_matter
 from memrato.text.private_spans import private_spans
 from memrato.text.secrets import find_secrets
 from memrato.text.strings import visible
@@ -43,7 +44,6 @@ _IS_STATE = re.compile(
     r"(?s)(.*/)?(\.(drafts|state|logs|trash)/.*|\.[^/]*\.(tmp|sw.)|\.#.*|#.*#|.*~)"
 )
 _IS_LOCAL = re.compile(r"(?i)(^|/)local/")
-_FRONT_MATTER = re.compile(r"(?s)\s*---(.*?)(?:\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)|\Z)")
 _LOCAL_MARK = re.compile(
     r"""(?im)(?:^|[{,])[ \t]*["']?sync["']?[ \t]*[:=]\s*(?:[!&]\S+\s+)?["']?(?:false|no|off|0)\b"""
 )
@@ -147,8 +147,7 @@ def _hides_synced_lines(note: SplitNote, earlier: bytes) -> bool:
 
 def is_marked_local(content: bytes) -> bool:
     """Whoever wrote the mark meant it, so the front matter need not be valid YAML, nor be closed."""
-    front = _FRONT_MATTER.match(_text(content))
-    return bool(front and _LOCAL_MARK.search(front[1]))
+    return bool(_LOCAL_MARK.search(front_matter.as_intended(_text(content))))
 
 
 def _findings(text: str) -> list[tuple[str, str]]:

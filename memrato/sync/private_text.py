@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from memrato.notes import notes
+from memrato.text import similarity
 from memrato.text.alignment import Alignment
 from memrato.text.private_spans import private_spans
 
@@ -158,20 +159,11 @@ def _find_again(lines: list[_Line], edited: list[_Line]) -> dict[int, int]:
         for index, line in enumerate(lines)
         if line.spans
     }
-    reworded = [at for at in lost if at not in found and public[at] in anchors]
-    scored = [
-        (_likeness(old[at], new[place]), at, place) for at in reworded for place in free
-    ]
-    for likeness, at, place in sorted(scored, reverse=True):
-        if likeness >= _ALIKE and at not in found and place in free:
-            found[at] = place
-            free.remove(place)
+    gone = {at: old[at] for at in lost if at not in found and public[at] in anchors}
+    come = {place: new[place] for place in sorted(free)}
+    for place, at in similarity.rewordings(gone, come, _ALIKE).items():
+        found[at] = place
     return {public[at]: place for at, place in found.items()}
-
-
-def _likeness(old: str, new: str) -> float:
-    words, new_words = (set(re.findall(r"\w+", text.casefold())) for text in (old, new))
-    return 2 * len(words & new_words) / (len(words) + len(new_words) or 1)
 
 
 def _column(old: str, new: str, column: int) -> int:

@@ -12,15 +12,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 _GRAMMAR = """
-a about above after again against all also am an and any anyone anything are as at be because been before
-being below between both but by can cannot could did do does doing done down during each eg else etc even
-ever every few for from further had has have having he her here hers him his how however i ie if in into is
-it its itself just let may me might more most much must my myself neither never no nor not now of off on once
-only onto or other our ours out over own per please rather really same shall she should so some someone
-something still such than that the their theirs them then there these they this those though through to too
-under until up upon us use used uses using very via vs was we were what when where whether which while who
-whom whose why will with within without would yet you your yours
-aren couldn didn doesn don hadn hasn haven isn mustn shouldn wasn weren won wouldn d ll m re s t ve
+a about above after again against all also am an and any anyone anything are as at be
+because been before being below between both but by can cannot could did do does doing
+done down during each eg else etc even ever every few for from further had has have
+having he her here hers him his how however i ie if in into is it its itself just let
+may me might more most much must my myself neither never no nor not now of off on once
+only onto or other our ours out over own per please rather really same shall she should
+so some someone something still such than that the their theirs them then there these
+they this those though through to too under until up upon us use used uses using very
+via vs was we were what when where whether which while who whom whose why will with
+within without would yet you your yours aren couldn didn doesn don hadn hasn haven isn
+mustn shouldn wasn weren won wouldn d ll m re s t ve
 """
 STOP_WORDS = frozenset(_GRAMMAR.split())
 
@@ -42,7 +44,7 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words, split at punctuation and underscores; Chinese and Japanese in pairs."""
+    """Split into lower-case words, and Chinese and Japanese into character pairs."""
     runs: list[str] = _RUN.findall(text.casefold())
     if text.isascii():
         return runs
@@ -50,16 +52,24 @@ def words(text: str) -> list[str]:
 
 
 def name_parts(text: str) -> list[str]:
-    """The terms inside camelCase names, which `terms` keeps whole so that GitHub and github are one."""
+    """Return the terms inside camelCase names.
+
+    `terms` keeps such names whole, so that GitHub and github are one.
+    """
     names = [
         run for run in _RUN.findall(text) if not run[1:].islower() and _HUMP.search(run)
     ]
-    return terms(_HUMP.sub(" ", " ".join(names)))
+    return terms(split_camel_case(" ".join(names)))
+
+
+def split_camel_case(text: str) -> str:
+    """Turn `parseHTTPHeaders` into `parse HTTP Headers`."""
+    return _HUMP.sub(" ", text)
 
 
 @functools.cache
 def _stemmer() -> "Any":
-    import Stemmer  # Search wants only the stop words.
+    import Stemmer  # Loaded late, since search needs only the stop words.
 
     return Stemmer.Stemmer("english", 0)
 
@@ -71,14 +81,10 @@ def _split_scripts(run: str) -> list[str]:
     for script, characters in groupby(run, _script):
         part = "".join(characters)
         if script == "unspaced":
-            found += [
-                pair
-                for phrase in part.translate(_PARTICLES).split()
-                for pair in _pairs(phrase)
-            ]
-        elif (
-            script != "hiragana"
-        ):  # Hiragana spells endings and particles: Japanese stop words.
+            for phrase in part.translate(_PARTICLES).split():
+                found += _pairs(phrase)
+        # Hiragana spells endings and particles, which are Japanese stop words.
+        elif script != "hiragana":
             found.append(part)
     return found
 

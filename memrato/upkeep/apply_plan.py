@@ -51,7 +51,7 @@ class _Organiser:
         self._open = catalog.open_to_upkeep(side, cards)
         self._received: set[str] = set()
         self.draft = Draft(side.store.folder)
-        self.relinker = Relinker(cards, self._open)
+        self.relinker = Relinker(side.store.name, cards, self._open)
         self.moves: dict[str, str] = {}
 
     def apply(self, action: Action) -> Action:

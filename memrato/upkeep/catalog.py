@@ -100,16 +100,12 @@ def open_to_upkeep(side: Side, cards: dict[str, Card]) -> dict[str, Card]:
 
 def link_digest(link: Link) -> bytes:
     """The same for all links to one place."""
-    target = notes.link_key(link.target) if link.is_wiki else link.target
+    target = links.key(link.target) if link.is_wiki else link.target
     return inputs.digest(repr((target, link.is_wiki)).encode())
 
 
 def link_digests(card: Card) -> list[bytes]:
     return [*(link_digest(Link(*link)) for link in card.links), *card.private_links]
-
-
-def link_names(name: str, title: str) -> set[str]:
-    return notes.link_names(name.removesuffix(".mdx"), title)
 
 
 def age(card: Card, today: date) -> int:
@@ -133,7 +129,7 @@ def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
             stamp,
             roles.of(name),
             modified,
-            names=tuple(link_names(name, "")),
+            names=tuple(links.keys_of(store.name, name)),
             withheld=UNREADABLE,
         )
     withheld = withheld_notes.by_content(text)
@@ -153,17 +149,12 @@ def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
         roles.of(name, _kind(note)),
         _stated_day(note) or modified,
         shorten(one_line(note.title), 120),
-        tuple(link_names(name, note.title).union(map(notes.link_key, _aliases(note)))),
+        tuple(links.keys_of(store.name, name, [note.title, *note.aliases])),
         tuple((link.target, link.is_wiki) for link in shown),
         tuple(map(link_digest, hidden)),
         " ".join(frequent[:_TERMS]),
         withheld,
     )
-
-
-def _aliases(note: notes.Note) -> list[str]:
-    aliases = note.fields.get("aliases", [])
-    return list(map(str, aliases)) if isinstance(aliases, list) else [str(aliases)]
 
 
 def _stated_day(note: notes.Note) -> str:

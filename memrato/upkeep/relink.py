@@ -4,7 +4,6 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from memrato.notes import notes
 from memrato.text.markdown import links
 from memrato.text.markdown.links import Link
 from memrato.upkeep import catalog, move_text, roles
@@ -16,7 +15,10 @@ from memrato.upkeep.plan import Action
 class Relinker:
     """`cards` are all the store's notes, and `open_cards` those that may be changed."""
 
-    def __init__(self, cards: dict[str, Card], open_cards: dict[str, Card]) -> None:
+    def __init__(
+        self, store: str, cards: dict[str, Card], open_cards: dict[str, Card]
+    ) -> None:
+        self._store = store
         self._cards, self._open = cards, open_cards
         self._holders = Counter(key for card in cards.values() for key in card.names)
         self._linkers: dict[bytes, list[str]] = defaultdict(list)
@@ -81,7 +83,7 @@ class Relinker:
             made = [
                 name
                 for name in made
-                if roles.of(name) in roles.TOPICS and not _is_named(name, listed)
+                if roles.of(name) in roles.TOPICS and not self._is_named(name, listed)
             ]
             lines = [
                 f"- [{_label(name)}]({links.written(name, index)})" for name in made
@@ -99,9 +101,8 @@ class Relinker:
         if new in self._cards:
             still = set(self._cards[new].names)
         else:  # Its title and aliases move with it.
-            still = set(card.names) - catalog.link_names(old, "") | catalog.link_names(
-                new, ""
-            )
+            still = set(card.names) - links.keys_of(self._store, old)
+            still |= links.keys_of(self._store, new)
         lost = [
             key for key in card.names if key not in still and self._holders[key] == 1
         ]
@@ -127,9 +128,8 @@ class Relinker:
         ]
         return matches[0] if len(matches) == 1 else None
 
-
-def _is_named(name: str, targets: set[str]) -> bool:
-    return not catalog.link_names(name, "").isdisjoint(map(notes.link_key, targets))
+    def _is_named(self, name: str, targets: set[str]) -> bool:
+        return not links.keys_of(self._store, name).isdisjoint(map(links.key, targets))
 
 
 def _label(name: str) -> str:

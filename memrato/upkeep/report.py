@@ -1,7 +1,6 @@
 """What needs a person's eye in a store. It calls no model and changes nothing."""
 
 import heapq
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from memrato.project import Place
 from memrato.sync import withheld_notes
 from memrato.sync.exclusions import LOCAL
 from memrato.system import clock
+from memrato.text.markdown import links
 from memrato.upkeep import catalog, roles
 from memrato.upkeep.catalog import Card, Progress
 from memrato.upkeep.similar_notes import Pair, Similarity
@@ -23,9 +23,6 @@ _LINKS_PER_NOTE = 2
 _CROSS_LINKS = 10
 _SET_ASIDE = "a version that was set aside; merge it by hand, then delete it"
 _MAY_BE_LOCAL = (LOCAL, catalog.UNREADABLE)
-_ATTACHMENT = re.compile(
-    r"(?i).*\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|wav|csv|canvas|base|excalidraw)"
-)
 
 
 @dataclass(frozen=True)
@@ -126,7 +123,7 @@ def _broken_links(
         for target, is_wiki in card.links
         if target not in names and target not in cards
         if (
-            _is_unknown_name(target, names)
+            links.is_broken(target, names)
             if is_wiki
             else _is_missing_note(store, target)
         )
@@ -139,12 +136,8 @@ def _broken_links(
     return [
         Finding(name, f"[[{target}]]" if is_wiki else target)
         for name, target, is_wiki in unknown
-        if not (is_wiki and notes.link_key(target) in elsewhere)
+        if not (is_wiki and links.key(target) in elsewhere)
     ]
-
-
-def _is_unknown_name(target: str, names: set[str]) -> bool:
-    return notes.link_key(target) not in names and not _ATTACHMENT.fullmatch(target)
 
 
 def _is_missing_note(store: Store, target: str) -> bool:
@@ -185,7 +178,7 @@ def _cross_links(cards: dict[str, Card], similarity: Similarity) -> list[Finding
 
 def _are_linked(cards: dict[str, Card], pair: Pair) -> bool:
     return any(
-        notes.link_key(target) in cards[other].names if is_wiki else target == other
+        links.key(target) in cards[other].names if is_wiki else target == other
         for note, other in ((pair.note, pair.other), (pair.other, pair.note))
         for target, is_wiki in cards[note].links
     )

@@ -3,16 +3,14 @@
 Only notes that share one of their rarest terms are compared, so the work grows in step with the store.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from memrato.text.similarity import TermWeights
 from memrato.upkeep.catalog import Card
 
-# Counted as further notes that share nothing, so that no term seems common in a store of three.
-_UNSEEN_NOTES = 20
 _KEYS = 4
 _NEIGHBOURS = 3
 _MOST_HOLDERS = 50
@@ -30,10 +28,7 @@ class Similarity:
     def __init__(self, cards: dict[str, Card]) -> None:
         self._terms = {name: card.terms.split() for name, card in cards.items()}
         self._counts = Counter(chain.from_iterable(self._terms.values()))
-        total = len(cards) + _UNSEEN_NOTES
-        self._weights = {
-            count: math.log(total / (count + 1)) for count in set(self._counts.values())
-        }
+        self._weights = TermWeights(self._counts, len(cards))
 
     def pairs(self, least: float) -> list[Pair]:
         """Best first. Among many copies of one text, each is paired with one other."""
@@ -83,9 +78,5 @@ class Similarity:
         shared = set(ours).intersection(theirs)
         if len(shared) < max(_FEWEST_SHARED, least * (len(ours) + len(theirs)) / 3):
             return 0
-        return round(
-            2 * self._size(shared) / (self._size(ours) + self._size(theirs)), 2
-        )
-
-    def _size(self, terms: Collection[str]) -> float:
-        return math.fsum([self._weights[self._counts[term]] for term in terms])
+        size = self._weights.total(ours) + self._weights.total(theirs)
+        return round(2 * self._weights.total(shared) / size, 2)

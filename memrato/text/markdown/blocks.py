@@ -1,6 +1,7 @@
-"""Splitting markdown into blocks, by line, so that an edit can leave every other byte alone.
+"""Splitting markdown into blocks of whole lines, so that an edit keeps all other bytes.
 
-It follows CommonMark, but forgives what people type: an unclosed fence or comment swallows nothing.
+It follows CommonMark, but forgives what people type: an unclosed fence or comment
+swallows nothing.
 """
 
 import re
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from memrato.text.markdown import code, front_matter
 from memrato.text.strings import one_line
 
 Kind = Literal["heading", "entry", "text", "code", "front matter"]
@@ -17,8 +19,8 @@ BULLET = re.compile(r"( {0,3})([-*+•]|\d{1,9}[.)])[ \t\xa0\u3000]+(?=\S)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|$)")
 _UNDERLINE = re.compile(r" {0,3}(=+|--+)\s*$")
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}\s*$")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-# An unindented line like these introduces what follows, rather than continuing the entry above it.
+_FENCE = re.compile(code.OPENING_FENCE)
+# An unindented line like these introduces what follows. It continues no entry above it.
 _LABEL = re.compile(r"\*\*|[<>|]|.*[:：]\s*$|[-*+]\s*$")
 _CODE_OR_COMMENT = re.compile(
     r"(```(?:(?!```).)*```|`[^`\n]*`)|(<!--(?:(?!<!--).)*?-->)", re.DOTALL
@@ -39,7 +41,7 @@ class Block:
 
     @cached_property
     def shown(self) -> str:
-        """The markdown without its comments, which are for people and cost no tokens."""
+        """The markdown without its comments, which are only for people."""
         return self.raw if self.kind == "code" else without_comments(self.raw).rstrip()
 
     @cached_property
@@ -58,13 +60,20 @@ class Block:
     def comments(self) -> list[str]:
         return [match[2] for match in _CODE_OR_COMMENT.finditer(self.raw) if match[2]]
 
+    @property
+    def is_nested(self) -> bool:
+        """Whether it holds sub-items, code or a table, which one line cannot hold."""
+        below = [line.strip() for line in self.shown.split("\n")[1:]]
+        return any(
+            BULLET.match(line) or line.startswith((*code.FENCE_MARKS, "|"))
+            for line in below
+        )
+
 
 def without_comments(text: str) -> str:
-    return (
-        _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text)
-        if "<!--" in text
-        else text
-    )
+    if "<!--" not in text:
+        return text
+    return _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text)
 
 
 def split(lines: list[str]) -> Iterator[Block]:
@@ -93,46 +102,45 @@ class _Scanner:
         self._never_closed: set[str] = set()
 
     def block_at(self, start: int) -> tuple[Kind, int, int]:
-        """The kind, end and heading level of the block that starts here."""
+        """Return the kind, end and heading level of the block that starts here."""
         line = self._lines[start]
-        if start == 0 and (end := self._front_matter_end()):
-            return "front matter", end, 0
+        if start == 0:
+            length = front_matter.line_count(self._lines)
+            if length:
+                return "front matter", length, 0
         if _RULE.match(line):
             return "text", start + 1, 0
-        if bullet := BULLET.match(line):
+        bullet = BULLET.match(line)
+        if bullet:
             return "entry", self._entry_end(start, len(bullet[1])), 0
-        if heading := _HEADING.match(line):
+        heading = _HEADING.match(line)
+        if heading:
             return "heading", start + 1, len(heading[1])
-        if end := self._fence_end(start):
+        end = self._fence_end(start)
+        if end:
             return "code", end, 0
-        if end := self._comment_end(start):
+        end = self._comment_end(start)
+        if end:
             return "text", end, 0
-        if start + 1 < len(self._lines) and (
-            underline := _UNDERLINE.match(self._lines[start + 1])
-        ):
-            return "heading", start + 2, 1 if "=" in underline[1] else 2
-        end = start + 1
-        while (
-            end < len(self._lines)
-            and self._lines[end].strip()
-            and not self._opens_block(end)
-        ):
-            end += 1
-        return "text", end, 0
+        level = self._underlined_level(start)
+        if level:
+            return "heading", start + 2, level
+        return "text", self._paragraph_end(start), 0
 
-    def _front_matter_end(self) -> int | None:
-        if self._lines[0].rstrip() != "---" or not re.match(
-            r"[\w-]+:", "".join(self._lines[1:2])
-        ):
-            return None
-        return next(
-            (
-                n + 1
-                for n, line in enumerate(self._lines)
-                if n and line.rstrip() in ("---", "...")
-            ),
-            None,
-        )
+    def _underlined_level(self, start: int) -> int:
+        """Return 1 or 2 for a line with `===` or `---` below it, and otherwise 0."""
+        if start + 1 == len(self._lines):
+            return 0
+        underline = _UNDERLINE.match(self._lines[start + 1])
+        if not underline:
+            return 0
+        return 1 if "=" in underline[1] else 2
+
+    def _paragraph_end(self, start: int) -> int:
+        for at in range(start + 1, len(self._lines)):
+            if not self._lines[at].strip() or self._opens_block(at):
+                return at
+        return len(self._lines)
 
     def _entry_end(self, start: int, indent: int) -> int:
         end = at = start + 1
@@ -159,21 +167,18 @@ class _Scanner:
         return bool(marked) or line.lstrip().startswith("<!--")
 
     def _fence_end(self, start: int) -> int | None:
-        fence = _FENCE.match(self._lines[start])
-        return (
-            self._closed_by(rf"^\s*{fence[1][0]}{{{len(fence[1])},}}\s*$", start + 1)
-            if fence
-            else None
-        )
+        opening = _FENCE.match(self._lines[start])
+        if not opening:
+            return None
+        return self._closed_by(code.closing_fence(opening["fence"]), start + 1)
 
     def _comment_end(self, start: int) -> int | None:
-        return (
-            self._closed_by("-->", start)
-            if self._lines[start].lstrip().startswith("<!--")
-            else None
-        )
+        if not self._lines[start].lstrip().startswith("<!--"):
+            return None
+        return self._closed_by("-->", start)
 
     def _closed_by(self, pattern: str, start: int) -> int | None:
+        """Return the index after the first line from `start` that fits the pattern."""
         if pattern not in self._never_closed:
             closer = re.compile(pattern)
             for at in range(start, len(self._lines)):

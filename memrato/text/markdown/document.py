@@ -24,7 +24,7 @@ class Document:
         self.lines = io.StringIO(text.removeprefix(BOM), newline="").readlines()
         bare = [line.rstrip("\r\n") for line in self.lines]
         self.disputed = _disputed_lines(bare)
-        """The indexes of the lines in unresolved merge conflicts, which belong to no block."""
+        """The indexes of the lines in unresolved merge conflicts. No block has them."""
         for index in self.disputed:
             bare[index] = ""
         self.blocks = list(blocks.split(bare))
@@ -32,7 +32,8 @@ class Document:
 
     @cached_property
     def newline(self) -> str:
-        return _ending(self.lines[0]) or "\n" if self.lines else "\n"
+        first_line = self.lines[0] if self.lines else ""
+        return _ending(first_line) or "\n"
 
     @cached_property
     def _by_text(self) -> dict[str, Block]:
@@ -50,24 +51,26 @@ class Document:
     @cached_property
     def _private_lines(self) -> set[int]:
         spans = private_spans("".join(self.lines))
-        starts = list(accumulate(map(len, self.lines), initial=0)) if spans else []
-        return {
-            line
-            for a, b in spans
-            for line in range(bisect_right(starts, a), bisect_left(starts, b))
-        }
+        if not spans:
+            return set()
+        line_starts = list(accumulate(map(len, self.lines), initial=0))
+        private: set[int] = set()
+        for start, end in spans:
+            first = bisect_right(line_starts, start)
+            private.update(range(first, bisect_left(line_starts, end)))
+        return private
 
     def find(self, text: str) -> Block | None:
         """The entry with this text: case, spacing and end punctuation aside."""
-        return self._by_text.get(comparable(text)) or self._by_redacted_text.get(
-            comparable(text)
-        )
+        key = comparable(text)
+        return self._by_text.get(key) or self._by_redacted_text.get(key)
 
     def is_private(self, line: int) -> bool:
         """Whether a line that starts here is inside a `<private>` span."""
         return line in self._private_lines
 
     def heading(self, section: str) -> Block | None:
+        """Find a section's heading. Of several, the one nearest to `##` is meant."""
         wanted = _heading_key(section)
         headings = (
             block
@@ -90,16 +93,14 @@ class Document:
     def add(self, section: str, text: str) -> str:
         """After the section's last entry, making the section if there is none."""
         entry = self._usual_bullet() + text
-        if not (heading := self.heading(section)):
+        heading = self.heading(section)
+        if not heading:
             gap = [""] if self.lines and self.lines[-1].strip() else []
-            return self.splice(
-                len(self.lines), len(self.lines), [*gap, f"## {section}", "", entry]
-            )
-        inside = [
-            heading,
-            *(block for block in self.under(heading) if not self.is_private(block.end)),
-        ]
-        if entries := [block for block in inside if block.kind == "entry"]:
+            return self.append([*gap, f"## {section}", "", entry])
+        inside = [heading]
+        inside += [b for b in self.under(heading) if not self.is_private(b.end)]
+        entries = [block for block in inside if block.kind == "entry"]
+        if entries:
             return self.add_beside(entries[-1], text)
         end = inside[-1].end
         gap = [""] if end < len(self.lines) and self.lines[end].strip() else []
@@ -116,22 +117,22 @@ class Document:
         return self.splice(at, at, [prefix + text])
 
     def replace(self, entry: Block, text: str) -> str:
-        """The entry's comments and private spans stay, since the person was not shown them."""
+        """Keep the entry's comments and private spans, which the person did not see."""
         unseen = [
             *entry.comments,
             *(entry.shown[start:end] for start, end in private_spans(entry.shown)),
         ]
-        return self.splice(
-            entry.start,
-            entry.end,
-            [" ".join([_prefix(entry) + text, *map(one_line, unseen)])],
-        )
+        line = " ".join([_prefix(entry) + text, *map(one_line, unseen)])
+        return self.splice(entry.start, entry.end, [line])
+
+    def append(self, new_lines: list[str]) -> str:
+        return self.splice(len(self.lines), len(self.lines), new_lines)
 
     def remove(self, entry: Block) -> str:
         return self.splice(entry.start, entry.end, [])
 
     def splice(self, start: int, end: int, new_lines: list[str]) -> str:
-        """Put these lines, in the file's own line ending, in place of those from `start` to `end`."""
+        """Replace the lines from `start` to `end`, using the file's own line ending."""
         head = "".join(self.lines[:start])
         if head and new_lines and not _ending(head):
             head += self.newline
@@ -151,18 +152,17 @@ def _prefix(entry: Block) -> str:
 
 
 def _joined(first: str, second: str) -> str:
-    """Where line endings are mixed, a CR and an LF must not fuse and take a blank line with them."""
-    return first + "\n" * (first.endswith("\r") and second.startswith("\n")) + second
+    # Where line endings are mixed, a CR and an LF would fuse and lose a blank line.
+    if first.endswith("\r") and second.startswith("\n"):
+        return f"{first}\n{second}"
+    return first + second
 
 
 def _ending(line: str) -> str:
-    return (
-        "\r\n"
-        if line.endswith("\r\n")
-        else line[-1:]
-        if line.endswith(("\r", "\n"))
-        else ""
-    )
+    for ending in ("\r\n", "\n", "\r"):
+        if line.endswith(ending):
+            return ending
+    return ""
 
 
 def _heading_key(title: str) -> str:
@@ -171,7 +171,10 @@ def _heading_key(title: str) -> str:
 
 
 def _disputed_lines(lines: list[str]) -> list[int]:
-    """From each opening marker to its closing one. An opening marker alone is only an example."""
+    """List the lines from each conflict's opening marker to its closing one.
+
+    An opening marker alone is taken to be an example.
+    """
     disputed: list[int] = []
     opened = None
     for index, line in enumerate(lines):

@@ -1,19 +1,31 @@
-"""Finding and repointing a note's links: `[[names]]`, and markdown links to paths. Code is left alone."""
+"""A note's links, both `[[names]]` and markdown links to paths. Code holds none.
+
+A `note` here is its path from the store's top.
+"""
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-_LINK = re.compile(
-    r"(?ms)^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]*`"
-    r"|[a-z\d]\[\w+\]\("  # As in handlers[0](event).
-    r"|\[\[(?P<wiki>[^\[\]|#\\\n]+)[^\[\]\n]*\]\]"
-    r"|\]\((?:<(?P<angled>[^<>#\n]{1,500})|(?P<plain>(?:[^\s()#]|\([^\s()]{0,99}\)){1,500})(?=[)#]| ['\"]))"
-    r"|^ {0,3}\[[^\]^\n]+\]: +(?P<defined>[^\s#<]+\.\w+)(?=#|\r?$| ['\"])"
+from memrato.text.markdown.code import ANY_CODE
+
+# As in handlers[0](event), which only looks like a link.
+_CALL = r"[a-z\d]\[\w+\]\("
+# [[name]], [[name#heading]] or [[name|label]]. In a table the bar is escaped.
+_WIKI = r"\[\[(?P<wiki>[^\[\]|#\\\n]+)[^\[\]\n]*\]\]"
+# [label](<a path>)
+_ANGLED = r"\]\(<(?P<angled>[^<>#\n]{1,500})"
+# [label](path), where a #heading or a "title" may follow the path.
+_PLAIN = r"\]\((?P<plain>(?:[^\s()#]|\([^\s()]{0,99}\)){1,500})(?=[)#]| ['\"])"
+# [label]: path
+_DEFINED = r"^ {0,3}\[[^\]^\n]+\]: +(?P<defined>[^\s#<]+\.\w+)(?=#|\r?$| ['\"])"
+_LINK = "(?m)" + "|".join([ANY_CODE, _CALL, _WIKI, _ANGLED, _PLAIN, _DEFINED])
+_URL_OR_ABSOLUTE = r"[A-Za-z][\w+.-]*:|[/~]|www\."
+_ATTACHMENT = (
+    r"(?i).*\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|wav|csv|canvas|base|excalidraw)"
 )
-_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|[/~]|www\.")
 
 
 class Link(NamedTuple):
@@ -23,21 +35,48 @@ class Link(NamedTuple):
 
 
 def find(text: str, note: str) -> list[Link]:
+    """Return each link once, in order."""
     if "[" not in text:
         return []
-    return list(
-        dict.fromkeys(
-            link for match in _LINK.finditer(text) if (link := _link(match, note))
-        )
-    )
+    found = (_link(match, note) for match in re.finditer(_LINK, text))
+    return list(dict.fromkeys(link for link in found if link))
+
+
+def wiki_names(text: str) -> list[str]:
+    """Return the name in each `[[link]]`, without its heading or label."""
+    if "[[" not in text:
+        return []
+    return [link.target for link in find(text, "") if link.is_wiki]
+
+
+def key(name: str) -> str:
+    """Return what is equal for all spellings of one name in a `[[link]]`."""
+    return re.sub(r"[\s_-]+", "-", name.strip().removesuffix(".md").casefold())
+
+
+def keys_of(store: str, note: str, titles: Iterable[str] = ()) -> set[str]:
+    """Return the key of each name by which a `[[link]]` leads to a note.
+
+    Those are its id, its path, its file's name, and its title and aliases in `titles`.
+    """
+    names = [f"{store}/{note}", note, posixpath.basename(note)]
+    if note.endswith(".mdx"):
+        names += [name.removesuffix(".mdx") for name in names]
+    return {key(name) for name in (*names, *titles)}
+
+
+def is_broken(name: str, known_keys: Container[str]) -> bool:
+    """Say whether a `[[link]]` names neither a known note nor an attachment."""
+    return key(name) not in known_keys and not re.fullmatch(_ATTACHMENT, name)
 
 
 def repoint(text: str, note: str, new_target: Callable[[Link], str | None]) -> str:
+    """Rewrite each link for which `new_target` gives one."""
     return _rewrite(text, note, note, new_target)
 
 
 def carried(text: str, old_note: str, new_note: str) -> str:
-    """The text as it must be written in another note, for its links to lead where they did."""
+    """Rewrite a text that moves to another note, so that its links still lead home."""
     if posixpath.dirname(old_note) == posixpath.dirname(new_note):
         return text
     return _rewrite(
@@ -46,13 +85,10 @@ def carried(text: str, old_note: str, new_note: str) -> str:
 
 
 def written(target: str, note: str) -> str:
-    """A path from the store's top, as a markdown link in this note spells it."""
-    climbs = "/_" * (
-        target.count("../") + 1
-    )  # Room above the store, for a link that leaves it.
-    path = posixpath.relpath(
-        f"{climbs}/{target}", posixpath.dirname(f"{climbs}/{note}")
-    )
+    """Spell a path from the store's top as a markdown link in this note must."""
+    # A link may climb out of the store, so imagine enough folders above it.
+    top = "/_" * (target.count("../") + 1)
+    path = posixpath.relpath(f"{top}/{target}", posixpath.dirname(f"{top}/{note}"))
     return re.sub(r"[ ()#%<>]", lambda special: f"%{ord(special[0]):02X}", path)
 
 
@@ -61,22 +97,22 @@ def _rewrite(
 ) -> str:
     def replace(match: re.Match[str]) -> str:
         link = _link(match, old_note)
-        if not link or not (target := new_target(link)):
+        target = new_target(link) if link else None
+        if not link or not target:
             return match[0]
         start, end = match.span(str(match.lastgroup))
         spelled = target if link.is_wiki else written(target, new_note)
         return text[match.start() : start] + spelled + text[end : match.end()]
 
-    return _LINK.sub(replace, text)
+    return re.sub(_LINK, replace, text)
 
 
 def _link(match: re.Match[str], note: str) -> Link | None:
     if match["wiki"]:
-        return Link(match["wiki"].strip(), True) if match["wiki"].strip() else None
+        name = match["wiki"].strip()
+        return Link(name, is_wiki=True) if name else None
     path = match["angled"] or match["plain"] or match["defined"]
-    if not path or _ELSEWHERE.match(path):
+    if not path or re.match(_URL_OR_ABSOLUTE, path):
         return None
-    return Link(
-        posixpath.normpath(posixpath.join(posixpath.dirname(note), unquote(path))),
-        False,
-    )
+    from_top = posixpath.join(posixpath.dirname(note), unquote(path))
+    return Link(posixpath.normpath(from_top), is_wiki=False)
