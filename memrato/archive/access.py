@@ -11,15 +11,23 @@ from memrato.archive.session_scope import project_of, scope_of_sessions
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import IN_DOUBT, Place, locate, note_folder, seen_folders
-from memrato.system import jsonfiles
+from memrato.system.state import Ledger
 
 SESSIONS = ""
 """The shelf of sessions. Every other shelf mirrors files that still exist."""
 
 # Where a project has been. It is in the git folder, so it moves with the clone.
-_LOCATIONS = "locations.jsonl"
+_LOCATIONS_FILE = "locations.jsonl"
 # Read once, since a search asks for each folder that has sessions.
 _earlier: dict[Path, set[str]] = {}
+
+
+@dataclasses.dataclass(frozen=True)
+class _Location:
+    folder: str
+
+
+_LOCATIONS = Ledger(_Location)
 
 
 class Area(NamedTuple):
@@ -183,10 +191,8 @@ def remember_location(place: Place) -> None:
             MemratoError
         ):  # A read-only clone can still be searched.
             if str(place.identity) not in _locations(place):
-                jsonfiles.append(
-                    place.queue_state / _LOCATIONS,
-                    {"v": 1, "folder": str(place.identity)},
-                )
+                here = _Location(str(place.identity))
+                _LOCATIONS.append(place.queue_state / _LOCATIONS_FILE, here)
         for folder in left_folders(place):
             if not seen_folders.projects_of(folder):
                 seen_folders.remember(folder, folder)
@@ -225,8 +231,5 @@ def _since_moving(place: Place, folder: str) -> str:
 
 
 def _locations(place: Place) -> set[str]:
-    folders = (
-        str(line.get("folder"))
-        for line in jsonfiles.records(place.queue_state / _LOCATIONS)
-    )
-    return set(filter(os.path.isabs, folders))
+    lines = _LOCATIONS.read(place.queue_state / _LOCATIONS_FILE)
+    return {line.folder for line in lines if os.path.isabs(line.folder)}

@@ -13,7 +13,7 @@ from memrato.injection import injection, stale_marks
 from memrato.injection.injection import Injection
 from memrato.learning import discovery, jobs
 from memrato.model import client_settings, fingerprint
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.proposals import queue
 from memrato.system import cache, folders, notices
 from memrato.system.hashes import short_hash
@@ -26,7 +26,7 @@ def prepare(folder: str, client: str) -> Answer:
     capacity = limits.of(client, place)
     memory = injection.build(place, capacity)
     faults = _as_lines([*place.config.problems, *memory.problems])
-    opted_in = project.opted_in_since(place) is not None
+    opted_in = consent.covers(place)
     if opted_in or place.scope:
         project.note_folder(place)
     message = "\n".join([*faults, *_as_lines([*_doubts(place), *_queue_news(place)])])

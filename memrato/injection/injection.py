@@ -96,13 +96,13 @@ def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
                 f"{layer.label}:{document.disputed[0] + 1} has conflict markers. "
                 "The disputed lines are left out until you resolve them."
             )
-        try:
-            document = outbox.overlaid(place, layer, document)
-        except MemratoError as error:
-            problems.append(str(error))
-        content[layer] = pieces.from_document(
-            layer, stale_marks.annotate(place, layer, document)
-        )
+        for overlay in (outbox.overlaid, stale_marks.annotate):
+            try:
+                document = overlay(place, layer, document)
+            except MemratoError as error:
+                if str(error) not in problems:
+                    problems.append(str(error))
+        content[layer] = pieces.from_document(layer, document)
     return content, problems
 
 

@@ -6,14 +6,24 @@ person's <private> spans, and people clean a checkout in order to ship it.
 
 import contextlib
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from memrato import project
 from memrato.errors import MemratoError
 from memrato.project import MEMORY, SPARES, Place, confined
-from memrato.system import files, folders, git, inputs, jsonfiles, notices, scrambled
+from memrato.system import files, folders, git, inputs, notices, scrambled
 from memrato.system.locks import Lock
+from memrato.system.state import Ledger
+
+
+@dataclass(frozen=True)
+class _ProjectWithSpares:
+    state: str
+
+
+_PROJECTS = Ledger(_ProjectWithSpares)
 
 
 class Spare(NamedTuple):
@@ -31,7 +41,7 @@ class Spare(NamedTuple):
 
     def save(self, text: str) -> None:
         if not self.path.parent.is_dir():
-            jsonfiles.append(_list_file(), {"v": 1, "state": str(self.state)})
+            _PROJECTS.append(_list_file(), _ProjectWithSpares(str(self.state)))
         scrambled.write(self.path, text)
 
     def refresh(self) -> str:
@@ -113,9 +123,9 @@ def discard(state: Path) -> None:
 
 def discard_unless_opted_in() -> None:
     """In every project that only `init --global` covered."""
-    for line in jsonfiles.records(_list_file(), state=str):
-        if not Path(line["state"], project.CONSENT).exists():
-            discard(Path(line["state"]))
+    for line in _PROJECTS.read(_list_file()):
+        if not Path(line.state, project.CONSENT).exists():
+            discard(Path(line.state))
 
 
 def _list_file() -> Path:

@@ -1,4 +1,4 @@
-"""Where am I: which project, which scope, with which settings, and where their state is kept."""
+"""Where a command runs: its project, its scope, its settings and its state folder."""
 
 import os
 import time
@@ -13,15 +13,17 @@ from memrato.errors import MemratoError
 from memrato.project import scope_marks, seen_folders
 from memrato.system import files, folders, git, inputs, jsonfiles
 from memrato.system.git import sparse
+from memrato.system.hashes import short_hash
+from memrato.system.state import NewerFormat
 
 MEMORY = ".memory"
 PROJECT_FILE = Path(MEMORY, "project.md")
-# In a project's state folder.
 CONSENT = "consent.json"
+# The folder of spare copies, in a project's state folder.
 SPARES = "spares"
-# Where a session ran that does not say, which may have been in any scope.
+# Stands for the folder of a session that names none, and so may be of any scope.
 UNKNOWN_FOLDER = "an unknown folder"
-# Stands for the scope where that is not known. No scope can have this name, so no group reaches it.
+# Stands for a scope that is not known. No real scope can have this name.
 IN_DOUBT = "in doubt"
 
 
@@ -55,17 +57,19 @@ class Place:
         """The same for every subfolder and worktree of one project or repository."""
         if self.project:
             return self.project.main
-        top = (
-            _in_main_checkout(self.repository.root, self.repository)
-            if self.repository
-            else None
-        )
-        # A home that is a repository of dotfiles holds folders of every scope.
-        return top if top and scope_of(top, self.config) == self.scope else self.folder
+        if self.repository:
+            top = _in_main_checkout(self.repository.root, self.repository)
+            # A home that is a repository of dotfiles holds folders of every scope.
+            if scope_of(top, self.config) == self.scope:
+                return top
+        return self.folder
 
     @property
     def state(self) -> Path:
-        """Owner-only and never tracked. In the git folder it moves with the clone, and ends with it."""
+        """The folder of this place's state files, which is owner-only and untracked.
+
+        A project's is inside `.git`, so it moves with the clone and ends with it.
+        """
         if not (self.project and self.repository):
             return _machine_state(self.identity)
         return _clone_state(self.project.root, self.repository)
@@ -77,38 +81,37 @@ class Place:
 
     @property
     def folder_before_init(self) -> Path | None:
-        """Holds a repository's `local.md` and queue until `init`, so that its checkout is left alone."""
-        if not self.repository or (
-            self.project and self.project.root != self.repository.root
-        ):
+        """Holds `local.md` and the queue until `init`, outside the checkout."""
+        if not self.repository:
+            return None
+        if self.project and self.project.root != self.repository.root:
             return None
         return self.repository.common / "memrato" / "before-init"
 
     @property
     def is_before_init(self) -> bool:
-        """Whether that folder is the one in use."""
-        if not (self.repository and (folder := self.folder_before_init)):
+        """Whether `folder_before_init` is in use."""
+        waiting = self.folder_before_init
+        if not (self.repository and waiting):
             return False
         if self.project:  # A teammate's `.memory` has arrived with a pull.
-            return files.exists(folder) and not files.exists(
-                self.project.main / MEMORY / "local.md"
-            )
+            own_local = self.project.main / MEMORY / "local.md"
+            return files.exists(waiting) and not files.exists(own_local)
         top = _in_main_checkout(self.repository.root, self.repository)
-        is_personal = top == Path.home().resolve() or self.folder.is_relative_to(
-            self.home
-        )
-        return not is_personal and top == self.identity
+        if top == Path.home().resolve() or self.folder.is_relative_to(self.home):
+            return False
+        return top == self.identity
 
     @property
     def queue_folder(self) -> Path:
-        """A proposal waits where it arose."""
+        """The folder of the queue in which this place's proposals wait."""
         if self.folder_before_init and self.is_before_init:
             return self.folder_before_init
         return self.project.main / MEMORY if self.project else self.personal_folder
 
     @property
     def queue_state(self) -> Path:
-        """State that belongs to the queue, which folders outside any repository or project share."""
+        """The queue's state folder. Folders outside any project or clone share one."""
         if self.repository and self.is_before_init:
             return _clone_state(self.repository.root, self.repository)
         return self.state if self.project else _machine_state(self.personal_folder)
@@ -122,20 +125,23 @@ class Place:
             marked_folder(self.folder, self.config) or self.folder
         )
         return (
-            f"{shown} seems to be in a scope on another machine or in another folder, and is not bound here. "
-            f"Nothing of it goes to your personal store or to other projects until you run "
-            f"`memrato scope add NAME {shown}`, or if it is in no scope, `memrato scope assign none {shown}`."
+            f"{shown} seems to be in a scope on another machine or in another folder, "
+            "and is not bound here. "
+            "Nothing of it goes to your personal store or to other projects until you "
+            f"run `memrato scope add NAME {shown}`, or if it is in no scope, "
+            f"`memrato scope assign none {shown}`."
         )
 
     def require_known_scope(self) -> None:
-        """Before anything leaves this project."""
+        """Call this before anything leaves the project."""
         if self.doubt:
             raise MemratoError(self.doubt)
 
     def require_project(self) -> Project:
         if not self.project:
             raise MemratoError(
-                f"{self.folder} is not in a project that memrato is set up for. Run `memrato init` there."
+                f"{self.folder} is not in a project that memrato is set up for. "
+                "Run `memrato init` there."
             )
         return self.project
 
@@ -149,26 +155,34 @@ def locate(folder: Path | None = None, *, despite_problems: bool = False) -> Pla
         git.remember_main_checkout(repository)
     settings = config.load()
     project = _find_project(folder, repository, settings)
-    if project and _is_in_checkout(shared := project.root / MEMORY / "config.json"):
-        try:
-            settings = config.load(confined(shared, project.root))
-        except MemratoError as error:
-            settings.problems.append(str(error))
+    if project:
+        settings = _with_project_config(project, settings)
     if settings.problems and not despite_problems:
         raise MemratoError(settings.problems[0])
     return Place(folder, repository, project, scope_of(folder, settings), settings)
 
 
-def scope_of(folder: Path, settings: Config) -> str | None:
-    """The scope with the nearest bound folder at or above this one. A worktree goes with its clone.
+def _with_project_config(project: Project, settings: Config) -> Config:
+    path = project.root / MEMORY / "config.json"
+    if _is_in_checkout(path):
+        try:
+            return config.load(confined(path, project.root))
+        except MemratoError as error:
+            settings.problems.append(str(error))
+    return settings
 
-    IN_DOUBT for a project that no binding covers, and that the personal store marks as being in a scope.
+
+def scope_of(folder: Path, settings: Config) -> str | None:
+    """The scope with the nearest bound folder at or above this one.
+
+    A worktree goes with its clone. The result is IN_DOUBT for a project that no binding
+    covers, and that the personal store marks as being in a scope.
     """
     folder = Path(os.path.realpath(folder))
-    if folder.parent.is_relative_to(own := settings.home / "scopes"):
-        return folder.relative_to(own).parts[
-            0
-        ]  # Even a scope that this machine's config lacks.
+    scopes_folder = settings.home / "scopes"
+    if folder.parent.is_relative_to(scopes_folder):
+        # This holds even for a scope that this machine's config lacks.
+        return folder.relative_to(scopes_folder).parts[0]
     if not has_wall(settings):
         return None
     repositories = _repositories_around(folder)
@@ -181,7 +195,7 @@ def scope_of(folder: Path, settings: Config) -> str | None:
 
 
 def in_outer_clones(folder: Path) -> list[Path]:
-    """Return where a submodule or nested clone inside a worktree is in its main checkout."""
+    """Where a submodule or nested clone of a worktree lies in the main checkout."""
     outer = _repositories_around(folder)[1:]
     return [_in_main_checkout(folder, each) for each in outer if each.root != each.main]
 
@@ -203,7 +217,7 @@ def has_wall(settings: Config) -> bool:
 
 
 def bound_scope(folder: Path, settings: Config) -> str | None:
-    """By the path alone."""
+    """The scope that the folder's path is bound to, without asking git."""
     bound = settings.scope_folders
     return next(
         (bound[each] for each in (folder, *folder.parents) if each in bound), None
@@ -211,7 +225,10 @@ def bound_scope(folder: Path, settings: Config) -> str | None:
 
 
 def marked_folder(folder: Path, settings: Config) -> Path | None:
-    """The nearest one at or above this that is marked as a scope's, unless the person has said otherwise."""
+    """The nearest folder at or above this one that is marked as being in a scope.
+
+    One that the person has assigned to no scope does not count.
+    """
     marks = scope_marks.load(settings.home)
     if not marks or folder.is_relative_to(settings.home):
         return None
@@ -219,37 +236,39 @@ def marked_folder(folder: Path, settings: Config) -> Path | None:
     for repository in repositories or [None]:
         in_clone = _in_main_checkout(folder, repository)
         for marked in scope_marks.marked(marks, in_clone, repository):
-            if seen_folders.get(marked).assigned != seen_folders.NO_SCOPE:
+            if not _is_assigned_no_scope(marked):
                 return marked
     return None
 
 
+def _is_assigned_no_scope(folder: Path) -> bool:
+    try:
+        return seen_folders.get(folder).assigned == seen_folders.NO_SCOPE
+    except NewerFormat:
+        return False  # A hook must go on, and a scope in doubt lets nothing out.
+
+
 def note_folder(place: Place) -> None:
-    """While the folder can still say which project it is part of."""
-    # A submodule in a worktree ends with that worktree, so it goes by its lasting twin.
+    """Record which project the folder is part of, for when the folder is gone."""
+    # A submodule of a worktree ends with it, so its copy in the main checkout counts.
     lasting = [place.identity, *in_outer_clones(place.identity)][-1]
     for folder in (place.folder, place.identity):
         seen_folders.remember(folder, lasting, in_doubt=place.scope == IN_DOUBT)
-    if (repository := place.repository) and repository.root not in (
-        repository.main,
-        place.folder,
-    ):
+    repository = place.repository
+    if repository and repository.root not in (repository.main, place.folder):
         seen_folders.remember(
             repository.root, _in_main_checkout(repository.root, repository)
         )
 
 
 def confined(path: Path, root: Path) -> Path:
-    """Refuse a repository's file that is a link out of it, into `.git`, or to another kind of file."""
+    """Refuse a link out of `root`, into `.git`, or to another kind of file."""
     inputs.note("target", path)
     target = Path(os.path.realpath(path))
-    inside = target.is_relative_to(root) and ".git" not in target.relative_to(
-        root
-    ).as_posix().lower().split("/")
-    if not inside or target.suffix != path.suffix:
+    if not _is_working_file(target, root) or target.suffix != path.suffix:
         raise MemratoError(
-            f"{path} is a symlink to a file outside the project's own, so it is not used. "
-            "Replace it with a real file."
+            f"{path} is a symlink to a file outside the project's own, "
+            "so it is not used. Replace it with a real file."
         )
     return path
 
@@ -285,6 +304,12 @@ def _consent_time(path: Path) -> float:
         return path.stat().st_mtime
 
 
+def _is_working_file(path: Path, root: Path) -> bool:
+    if not path.is_relative_to(root):
+        return False
+    return ".git" not in (name.lower() for name in path.relative_to(root).parts)
+
+
 def _find_project(
     folder: Path, repository: git.Repository | None, settings: Config
 ) -> Project | None:
@@ -304,18 +329,13 @@ def _find_project(
 
 
 def _is_project(root: Path, main: Path, repository: git.Repository) -> bool:
-    # A worktree or a branch from before `project.md` was committed is still the same project.
-    if any(
-        map(
-            files.exists,
-            (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md"),
-        )
-    ):
+    # A worktree or a branch from before `project.md` was committed is still a project.
+    signs = (root / PROJECT_FILE, main / PROJECT_FILE, main / MEMORY / "local.md")
+    if any(map(files.exists, signs)):
         return True
     # So is one whose `.memory` was deleted, or is outside a sparse checkout.
-    return files.exists(_clone_state(root, repository) / SPARES) or _is_in_checkout(
-        root / PROJECT_FILE
-    )
+    has_spares = files.exists(_clone_state(root, repository) / SPARES)
+    return has_spares or _is_in_checkout(root / PROJECT_FILE)
 
 
 def _is_in_checkout(path: Path) -> bool:
@@ -328,11 +348,8 @@ def _is_in_checkout(path: Path) -> bool:
 
 def _clone_state(root: Path, repository: git.Repository) -> Path:
     inside = root.relative_to(repository.root)
-    return (
-        repository.common
-        / "memrato"
-        / ("root" if inside == Path() else _digest(inside))
-    )
+    name = "root" if inside == Path() else short_hash(os.fsencode(inside))
+    return repository.common / "memrato" / name
 
 
 def _in_main_checkout(folder: Path, repository: git.Repository | None) -> Path:
@@ -342,10 +359,4 @@ def _in_main_checkout(folder: Path, repository: git.Repository | None) -> Path:
 
 
 def _machine_state(folder: Path) -> Path:
-    return folders.data() / "places" / _digest(folder)
-
-
-def _digest(path: Path) -> str:
-    import hashlib
-
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+    return folders.data() / "places" / short_hash(os.fsencode(folder))

@@ -1,6 +1,7 @@
 """The folders that sessions ran in, each with the project that it was part of.
 
-A folder that is deleted no longer says which clone it belonged to, so hooks and indexing note it here.
+A folder that is deleted no longer says which clone it belonged to, so hooks and
+indexing note it here.
 """
 
 import contextlib
@@ -73,17 +74,22 @@ def assign(folder: str | Path, scope: str) -> None:
 
 
 def projects_of(folder: str) -> list[str]:
-    """Those that the folder was seen in, or if it is gone, those of the removed worktree around it."""
-    if projects := get(folder).projects:
+    """The projects that the folder was seen in.
+
+    A folder that is gone, and was never seen, has those of the worktree around it.
+    """
+    projects = get(folder).projects
+    if projects:
         return projects
     for parent in Path(folder).parents:
         if os.path.exists(parent):
             break
-        if clones := [
+        clones = [
             project
             for project in get(parent).projects
             if not parent.is_relative_to(project)
-        ]:
+        ]
+        if clones:
             return clones
     return []
 
@@ -93,12 +99,13 @@ def _path() -> Path:
 
 
 def _current() -> dict[str, Seen]:
-    """Not recorded as an input, or each new folder would outdate every hook's prepared answer."""
+    """Not recorded as an input, or each new folder would outdate all cached output."""
     path = _path()
     return _read(path, path.stat().st_size) if path.exists() else {}
 
 
-# A search asks about each folder that has sessions. The file only grows, so its size tells of a change.
+# A search asks about each folder that has sessions. The file only grows, so its size
+# tells of a change.
 @functools.lru_cache(maxsize=1)
 def _read(path: Path, size: int) -> dict[str, Seen]:
     found: dict[str, Seen] = {}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from memrato.archive import access
 from memrato.archive import database as archives
 from memrato.archive.session_scope import scope_of_sessions
 from memrato.errors import MemratoError
@@ -21,6 +22,7 @@ from memrato.system.folders import abbreviate
 
 def folders_in_doubt(place: Place) -> list[str]:
     """Of those that the archive has sessions of, and the current one."""
+    access.remember_location(place)
     projects = {**_archived_projects(), str(place.folder): str(place.identity)}
     return sorted(
         folder

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.wiring.test_real_clients import codex, gemini, vendor
 from tests.mock_api import all_text
+from tests.wiring.test_real_clients import codex, gemini, vendor
 
 __all__ = ["vendor"]
 

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from tests import npm, samples
-from tests.wiring.vendor_api import VendorApi
 from tests.machine import read, write
 from tests.mock_api import all_text
+from tests.wiring.vendor_api import VendorApi
 
 pytestmark = pytest.mark.client
 
