@@ -10,7 +10,7 @@ from memrato.cli import terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.config import Config
 from memrato.errors import MemratoError
-from memrato.project import Place
+from memrato.project import Place, consent
 
 _NAMING_SCOPES = ("scopes", "stores", "inject.files", "model.projects", "model.scopes")
 
@@ -204,7 +204,7 @@ def _store(key: str, value: object, shared: str | None) -> None:
     terminal.say(f"{'Unset' if value is None else 'Set'} {key} in {path}.")
     place = project.locate(despite_problems=True)
     _warn_if_overridden(place, key, value)
-    if key == "budget_tokens" and project.opted_in_since(place):
+    if key == "budget_tokens" and consent.opted_in_since(place):
         from memrato.wiring import claude_start_hooks
 
         claude_start_hooks.wire_parts(place)

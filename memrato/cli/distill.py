@@ -17,7 +17,7 @@ from memrato.errors import MemratoError
 from memrato.hooks import entry
 from memrato.learning import backlog, discovery, distiller, jobs
 from memrato.learning.distiller import Outcome
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.scopes import bindings
 from memrato.system import clock
 from memrato.text.strings import counted
@@ -69,7 +69,7 @@ def distill(
             ["end"], payload
         )  # The Go memrato wired this command as the end hook.
     place = project.locate()
-    if project.opted_in_since(place) is None and not dry_run:
+    if consent.opted_in_since(place) is None and not dry_run:
         place.require_project()
     earlier = (
         backlog.undistilled_since(place, clock.since(since).timestamp())

@@ -13,7 +13,7 @@ from memrato.doctor import data_checks, wiring_checks
 from memrato.doctor.wiring_checks import Finding
 from memrato.errors import MemratoError
 from memrato.injection import tokens
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.pull_requests import merge_driver
 from memrato.status import overview
 from memrato.system import git, log
@@ -64,7 +64,7 @@ def _findings(place: Place) -> Iterator[Finding]:
         )
     yield _vocabulary()  # First, since it changes what fits the budget.
     yield from wiring_checks.findings(place, limits.of)
-    if project.opted_in_since(place):
+    if consent.opted_in_since(place):
         yield _backend(place)
     standing = overview.of(place)
     for line in standing.kept_here:

@@ -5,7 +5,7 @@ import click
 from memrato.cli import terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.memory import layers
-from memrato.project import IN_DOUBT, Place, find_projects, locate, opted_in_since
+from memrato.project import IN_DOUBT, Place, consent, find_projects, locate
 from memrato.scopes import bindings
 from memrato.system.folders import abbreviate
 from memrato.text.secrets import redact
@@ -71,7 +71,7 @@ def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
     )
     if synced := place.config["scopes"][name].get("remote"):
         terminal.say(f"It is synced with {synced}.")
-    if opted_in_since(place) is None:
+    if consent.opted_in_since(place) is None:
         terminal.say(
             "Run `memrato init --global` so that it also loads outside the projects that you have set up."
         )

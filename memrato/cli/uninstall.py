@@ -3,6 +3,7 @@ import click
 from memrato import project
 from memrato.cli import terminal
 from memrato.cli.views import wiring_view
+from memrato.project import consent
 from memrato.pull_requests import merge_driver
 from memrato.system import cache, git
 from memrato.wiring import setup
@@ -32,7 +33,7 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
     edits = setup.uninstall(site, clients or list(CLIENTS))
     if (
         site.project
-        and not project.has_opted_in(site.place)
+        and not consent.has_opted_in(site.place)
         and not setup.others_opted_in(site)
     ):
         merge_driver.remove(site.place)
@@ -48,11 +49,11 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
         terminal.say(
             "Commit this to remove memrato for the team, or `git restore` it to leave theirs."
         )
-    if site.project and project.has_opted_in(None):
+    if site.project and consent.has_opted_in(None):
         terminal.warn(
             "`init --global` still covers this folder. `memrato uninstall --global` undoes that."
         )
-    if for_all and not project.has_opted_in(None):
+    if for_all and not consent.has_opted_in(None):
         terminal.say(
             "Projects keep their own wiring. `memrato service uninstall` ends the service."
         )

@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memrato import project
 from memrato.errors import MemratoError
 from memrato.injection import budget, pieces, stale_marks, tokens
 from memrato.injection.budget import Count, Limits
 from memrato.injection.pieces import Piece
 from memrato.memory import layers
 from memrato.memory.layers import MOST_LINES, Layer
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.proposals import outbox
 from memrato.text.markdown.document import Document
 from memrato.text.strings import counted
@@ -53,7 +52,7 @@ def build(place: Place, limits: Limits) -> Injection:
     content, problems = _read_layers(place)
     everything = [piece for found in content.values() for piece in found]
     count = tokens.Counter(str(place.folder))
-    invitation = _INVITATION if project.opted_in_since(place) else ""
+    invitation = _INVITATION if consent.covers(place) else ""
     given, frames, short = _fit(
         list(content.values()), invitation, place.config["budget_tokens"], limits, count
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from memrato import project
 from memrato.errors import MemratoError
 from memrato.learning import jobs, progress
-from memrato.project import Place, seen_folders
+from memrato.project import Place, consent, seen_folders
 from memrato.system import jsonfiles, process
 from memrato.system.claude_folders import client_home, transcript_folder
 from memrato.system.git import clones
@@ -55,7 +55,7 @@ def catch_up(place: Place) -> None:
 
 def missed(place: Place) -> list[Path]:
     """The sessions since `init` that ended without their hook, and have no job."""
-    since = project.opted_in_since(place)
+    since = consent.opted_in_since(place)
     if since is None:
         return []
     if place.repository:

@@ -11,7 +11,7 @@ from memrato import project
 from memrato.accounts import backends
 from memrato.accounts.account_checks import Origin
 from memrato.accounts.routes import Router
-from memrato.archive import session_scope
+from memrato.archive import access, session_scope
 from memrato.errors import MemratoError
 from memrato.learning import chunks, distill_request, progress, verify
 from memrato.learning.chunks import Passage
@@ -19,7 +19,7 @@ from memrato.learning.progress import Progress
 from memrato.memory import layers
 from memrato.model import call
 from memrato.model.exchange import OPENING, RULES, Model, Request, TooLong
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
 from memrato.system import folders
@@ -187,6 +187,8 @@ def _read(place: Place, transcript: Path, by_hand: bool) -> Session:
 
 
 def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
+    # If the project has moved, this makes its earlier folders known.
+    access.remember_location(place)
     own = session_scope.project_of(folder)
     scope = session_scope.scope_of_sessions(folder, own, place.config)
     there = project.locate(Path(own), despite_problems=True)
@@ -207,7 +209,7 @@ def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
 
 def _drop_turns_from_before_init(place: Place, session: Session) -> None:
     """An older session that is resumed or forked afterwards brings its earlier turns along."""
-    since = (project.opted_in_since(place) or 0) - _CLOCK_SLACK_SECONDS
+    since = (consent.opted_in_since(place) or 0) - _CLOCK_SLACK_SECONDS
     if (
         max(
             map(

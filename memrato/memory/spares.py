@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato import project
 from memrato.errors import MemratoError
-from memrato.project import MEMORY, SPARES, Place, confined
+from memrato.project import MEMORY, SPARES, Place, confined, consent
 from memrato.system import files, folders, git, inputs, notices, scrambled
 from memrato.system.locks import Lock
 from memrato.system.state import Ledger
@@ -111,9 +110,7 @@ class Spare(NamedTuple):
 def of(place: Place, original: Path) -> Spare | None:
     if not (place.project and place.repository) or place.is_before_init:
         return None
-    return Spare(
-        original, place.state, project.has_opted_in(place) or project.has_opted_in(None)
-    )
+    return Spare(original, place.state, consent.covers(place))
 
 
 def discard(state: Path) -> None:
@@ -124,7 +121,7 @@ def discard(state: Path) -> None:
 def discard_unless_opted_in() -> None:
     """In every project that only `init --global` covered."""
     for line in _PROJECTS.read(_list_file()):
-        if not Path(line.state, project.CONSENT).exists():
+        if not Path(line.state, consent.FILE).exists():
             discard(Path(line.state))
 
 

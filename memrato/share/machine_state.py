@@ -73,9 +73,3 @@ def update_mailbox(mailbox: str, changes: MailboxRecord) -> None:
 
 def _file() -> Path:
     return folders.data() / "share" / "records.json"
-
-
-def update(signature: str = "") -> None:
-    with editing() as records:
-        if signature:
-            records["signature"] = signature

@@ -159,7 +159,8 @@ def write(place: Place, draft: Draft, path: Path | None, signature: str | None) 
     if path:
         files.write(path, draft.payload, private=True)
     if signature:
-        machine_state.update(signature=signature)
+        with machine_state.editing() as records:
+            records["signature"] = signature
     via = folders.abbreviate(path.absolute()) if path else "standard output"
     ledger.record(place, ledger.Trade("sent", "", via, len(draft.bundle.entries)))
 
@@ -168,4 +169,4 @@ def _remember(place: Place, draft: Draft) -> None:
     """Before anything leaves, so that a second try after a failure uses the same ids and repository."""
     with entry_ids.locked(place):
         entry_ids.save(place, entry_ids.OUTGOING, draft.thread)
-    machine_state.update()
+    machine_state.note_use()

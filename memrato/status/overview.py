@@ -4,12 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memrato import project
 from memrato.accounts import backends
 from memrato.learning import jobs, last_run
 from memrato.learning.last_run import LastRun
 from memrato.model import ledger
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.status.memory_status import LayerStatus, MemoryStatus
 from memrato.sync import held_back
 from memrato.system import cache, locks, notices
@@ -63,7 +62,7 @@ def of(place: Place) -> Status:
     return Status(
         project=place.project.root if place.project else None,
         scope=place.scope,
-        initialised=project.opted_in_since(place) is not None,
+        initialised=consent.opted_in_since(place) is not None,
         budget=place.config["budget_tokens"],
         memory=memory,
         problems=problems,

@@ -9,6 +9,7 @@ from memrato.config import Config
 from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.notes.stores import PERSONAL, Store
+from memrato.project import consent
 from memrato.sync.clone import STATE, why_not
 from memrato.system import clock, files, git
 from memrato.system.state import StateFile
@@ -74,7 +75,7 @@ def why_skipped(store: Store) -> str:
 
 def was_asked_for(store: Store) -> bool:
     """A `~/.memory` that happens to be a clone is not pushed until the person wants it."""
-    return bool(store.git) or _record_file(store).exists() or project.has_opted_in(None)
+    return bool(store.git) or _record_file(store).exists() or consent.has_opted_in(None)
 
 
 def is_due(store: Store, seconds: float) -> bool:

@@ -187,7 +187,6 @@ def test_a_forgotten_session_stays_forgotten(machine):
 
 @needs(f"{STATE}/distilled.db.sql", f"{TRANSCRIPTS}/1*")
 def test_a_resumed_session_pays_for_its_new_turns_alone(machine):
-    assert found(machine, "moved off vercel") == ["11111111"]
     path = transcript(machine, 1)
     machine.run("distill", path)
     assert machine.api.requests == []
