@@ -2,8 +2,7 @@
 
 import functools
 
-from memrato.text.clean import cleaned
-from memrato.text.secrets import SessionRedactor
+from memrato.text.secrets import SessionRedactor, cleaned
 from memrato.transcripts.session import Session, Turn
 
 

@@ -17,7 +17,6 @@ from memrato.archive import (
     queries,
     rereads,
     totals,
-    unplaced,
 )
 from memrato.archive.access import SESSIONS, Area, area_for
 from memrato.archive.condense import condensed, redact_turn
@@ -26,10 +25,10 @@ from memrato.archive.passages import HEADING, Passage
 from memrato.errors import MemratoError
 from memrato.model.exchange import OPENING
 from memrato.project import UNKNOWN_FOLDER, Place
-from memrato.text.clean import cleaned
-from memrato.text.secrets import REDACTED, SessionRedactor
+from memrato.text.secrets import REDACTED, SessionRedactor, cleaned
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts import formats
+from memrato.transcripts.hashed_folders import placeholder_for
 from memrato.transcripts.session import Session, Turn, derived_id, epoch_seconds
 
 _RESUMABLE = ("claude_code", "codex")
@@ -222,7 +221,7 @@ class Keeper:
 
     def _is_forgotten(self, area: Area) -> bool:
         if area.folder.startswith(UNKNOWN_FOLDER) and area.folder in map(
-            unplaced.stand_in_for, self._forgotten
+            placeholder_for, self._forgotten
         ):
             return True
         return bool(self._forgotten & {area.folder, area.project})

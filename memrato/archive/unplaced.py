@@ -1,23 +1,10 @@
 """Sessions that name their folder only by its hash. They wait until a folder with that hash is known."""
 
-import os
-from pathlib import Path
-
 from memrato.archive import forgotten, passages
 from memrato.archive.access import SESSIONS, area_for
 from memrato.archive.database import Archive
 from memrato.project import UNKNOWN_FOLDER, Place
-
-
-def stand_in(digest: str) -> str:
-    """What is recorded as the folder meanwhile."""
-    return f"{UNKNOWN_FOLDER} ({digest[:16]})"
-
-
-def stand_in_for(folder: str | Path) -> str:
-    import hashlib
-
-    return stand_in(hashlib.sha256(os.fsencode(folder)).hexdigest())
+from memrato.transcripts.hashed_folders import placeholder_for
 
 
 def recognised(archive: Archive, place: Place) -> dict[int, str]:
@@ -44,7 +31,7 @@ def recognised(archive: Archive, place: Place) -> dict[int, str]:
     return {
         waiting[name]: folder
         for folder in known
-        if (name := stand_in_for(folder)) in waiting
+        if (name := placeholder_for(folder)) in waiting
     }
 
 

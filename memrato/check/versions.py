@@ -9,7 +9,6 @@ from memrato.check.manifests import package_key
 from memrato.check.passages import CODE, Mention, Passage
 from memrato.check.ranges import Range
 from memrato.check.tree import Tree
-from memrato.text.credentials import compiled
 
 _CLAIM = re.compile(
     r"(?a)(?<![\w./@-])(?P<name>@?[A-Za-z][\w./-]{0,80})`?"
@@ -117,14 +116,14 @@ def _is_stated(claim: re.Match[str], mention: Mention) -> bool:
         return name == "node" and wording.follows(mention, _STATED)
     clause = wording.clause(mention)
     if wording.follows(mention, _STATED) or re.search("pinned|locked", claim["link"]):
-        return not compiled(_UNREAL).search(clause.partition(CODE)[0])
-    return not compiled(_HEDGED).search(clause) and not wording.precedes(
+        return not re.search(_UNREAL, clause.partition(CODE)[0])
+    return not re.search(_HEDGED, clause) and not wording.precedes(
         mention, r"(?:has|adds|needs|requires)\b"
     )
 
 
 def _is_about_the_project(mention: Mention, manifests: list[str]) -> bool:
-    subjects = compiled(_SUBJECT).findall(mention.before)
+    subjects = re.findall(_SUBJECT, mention.before)
     folders = {folder.lower() for path in manifests for folder in path.split("/")[:-1]}
     return not subjects or subjects[-1] in _OWN_PARTS | folders
 

@@ -4,7 +4,6 @@ import functools
 import re
 
 from memrato.check.passages import CODE, Mention
-from memrato.text.credentials import compiled
 
 _NOUN = r"(?:file|folder|directory|module|script|target|package|library|dependency|command)s?"
 _FILLER = rf"(?: (?:the|a|an|any|our|old|legacy|unused|both|top-level|root|{_NOUN}))*"
@@ -49,7 +48,7 @@ def relies_on(mention: Mention) -> bool:
 
 def follows(mention: Mention, cue: str) -> bool:
     """Whether the cue comes right before it, articles and the earlier items of a list aside."""
-    pattern = compiled(rf"(?<![\w-])(?:{cue})$")
+    pattern = re.compile(rf"(?<![\w-])(?:{cue})$")
     return any(
         pattern.search(mention.before, 0, end) for end in _cue_ends(mention.before)
     )
@@ -58,13 +57,13 @@ def follows(mention: Mention, cue: str) -> bool:
 @functools.lru_cache(maxsize=64)
 def _cue_ends(before: str) -> list[int]:
     """Where a cue could end. Found apart from the cues, because compiling this into each of them is slow."""
-    passed_over = compiled(rf":?{_FILLER}{_EARLIER_ITEMS}{_FILLER} ?[\"'\[(]?")
+    passed_over = re.compile(rf":?{_FILLER}{_EARLIER_ITEMS}{_FILLER} ?[\"'\[(]?")
     ends = (boundary.end() for boundary in re.finditer(r"\w\b|,", before))
     return [end for end in ends if passed_over.fullmatch(before, end)]
 
 
 def precedes(mention: Mention, cue: str) -> bool:
-    return bool(compiled(cue).match(mention.after))
+    return bool(re.match(cue, mention.after))
 
 
 def clause(mention: Mention) -> str:
@@ -77,13 +76,13 @@ def _says_gone(mention: Mention) -> bool:
     return (
         follows(mention, _GONE_BEFORE)
         or precedes(mention, rf"{_LATER_ITEMS}(?: ?{_NOUN})?,? ?\(?(?:{_GONE_AFTER})")
-        or bool(compiled(_GONE_IN_CJK).search(clause(mention)))
+        or bool(re.search(_GONE_IN_CJK, clause(mention)))
     )
 
 
 def _is_example(mention: Mention) -> bool:
     return (
-        bool(compiled(_EXAMPLE_BEFORE).search(mention.before))
+        bool(re.search(_EXAMPLE_BEFORE, mention.before))
         or follows(mention, "like|say,?|suppose|imagine")
         or precedes(mention, _EXAMPLE_AFTER)
     )

@@ -2,8 +2,7 @@
 
 from pathlib import PurePath
 
-from memrato.text.clean import cleaned
-from memrato.text.secrets import SessionRedactor
+from memrato.text.secrets import SessionRedactor, cleaned
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts.session import Session
 

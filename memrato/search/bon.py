@@ -9,8 +9,8 @@ from memrato.archive.passages import Passage
 from memrato.errors import MemratoError
 from memrato.search.documents import Searchable
 from memrato.system import files, process
-from memrato.text.clean import cleaned
-from memrato.text.strings import shorten
+from memrato.text.secrets import cleaned
+from memrato.text.strings import BOM, shorten
 from memrato.transcripts.records import decode
 from memrato.transcripts.session import epoch_seconds
 
@@ -32,22 +32,35 @@ class _Item(Struct):
     deleted: bool = False
 
 
-def read(path: Path) -> list[Searchable]:
-    """`path` is a tracker's items.jsonl, or its `backend` file if a database holds the items."""
+def read(path: Path) -> tuple[list[Searchable], str | None]:
+    """A tracker's items, and a sentence that names its damaged lines if it has any.
+
+    `path` is its items.jsonl, or its `backend` file if a database holds the items.
+    """
     project = path.parents[1] if path.parent.name == ".bon" else path.parent
-    lines = (
-        _listed(project) if path.name == "backend" else files.read_text(path)
-    ).split("\n")
-    items = [
-        (number, decode(line.encode(errors="replace"), _Item))
-        for number, line in enumerate(lines, 1)
-    ]
-    latest = {item.id: (number, item) for number, item in items if item and item.id}
-    return [
+    if path.name == "backend":
+        source, text = f"`bon list` in {project}", _listed(project)
+    else:
+        source, text = str(path), files.read_text(path).removeprefix(BOM)
+
+    latest: dict[str, tuple[int, _Item]] = {}
+    damaged = []
+    for number, line in enumerate(text.split("\n"), 1):
+        item = decode(line.encode(errors="replace"), _Item)
+        if item and item.id:
+            latest[item.id] = (number, item)
+        elif line.strip():
+            damaged.append(number)
+
+    found = [
         _document(item, number, path, project)
         for number, item in latest.values()
         if not item.deleted
     ]
+    if not damaged:
+        return found, None
+    more = f", like {len(damaged) - 1} more," if len(damaged) > 1 else ""
+    return found, f"{source}: line {damaged[0]}{more} is damaged, and was skipped."
 
 
 def _listed(project: Path) -> str:

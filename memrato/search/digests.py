@@ -20,7 +20,7 @@ from memrato.proposals import intake
 from memrato.proposals.proposal import Evidence, Proposal
 from memrato.search import indexer
 from memrato.search.indexer import QUIET, Observer
-from memrato.text.clean import cleaned
+from memrato.text.secrets import cleaned
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts.for_model import quotes, render
 from memrato.transcripts.for_model.render import PromptTags

@@ -318,10 +318,8 @@ def _reader(
     return keep
 
 
-def _mirror(archive: Archive, change: ChangedFile) -> list[str]:
+def _mirror(archive: Archive, change: ChangedFile) -> Iterator[str]:
     from memrato.search import mirror
 
     assert change.collection
-    return [change.collection.kind] * mirror.mirror(
-        archive, change.collection, change.path
-    )
+    return mirror.mirror(archive, change.collection, change.path)

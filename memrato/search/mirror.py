@@ -1,6 +1,7 @@
 """Keep the index of a shelf's file the same as the file."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.archive import forgotten, passages
@@ -17,13 +18,16 @@ from memrato.text.strings import one_line
 from memrato.transcripts.session import derived_id
 
 
-def mirror(archive: Archive, collection: Collection, path: str) -> int:
-    """Returns how many documents the file holds."""
+def mirror(archive: Archive, collection: Collection, path: str) -> Iterator[str]:
+    """Index the file afresh, and yield the kind of each document in it.
+
+    If part of it could not be read, the error comes after the rest is indexed.
+    """
     query = "SELECT items.id FROM items JOIN areas ON areas.id = area WHERE path = ? AND shelf = ?"
     for (item,) in archive.execute(query, [path, collection.key]).fetchall():
         passages.remove_item(archive, item)
     if path not in collection.files:
-        return 0
+        return
     # This much of the path becomes the id, which people type and agents are given.
     name = (
         os.path.relpath(path, collection.store.folder)
@@ -34,7 +38,7 @@ def mirror(archive: Archive, collection: Collection, path: str) -> int:
         raise MemratoError(
             f"The name of {non_utf8_paths.as_written(path)} is not UTF-8. Rename the file."
         )
-    found = _read(collection, Path(path))
+    found, problem = _read(collection, Path(path))
     if found:
         folder = found[0].project
         area = area_for(
@@ -43,19 +47,22 @@ def mirror(archive: Archive, collection: Collection, path: str) -> int:
             folder if folder in ("", UNKNOWN_FOLDER) else os.path.realpath(folder),
         )
         if area.folder and forgotten.load() & {area.folder, area.project}:
-            return 0
+            return
         for document in found:
             _add(archive, collection, area.id, path, document)
-    return len(found)
+            yield collection.kind
+    if problem:
+        raise MemratoError(problem)
 
 
-def _read(collection: Collection, path: Path) -> list[Searchable]:
+def _read(collection: Collection, path: Path) -> tuple[list[Searchable], str | None]:
+    """The file's documents, and a sentence on what was skipped, if anything was."""
     if collection.layer:
-        return documents.entries(collection.layer)
+        return documents.entries(collection.layer), None
     if collection.store:
-        return [documents.note(collection.store, path)]
+        return [documents.note(collection.store, path)], None
     if collection.key == "handoffs":
-        return [documents.handoff(path)]
+        return [documents.handoff(path)], None
     from memrato.search import bon
 
     return bon.read(path)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from memrato.text.clean import cleaned
+from memrato.text.secrets import cleaned
 from memrato.text.strings import BOM
 
 

@@ -20,9 +20,9 @@ from memrato.text.credentials.places import find_in_places
 from memrato.text.credentials.vendors import find_vendor_tokens
 from memrato.text.normal_form import NormalForm, are_normal
 from memrato.text.private_spans import private_spans, remove_private_spans
-from memrato.text.strings import unusual_characters
+from memrato.text.strings import unusual_characters, visible
 
-__all__ = ["REDACTED", "Secret", "SessionRedactor", "find_secrets", "redact"]
+__all__ = ["REDACTED", "Secret", "SessionRedactor", "cleaned", "find_secrets", "redact"]
 
 REDACTED = "[redacted]"
 _MOST_PASSES = 6
@@ -103,6 +103,13 @@ class SessionRedactor:
                 )
             )
         return _merged(found)
+
+
+def cleaned(text: str, session: SessionRedactor | None = None) -> str:
+    """Redacted, and safe to print. Give the texts of one session the same `session`."""
+    unusual = unusual_characters(text)
+    shown = text if not unusual or are_normal(unusual) else visible(text)
+    return session.redact(shown) if session else redact(shown)
 
 
 def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:

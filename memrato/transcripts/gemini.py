@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memrato.archive import unplaced
-from memrato.transcripts import gemini_messages
+from memrato.transcripts import gemini_messages, hashed_folders
 from memrato.transcripts.gemini_records import Record
 from memrato.transcripts.records import Lines, decode
 from memrato.transcripts.session import Session, Turn, derived_id
@@ -156,7 +155,7 @@ def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
             return (
                 (above / ".project_root").read_text("utf-8", "surrogateescape").strip()
             )
-    unknown = unplaced.stand_in(project_hash)
+    unknown = hashed_folders.placeholder(project_hash)
     touched = {
         call.path for turn in turns for call in turn.tools if os.path.isabs(call.path)
     }
@@ -166,7 +165,7 @@ def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
         *(os.path.dirname(os.path.normpath(file)) for file in touched),
     ):
         while folder not in tried:
-            if unplaced.stand_in_for(folder) == unknown:
+            if hashed_folders.placeholder_for(folder) == unknown:
                 return folder
             tried.add(folder)
             folder = os.path.dirname(folder)

@@ -288,6 +288,19 @@ def test_handoffs_bon_items_and_markdown_sources(app, find):
     assert [hit["id"] for hit in find("yak", "--kind", "bon")] == ["bon:b3"]
 
 
+def test_damaged_lines_of_a_bon_tracker_are_named_and_the_rest_is_indexed(app, ids):
+    project = app.repo("Repos/my-app", init=False)
+    first, last = (json.dumps({"id": key, "title": "yak"}) for key in ("b1", "b2"))
+    lines = [first, "", '{"id": "b3", "tit', "<<<<<<< HEAD", '{"id": 4}', last, ""]
+    items = write(project / ".bon/items.jsonl", "\n".join(lines))
+
+    assert f"{items}: line 3, like 2 more, is damaged" in app.run("index", code=None).stderr
+    assert sorted(ids("yak")) == ["bon:b1", "bon:b2"]
+
+    write(items, f"{first}\r\n\r\n{last}\r\n")
+    assert not app.run("index").stderr
+
+
 def test_forgetting_an_unknown_id_or_one_twice_removes_nothing_else(app, ids):
     chat = {"uuid": "chat-1", "name": "Otters", "chat_messages": [{"sender": "human", "text": "otters"}]}
     app.run("index", write(app.home / "conversations.json", json.dumps([chat])))
