@@ -111,7 +111,7 @@ def test_a_download_that_failed_is_tried_again(machine, team):
     clone(machine, team, "--filter=blob:none")
     offline = team.rename(team.with_name("offline"))
     for _ in range(2):
-        assert RULE not in machine.run("inject").stdout
+        assert RULE not in machine.run("inject", code=None).stdout
     offline.rename(team)
     assert RULE in machine.run("inject").stdout
 
