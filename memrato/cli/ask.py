@@ -1,35 +1,32 @@
 import click
 
 from memrato.accounts import routes
-from memrato.cli import one_project, terminal
-from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli import options, terminal
 from memrato.cli.views import study_view
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.errors import MemratoError
 from memrato.insights.study import answers, study_request, survey
 from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
 from memrato.insights.usage import ALL_TIME, Window
-from memrato.search import digests
+from memrato.project import locate
+from memrato.search import digests, filters
 from memrato.system import clock
 
 
 @click.command()
 @click.argument("words", metavar="QUESTION", nargs=-1, required=True)
-@all_option
-@scope_option
-@one_project.option
-@click.option(
-    "--since",
-    metavar="AGE|DATE",
-    help="Only what is newer, such as 2w. All time by default.",
-)
+@options.everywhere
+@options.scope
+@options.project
+@options.since
 @click.option(
     "--dry-run",
     is_flag=True,
     help="Only say how much would be read, and give the numbers.",
 )
-@terminal.yes_option
-@terminal.json_option
+@options.yes
+@options.json
 def ask(
     words: tuple[str, ...],
     everywhere: bool,
@@ -51,7 +48,7 @@ def ask(
       memrato ask "how do I actually write?" --all
     """
     question = survey.question(" ".join(words))
-    covered = one_project.access_of(project, everywhere, scope)
+    covered = filters.access_to(locate(), project, everywhere, scope, OBSERVER)
     surveyed = survey.take(
         covered, Window(clock.since(since).timestamp()) if since else ALL_TIME, OBSERVER
     )

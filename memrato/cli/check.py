@@ -8,7 +8,7 @@ from memrato import project
 from memrato.check import fixes, run_check
 from memrato.check.findings import Finding
 from memrato.check.run_check import Report
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.project import Place
 from memrato.text.secrets import redact
 from memrato.text.strings import counted, one_line
@@ -33,7 +33,7 @@ _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
     help="Queue a fix for each entry that cites something dead.",
 )
 @click.option("--github", is_flag=True, help="Print annotations for GitHub Actions.")
-@terminal.json_option
+@options.json
 def check(
     files: tuple[Path, ...],
     instructions: bool,

@@ -6,7 +6,7 @@ import click
 from memrato import config as settings
 from memrato import project
 from memrato.accounts import backends
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.config import Config
 from memrato.errors import MemratoError
@@ -63,7 +63,7 @@ def config() -> None:
 
 
 @config.command("list")
-@terminal.json_option
+@options.json
 def list_(as_json: bool) -> None:
     """Show every setting, its value and what it means.
 

@@ -12,7 +12,7 @@ from memrato.archive import queries
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.background import foreground, tasks
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.errors import MemratoError
 from memrato.hooks import entry
 from memrato.learning import backlog, discovery, distiller, jobs
@@ -40,7 +40,7 @@ from memrato.text.strings import counted
     is_flag=True,
     help="Allow this shell's account for this project's sessions that ran under another. It asks first.",
 )
-@terminal.yes_option
+@options.yes
 def distill(
     files: tuple[Path, ...],
     since: str | None,

@@ -7,7 +7,7 @@ import click
 
 from memrato import project
 from memrato.accounts import backends
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.cli.views import wiring_view
 from memrato.doctor import data_checks, wiring_checks
 from memrato.doctor.wiring_checks import Finding
@@ -29,7 +29,7 @@ _MARKS: dict[str, tuple[str, terminal.Tone]] = {
 
 
 @click.command()
-@terminal.json_option
+@options.json
 def doctor(as_json: bool) -> None:
     """Run the wired hooks as your agent does, check the set-up, and say how to fix what is wrong.
 

@@ -1,4 +1,7 @@
-"""The arguments of the commands that take a fact."""
+"""The arguments of the commands that take a fact.
+
+They load the layers, so they stand apart from `options`, which quicker commands use.
+"""
 
 import click
 
@@ -10,11 +13,8 @@ from memrato.proposals.proposal import DEFAULT_SECTION
 def _complete_section(
     _context: click.Context, _parameter: click.Parameter, start: str
 ) -> list[str]:
-    return [
-        name
-        for name in project.locate().config["sections"]
-        if name.lower().startswith(start.lower())
-    ]
+    sections = project.locate().config["sections"]
+    return [name for name in sections if name.lower().startswith(start.lower())]
 
 
 text = click.argument(

@@ -1,7 +1,7 @@
 import click
 
 from memrato import project
-from memrato.cli import fact_options, terminal
+from memrato.cli import fact_options, options, terminal
 from memrato.memory import layers
 from memrato.proposals import direct
 from memrato.text.strings import comparable
@@ -15,7 +15,7 @@ from memrato.text.strings import comparable
     type=click.Choice(layers.INJECTED),
     help="Look in this layer alone, not in all.",
 )
-@terminal.yes_option
+@options.yes
 def forget(text: str, layer: str | None, yes: bool) -> None:
     """Remove the one entry that has the words TEXT. If several do, it lists them and removes none.
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from memrato import project
-from memrato.cli import fact_options, terminal
+from memrato.cli import fact_options, options, terminal
 from memrato.importers import markdown_notes
 from memrato.importers.markdown_notes import Imported
 from memrato.proposals.proposal import DEFAULT_LAYER
@@ -18,7 +18,7 @@ _SHOWN = 10
 @click.option(
     "--dry-run", is_flag=True, help="Show what would be proposed, and queue nothing."
 )
-@terminal.json_option
+@options.json
 def import_(
     paths: tuple[Path, ...], layer: str | None, dry_run: bool, as_json: bool
 ) -> None:

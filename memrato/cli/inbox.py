@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from memrato.cli import terminal
-from memrato.cli.scope import complete_scope
+from memrato.cli import options, terminal
 from memrato.errors import MemratoError
 from memrato.notebook import inbox as jotted
 from memrato.project import locate
@@ -20,7 +19,7 @@ from memrato.text.secrets import find_secrets
 @click.option(
     "--scope",
     metavar="NAME",
-    shell_complete=complete_scope,
+    shell_complete=options.complete_scope,
     help="Use this scope's inbox; `none` is the personal store's.",
 )
 def inbox(words: tuple[str, ...], scope: str | None) -> None:

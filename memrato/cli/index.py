@@ -4,8 +4,8 @@ import click
 
 from memrato.archive import database
 from memrato.archive.access import widest_access
-from memrato.cli import terminal
-from memrato.cli.archive_options import OBSERVER
+from memrato.cli import options, terminal
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.project import Place, locate
 from memrato.search import indexer
 from memrato.text.strings import counted
@@ -25,8 +25,8 @@ _PLURALS = {"entry": "entries"}
     metavar="ID|FOLDER",
     help="Remove a session or a project from the archive for good.",
 )
-@terminal.yes_option
-@terminal.json_option
+@options.yes
+@options.json
 def index(
     paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool, as_json: bool
 ) -> int:

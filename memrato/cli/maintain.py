@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memrato.archive.access import cross
-from memrato.cli import terminal
-from memrato.cli.archive_options import scope_option
+from memrato.cli import options, terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import Place, locate
@@ -53,8 +52,8 @@ _KINDS = {
     is_flag=True,
     help="Run despite min_hours, the coordinator or a failed sync.",
 )
-@scope_option
-@terminal.json_option
+@options.scope
+@options.json
 def maintain(scope: str | None, force: bool, as_json: bool, **modes: bool) -> None:
     """Tidy the personal store, or inside a scope that scope's notes, and report what needs your eye.
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.memory import layers
 from memrato.project import IN_DOUBT, Place, consent, find_projects, locate
@@ -11,18 +11,7 @@ from memrato.system.folders import abbreviate
 from memrato.text.secrets import redact
 from memrato.text.strings import counted
 
-
-def complete_scope(
-    _context: click.Context, _parameter: click.Parameter, start: str
-) -> list[str]:
-    return [
-        name
-        for name in bindings.known(locate(despite_problems=True))
-        if name.startswith(start)
-    ]
-
-
-_name = click.argument("name", type=str.lower, shell_complete=complete_scope)
+_name = click.argument("name", type=str.lower, shell_complete=options.complete_scope)
 _folders = click.argument(
     "folders", nargs=-1, metavar="[DIR]...", type=click.Path(path_type=Path)
 )
@@ -78,7 +67,7 @@ def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
 
 
 @scope.command("list")
-@terminal.json_option
+@options.json
 def list_(as_json: bool) -> None:
     """List the scopes and their folders. A star marks the one that you are in.
 
@@ -164,7 +153,7 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
       memrato scope remove acme
       memrato scope remove acme ~/work/side-project --release
     """
-    from memrato.cli.archive_options import OBSERVER
+    from memrato.cli.views.index_progress import OBSERVER
     from memrato.search import indexer
     from memrato.sync import problems
 
@@ -190,7 +179,9 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
 
 
 @scope.command()
-@click.argument("name", metavar="[NAME]", default="", shell_complete=complete_scope)
+@click.argument(
+    "name", metavar="[NAME]", default="", shell_complete=options.complete_scope
+)
 @click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path)
 )
@@ -200,7 +191,7 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
     type=click.IntRange(0, 6),
     help="How many levels down; 2 by default.",
 )
-@terminal.yes_option
+@options.yes
 def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
     """Catalogue a folder of projects in a scope's memory, one line each, and bind it to the scope.
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from memrato.archive.access import Access, may_widen, requested_access
-from memrato.cli import terminal
-from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli import options, terminal
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import locate
@@ -20,8 +20,8 @@ from memrato.text.strings import shorten
 
 @click.command()
 @click.argument("query", nargs=-1)
-@all_option
-@scope_option
+@options.everywhere
+@options.scope
 @click.option(
     "--kind",
     "kinds",
@@ -34,7 +34,7 @@ from memrato.text.strings import shorten
     "--store", default="", metavar="NAME", help="Only the notes of this store."
 )
 @click.option("--tag", default="", metavar="TAG", help="Only notes with this tag.")
-@click.option("--project", default="", metavar="NAME|FOLDER", help="Only this project.")
+@options.project
 @click.option(
     "--since", metavar="AGE|DATE", help="Only what is newer, such as 2w or 2026-12-01."
 )
@@ -54,7 +54,7 @@ from memrato.text.strings import shorten
     metavar="N",
     help="Most hits to show; 10 by default.",
 )
-@terminal.json_option
+@options.json
 def search(
     query: tuple[str, ...],
     everywhere: bool,

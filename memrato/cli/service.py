@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from memrato.background.service import installation, presence, units
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.notes.stores import PERSONAL, Store
 from memrato.sync import problems, targets
@@ -60,7 +60,7 @@ def uninstall() -> None:
 
 
 @service.command()
-@terminal.json_option
+@options.json
 def status(as_json: bool) -> None:
     """Say whether the service runs, when each store was synced, and what fails. Exits 1 if it does not run.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place, locate
@@ -47,7 +47,7 @@ def share() -> None:
 @click.option(
     "--as", "signature", metavar="NAME", help="Your name in a file. It is remembered."
 )
-@terminal.yes_option
+@options.yes
 def send(
     to: tuple[str, ...], path: Path | None, signature: str | None, yes: bool
 ) -> None:
@@ -93,7 +93,7 @@ def send(
     show_default=True,
     help="Where new entries are proposed for.",
 )
-@terminal.json_option
+@options.json
 def pull(
     file: Path | None, path: Path | None, alias: str, layer: str, as_json: bool
 ) -> None:
@@ -133,7 +133,7 @@ def pull(
 
 
 @share.command("list")
-@terminal.json_option
+@options.json
 def list_(as_json: bool) -> None:
     """List what this project has sent and received.
 
@@ -163,7 +163,7 @@ def list_(as_json: bool) -> None:
 
 
 @share.group(invoke_without_command=True)
-@terminal.json_option
+@options.json
 @click.pass_context
 def contacts(context: click.Context, as_json: bool) -> None:
     """Map names and emails to GitHub handles. Alone, it lists them.
@@ -178,7 +178,7 @@ def contacts(context: click.Context, as_json: bool) -> None:
 
 
 @contacts.command("list")
-@terminal.json_option
+@options.json
 def list_contacts(as_json: bool) -> None:
     """List your contacts.
 

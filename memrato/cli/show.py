@@ -3,8 +3,8 @@ from typing import Any
 import click
 
 from memrato.archive.access import widest_access
-from memrato.cli import terminal
-from memrato.cli.archive_options import OBSERVER, scope_option
+from memrato.cli import options, terminal
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.project import locate
 from memrato.search import item_text, open_item
 from memrato.search.open_item import Conversation, Listing, Page
@@ -18,8 +18,8 @@ from memrato.transcripts.session import Turn
 )
 @click.option("--turn", metavar="N|N-M", help="One turn in full, or several.")
 @click.option("--full", is_flag=True, help="Every turn in full.")
-@scope_option
-@terminal.json_option
+@options.scope
+@options.json
 def show(
     name: str,
     outline: bool,

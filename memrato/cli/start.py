@@ -5,9 +5,8 @@ import sys
 
 import click
 
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.cli.dialogues import questions
-from memrato.cli.scope import complete_scope
 from memrato.errors import MemratoError
 from memrato.project import Place, locate
 from memrato.scopes import bindings, destinations
@@ -49,7 +48,7 @@ def _complete_project(
 
 
 @click.command(cls=_PassingOn)
-@click.argument("scope", default="", shell_complete=complete_scope)
+@click.argument("scope", default="", shell_complete=options.complete_scope)
 @click.argument("project", default="", shell_complete=_complete_project)
 @click.option(
     "--client",

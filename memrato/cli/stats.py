@@ -5,15 +5,17 @@ from pathlib import Path
 import click
 
 from memrato.archive.access import Access, may_widen
-from memrato.cli import one_project, terminal
-from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli import options, terminal
 from memrato.cli.views import stats_view
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights import stats as counting
 from memrato.insights.stats import Stats
 from memrato.insights.usage import ALL_TIME, Window
+from memrato.project import locate
+from memrato.search import filters
 from memrato.system import clock, files
 
 _MOST_CORRECTIONS = 5
@@ -21,14 +23,10 @@ _STDOUT = Path("-")
 
 
 @click.command()
-@all_option
-@scope_option
-@one_project.option
-@click.option(
-    "--since",
-    metavar="AGE|DATE",
-    help="Only what is newer, such as 2w. All time by default.",
-)
+@options.everywhere
+@options.scope
+@options.project
+@options.since
 @click.option(
     "--html",
     "page",
@@ -36,7 +34,7 @@ _STDOUT = Path("-")
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     help="Write one self-contained page with charts; `-` is standard output.",
 )
-@terminal.json_option
+@options.json
 def stats(
     everywhere: bool,
     scope: str | None,
@@ -60,7 +58,7 @@ def stats(
         _check_destination(page)
     # Nothing here makes cycles, and looking for them among a long history's objects takes time.
     gc.disable()
-    covered = one_project.access_of(project, everywhere, scope)
+    covered = filters.access_to(locate(), project, everywhere, scope, OBSERVER)
     window = Window(clock.since(since).timestamp()) if since else ALL_TIME
     found = counting.of(covered, window, OBSERVER)
     if page:

@@ -1,7 +1,7 @@
 import click
 
 from memrato import project
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.cli.views import status_view
 from memrato.project import Place
 from memrato.status import overview
@@ -14,7 +14,7 @@ from memrato.status.overview import Status
     is_flag=True,
     help="Show each team entry's author and date, and which are stale.",
 )
-@terminal.json_option
+@options.json
 def status(blame: bool, as_json: bool) -> None:
     """Show each layer against the budget, what is waiting, and how the last distill went.
 

@@ -3,8 +3,7 @@ from pathlib import Path
 import click
 
 from memrato.archive.access import cross
-from memrato.cli import terminal
-from memrato.cli.archive_options import scope_option
+from memrato.cli import options, terminal
 from memrato.notes import notes, stores
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import Place, locate
@@ -40,7 +39,7 @@ def store() -> None:
 @click.option(
     "--primary", is_flag=True, help="New notes go there unless another store is named."
 )
-@scope_option
+@options.scope
 def add(
     name: str,
     folder: Path,
@@ -85,8 +84,8 @@ def add(
 
 
 @store.command("list")
-@scope_option
-@terminal.json_option
+@options.scope
+@options.json
 def list_(scope: str | None, as_json: bool) -> None:
     """List the stores that can be seen from here.
 
@@ -110,7 +109,7 @@ def list_(scope: str | None, as_json: bool) -> None:
 
 @store.command()
 @click.argument("name")
-@scope_option
+@options.scope
 def remove(name: str, scope: str | None) -> None:
     """Stop using a store. Its files stay where they are.
 

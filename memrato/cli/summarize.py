@@ -2,8 +2,8 @@ import click
 
 from memrato.accounts import routes
 from memrato.archive.access import requested_access, widest_access
-from memrato.cli import terminal
-from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli import options, terminal
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.errors import MemratoError
 from memrato.model import ledger
 from memrato.model.exchange import CapReached, ModelError
@@ -16,8 +16,8 @@ from memrato.text.strings import counted, shorten
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@all_option
-@scope_option
+@options.everywhere
+@options.scope
 @click.option(
     "--since", metavar="AGE|DATE", help="Only sessions that are newer, such as 2w."
 )
@@ -36,8 +36,8 @@ from memrato.text.strings import counted, shorten
     help="Draft a daily note instead, from this scope's sessions of that day; today by default.",
 )
 @click.option("--dry-run", is_flag=True, help="Only count.")
-@terminal.yes_option
-@terminal.json_option
+@options.yes
+@options.json
 def summarize(
     ids: tuple[str, ...],
     everywhere: bool,

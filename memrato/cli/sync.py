@@ -3,7 +3,7 @@ import sys
 import click
 
 from memrato import config
-from memrato.cli import terminal
+from memrato.cli import options, terminal
 from memrato.notes.stores import PERSONAL, Store
 from memrato.sync import exclusions, push_check, run_sync, targets, unattended
 from memrato.sync.exchange import Outcome
@@ -21,7 +21,7 @@ _MOST_QUIET = 5
     is_flag=True,
     help="After a force-push to STORE, drop here what it took out.",
 )
-@terminal.json_option
+@options.json
 def sync(name: str | None, accept_rewrite: bool, as_json: bool) -> None:
     """Commit, pull and push one store, or every store that has a git remote.
 

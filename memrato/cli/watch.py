@@ -5,9 +5,9 @@ import click
 
 from memrato.accounts import backends
 from memrato.archive.access import requested_access, widest_access
-from memrato.cli import terminal
-from memrato.cli.archive_options import OBSERVER, all_option, scope_option
+from memrato.cli import options, terminal
 from memrato.cli.views import stats_view, study_view
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.errors import MemratoError
 from memrato.insights.study import study_request, survey
 from memrato.insights.watch import final_report, records
@@ -44,9 +44,9 @@ def watch() -> None:
 @click.option(
     "--days", type=click.IntRange(1, 365), metavar="N", help="The same, in days."
 )
-@all_option
-@scope_option
-@terminal.json_option
+@options.everywhere
+@options.scope
+@options.json
 def start(
     words: tuple[str, ...],
     weeks: int | None,
@@ -84,9 +84,9 @@ def start(
 
 
 @watch.command("list")
-@all_option
-@scope_option
-@terminal.json_option
+@options.everywhere
+@options.scope
+@options.json
 def list_(everywhere: bool, scope: str | None, as_json: bool) -> None:
     """List the watches that cover this project.
 
@@ -109,9 +109,9 @@ def list_(everywhere: bool, scope: str | None, as_json: bool) -> None:
 
 @watch.command()
 @_id_argument
-@scope_option
-@terminal.yes_option
-@terminal.json_option
+@options.scope
+@options.yes
+@options.json
 def report(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
     """Print the newest watch's report, or its numbers so far. One whose time is up is finished first.
 
@@ -127,9 +127,9 @@ def report(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
 
 @watch.command()
 @_id_argument
-@scope_option
-@terminal.yes_option
-@terminal.json_option
+@options.scope
+@options.yes
+@options.json
 def finish(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
     """End a watch now, and print its report. That takes one model call.
 
@@ -144,7 +144,7 @@ def finish(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
 
 @watch.command()
 @click.argument("name", metavar="ID")
-@scope_option
+@options.scope
 def remove(name: str, scope: str | None) -> None:
     """Stop a watch without a report, or delete a finished one.
 

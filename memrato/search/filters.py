@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memrato.archive import lookup
-from memrato.archive.access import Access
+from memrato.archive.access import Access, requested_access, widest_access
 from memrato.archive.database import Archive
 from memrato.archive.session_scope import project_of
 from memrato.errors import MemratoError
 from memrato.notes import stores
-from memrato.project import locate
+from memrato.project import Place, locate
 from memrato.search import indexer
 from memrato.search.indexer import Coverage, Observer
 from memrato.search.ranking import Candidates
@@ -42,6 +42,16 @@ class Filters(NamedTuple):
 
 
 NO_FILTERS = Filters()
+
+
+def access_to(
+    place: Place, project: str, everywhere: bool, scope: str | None, observer: Observer
+) -> Access:
+    """What `--project`, `--all` and `--scope` ask for together."""
+    requested = requested_access(place, everywhere=everywhere, scope=scope)
+    if not project:
+        return requested
+    return narrowed(widest_access(place, scope=scope), project, observer)
 
 
 def narrowed(access: Access, name: str, observer: Observer) -> Access:

@@ -4,7 +4,7 @@ import itertools
 
 from memrato.accounts import routes
 from memrato.cli import terminal
-from memrato.cli.archive_options import OBSERVER
+from memrato.cli.views.index_progress import OBSERVER
 from memrato.errors import MemratoError
 from memrato.insights import day as days
 from memrato.project import Place
