@@ -9,7 +9,7 @@ from memrato.memory.layers import Layer
 from memrato.project import Place
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Evidence, Proposal
-from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.markdown.blocks import Block
 from memrato.text.secrets import redact
 
 
@@ -67,11 +67,7 @@ def can_be_proposed(finding: Finding) -> bool:
         and finding.source.name in layers.INJECTED
     ):
         return False
-    below = [line.strip() for line in entry.raw.split("\n")[1:]]
-    is_nested = any(
-        BULLET.match(line) or line.startswith(("```", "~~~", "|")) for line in below
-    )
-    return not is_nested and redact(entry.text) == entry.text
+    return not entry.is_nested and redact(entry.text) == entry.text
 
 
 def _corrected(entry: Block, findings: list[Finding]) -> str:

@@ -57,7 +57,8 @@ def uncatalogued(place: Place, projects: list[Path]) -> list[str]:
 def _description(project: Path) -> str:
     """The first sentence of prose in its README, or in its instructions for agents."""
     from memrato.notes import notes
-    from memrato.text.secrets import redact
+    from memrato.text.markdown.code import FENCED_BLOCK
+from memrato.text.secrets import redact
 
     for name in _DESCRIBED_IN:
         try:
@@ -68,7 +69,7 @@ def _description(project: Path) -> str:
             continue
         for paragraph in re.split(
             r"\n\s*\n",
-            re.sub(r"(?ms)^```.*?^```|^#[^\n]*|^[^\n]*\n[=-]{3,}$", "", body),
+            re.sub(rf"(?m){FENCED_BLOCK}|^#.*|^.*\n[=-]{{3,}}$", "", body),
         ):
             if re.match(r"[\s>*]*[^\W\d_]", paragraph):
                 prose = re.sub(

@@ -11,7 +11,7 @@ from memrato.project import Place
 from memrato.system import git
 from memrato.text.secrets import find_secrets
 from memrato.text.strings import one_line
-from memrato.text.terms import STOP_WORDS
+from memrato.text.terms import STOP_WORDS, split_camel_case
 
 CREDENTIAL = "a credential"
 
@@ -31,7 +31,6 @@ _BEFORE_A_ROUTE = re.compile(
 _ABOUT_THE_WEB = re.compile(r"(?i)\b(?:route|endpoint|url|redirect|page|scim|http)s?\b")
 _NEARBY = 80
 _STATED_NAME = re.compile(r"(?i:(?:full )?name[*_]*:[*_]*|my name is) +([^,;(.]{2,60})")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Parts of names that are also everyday words. They count only with a capital.
 _ORDINARY_WORDS = """
 admin art bill black bot chase dev drew grace grant green hook king lane long mark max min page park read
@@ -69,7 +68,7 @@ class Telltales:
             return CREDENTIAL
         if "@" in plain and _EMAIL.search(plain):
             return "an email address"
-        if self._names.search(plain) or self._names.search(_HUMP.sub(" ", plain)):
+        if self._names.search(plain) or self._names.search(split_camel_case(plain)):
             return "your name"
         return "a denylist term" if self._terms.search(plain) else ""
 

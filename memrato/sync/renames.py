@@ -15,6 +15,8 @@ from memrato.notes import notes
 from memrato.sync import trees
 from memrato.sync.clone import Clone
 from memrato.sync.trees import Change, Version
+from memrato.text import similarity
+from memrato.text.markdown import front_matter
 
 # The share of the old file's wording that the new one must have. Keeping the file's name counts for some.
 _LEAST_KEPT = 0.5
@@ -25,10 +27,7 @@ _TITLE = re.compile(r"(?m)^(?:#|title:) +(.*\S)")
 # Past this many pairs, only files of one name are compared.
 _MOST_PAIRS = 50_000
 _COMPARED_BYTES = 500_000
-# Notes that are made from one template share these, and a renamed note often gets a new title.
-_FRAME = re.compile(r"(?m)\A---\r?\n(?s:.*?)^---\r?$|^#{1,6} .*")
-# Chinese and Japanese have no spaces, so each character counts as a word.
-_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
+_HEADING = re.compile(r"(?m)^#{1,6} .*")
 
 
 class Fingerprint(NamedTuple):
@@ -44,7 +43,10 @@ def fingerprint(content: bytes) -> Fingerprint:
         if b"\0" in content
         else content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
     )
-    phrases = _phrases(_FRAME.sub("", text)) or _phrases(text)
+    # Notes from one template share their front matter and headings, and a renamed note
+    # often gets a new title.
+    body = _HEADING.sub("", front_matter.removed(text))
+    phrases = _phrases(body) or _phrases(text)
     title = _TITLE.search(text)
     return Fingerprint(
         hashlib.sha256(content).digest(), phrases, title[1] if title else ""
@@ -109,10 +111,9 @@ def pair(
                 scored.append(
                     (new in same_name, shared / len(before | after), old, new)
                 )
-    for _, _, old, new in sorted(scored, reverse=True):
-        if old not in renamed and new not in taken:
-            renamed[old] = new
-            taken.add(new)
+    best_first = [(old, new) for _, _, old, new in sorted(scored, reverse=True)]
+    for new, old in similarity.one_to_one(best_first).items():
+        renamed[old] = new
     return renamed
 
 
@@ -147,6 +148,6 @@ def _identical(
 def _phrases(text: str) -> set[int]:
     phrases: set[int] = set()
     for line in text.splitlines():
-        words = _WORD.findall(line)
+        words = similarity.wording(line)
         phrases.update(map(hash, pairwise(words) if len(words) > 1 else words))
     return phrases
