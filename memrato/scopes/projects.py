@@ -58,7 +58,7 @@ def _description(project: Path) -> str:
     """The first sentence of prose in its README, or in its instructions for agents."""
     from memrato.notes import notes
     from memrato.text.markdown.code import FENCED_BLOCK
-from memrato.text.secrets import redact
+    from memrato.text.secrets import redact
 
     for name in _DESCRIBED_IN:
         try:
