@@ -8,6 +8,7 @@ import click
 from memrato import project
 from memrato.accounts import backends
 from memrato.cli import options, terminal
+from memrato.cli.dialogues import second_copies
 from memrato.cli.views import wiring_view
 from memrato.doctor import data_checks, wiring_checks
 from memrato.doctor.wiring_checks import Finding
@@ -41,7 +42,7 @@ def doctor(as_json: bool) -> None:
     """
     place = project.locate(despite_problems=True)
     if not as_json and claude_start_hooks.wired_parts(place):
-        wiring_view.offer_to_remove_imports(Site(place, place.project))
+        second_copies.offer_to_remove(Site(place, place.project))
     with terminal.spinner("Checking"):
         findings = list(_findings(place))
     healthy = all(finding.status != "problem" for finding in findings)

@@ -4,6 +4,7 @@ from memrato import project
 from memrato.accounts import backends
 from memrato.archive import access
 from memrato.cli import terminal
+from memrato.cli.dialogues import second_copies
 from memrato.cli.views import wiring_view
 from memrato.doctor import probe
 from memrato.errors import MemratoError
@@ -132,7 +133,7 @@ def _warn(site: Site, clients: tuple[str, ...]) -> None:
     if site.project and "claude" in clients:
         if setup.lacks_personal_settings(site):
             terminal.warn(" ".join(gitignore.TRACKED_SETTINGS))
-        wiring_view.offer_to_remove_imports(site)
+        second_copies.offer_to_remove(site)
         for found in memory_imports.find(site.root):
             terminal.warn(" ".join(memory_imports.describe(site, found)))
     try:

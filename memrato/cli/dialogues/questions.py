@@ -5,39 +5,63 @@ import sys
 import click
 
 from memrato.cli import terminal
+from memrato.clients.agent_session import in_agent_session
 
 
 class Quit(Exception):
     """The person typed `q` or Ctrl-C, or the input ended."""
 
 
+def can_ask() -> bool:
+    """Whether a person is there to see a question and to answer it."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and not in_agent_session()
+
+
+def agrees(question: str, default: str) -> bool:
+    return choose(question, ["yes", "no"], default) == "yes"
+
+
 def choose(question: str, choices: list[str], default: str = "") -> str:
-    """Any start of a choice picks it, and Enter picks the default. Anything else is asked again."""
-    keys = " ".join(
-        f"[{choice[0].upper() if choice == default else choice[0]}]{choice[1:]}"
-        for choice in (*choices, "quit")
-    )
+    """Ask until the answer is the start of a choice. Enter picks the default."""
+    keys = " ".join(_with_key(choice, default) for choice in (*choices, "quit"))
     while True:
         answer = line(f"{question} {keys}: ").lower() or default
-        if answer and "quit".startswith(answer):
+        if not answer:
+            fault = "This one has no default."
+        elif "quit".startswith(answer):
             raise Quit
-        for choice in choices:
-            if answer and choice.startswith(answer):
-                return choice
-        fault = (
-            f"{answer!r} is none of these." if answer else "This one has no default."
-        )
+        else:
+            for choice in choices:
+                if choice.startswith(answer):
+                    return choice
+            fault = f"{answer!r} is none of these."
         terminal.say(f"  {fault} Type a letter in brackets, then Enter.", "warning")
 
 
+def _with_key(choice: str, default: str) -> str:
+    key = choice[0].upper() if choice == default else choice[0]
+    return f"[{key}]{choice[1:]}"
+
+
+def pick_number(question: str, count: int) -> int:
+    """Ask until the answer is a number from 1 to `count`. Enter picks 1."""
+    while True:
+        answer = line(f"{question} [1-{count}, Enter for 1, q to quit]: ") or "1"
+        if answer.lower() in ("q", "quit"):
+            raise Quit
+        if answer in map(str, range(1, count + 1)):
+            return int(answer)
+        terminal.say(f"  {answer!r} is not one of the numbers.", "warning")
+
+
 def edit(text: str) -> str:
-    """Starting from the text as it is. An empty answer cancels."""
+    """The text as the person has changed it, or an empty string if they cancel."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         return line("New text: ")
     if sys.platform != "win32":
-        import readline
+        import readline  # Windows lacks it, and importing it changes `input`.
 
-        # Python's readline on macOS is often libedit, which cannot start a line with text in it.
+        # On macOS this is often libedit, which cannot start a line with text in it.
         if "libedit" not in (readline.__doc__ or ""):
             terminal.say("Enter accepts the line. An empty line goes back.", "faint")
             readline.set_startup_hook(lambda: readline.insert_text(text))
@@ -46,6 +70,14 @@ def edit(text: str) -> str:
             finally:
                 readline.set_startup_hook()
     return (click.edit(text, extension=".md") or "").strip()
+
+
+def discard_typed_keys() -> None:
+    """Drop what was typed ahead, so that it does not answer the next question."""
+    if sys.platform != "win32" and sys.stdin.isatty():
+        import termios  # Windows lacks it.
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 def line(prompt: str) -> str:

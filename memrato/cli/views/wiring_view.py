@@ -1,16 +1,10 @@
 """What `init`, `uninstall` and `doctor` say in the same way."""
 
-import contextlib
-import sys
-
 import click
 
 from memrato.cli import terminal
-from memrato.cli.dialogues import questions
-from memrato.clients.agent_session import in_agent_session
 from memrato.model.exchange import Model
 from memrato.text import tables
-from memrato.wiring import memory_imports
 from memrato.wiring.client_files import CLIENTS
 from memrato.wiring.plan import Edit
 from memrato.wiring.site import Site
@@ -36,24 +30,3 @@ def what_leaves(model: Model) -> str:
         f"secrets removed, go to the account that they ran under, in at most {model.daily_calls} calls "
         f"a day. Here that is {model.account.describe()}."
     )
-
-
-def offer_to_remove_imports(site: Site) -> None:
-    """Only to a person at a terminal."""
-    if (
-        not (site.project and sys.stdin.isatty() and sys.stdout.isatty())
-        or in_agent_session()
-    ):
-        return
-    with contextlib.suppress(questions.Quit):
-        for found in reversed(memory_imports.find(site.root)):
-            where = f"{site.label(found.file)}:{found.line}"
-            terminal.say(
-                f"{where} imports @{found.name}, which the hooks already give.",
-                "warning",
-            )
-            if (
-                questions.choose("Remove this second copy?", ["yes", "no"], "yes")
-                == "yes"
-            ):
-                memory_imports.remove(found)

@@ -1,0 +1,23 @@
+"""Offering to remove `@` imports of memory files, which the hooks already give."""
+
+import contextlib
+
+from memrato.cli import terminal
+from memrato.cli.dialogues import questions
+from memrato.wiring import memory_imports
+from memrato.wiring.site import Site
+
+
+def offer_to_remove(site: Site) -> None:
+    if not (site.project and questions.can_ask()):
+        return
+    with contextlib.suppress(questions.Quit):
+        # From the end, so that removing a line leaves the others' numbers right.
+        for found in reversed(memory_imports.find(site.root)):
+            where = f"{site.label(found.file)}:{found.line}"
+            terminal.say(
+                f"{where} imports @{found.name}, which the hooks already give.",
+                "warning",
+            )
+            if questions.agrees("Remove this second copy?", default="yes"):
+                memory_imports.remove(found)
