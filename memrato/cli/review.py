@@ -1,22 +1,19 @@
-from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 
 import click
 
 from memrato import project
-from memrato.cli import terminal
-from memrato.cli.review_dialogue import Dialogue
+from memrato.cli import review_dialogue, terminal
 from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
 from memrato.project import Place
-from memrato.proposals import decide, outbox, queue
+from memrato.proposals import outbox, queue
 from memrato.proposals.decide import Decision, Route
 from memrato.proposals.examine import Examiner
 from memrato.proposals.proposal import Proposal
+from memrato.proposals.review import ContraryDecisions, Review, decide_by_id
 from memrato.system import folders, notices
 from memrato.text.strings import counted
-
-_SHORTEST_ID = 4
 
 
 def _complete_id(
@@ -117,16 +114,22 @@ def review(
 
             review_stale.walk(place, route)
         elif accept or reject:
-            _summarise(
-                place,
-                _decide_by_id(
-                    place, accept and accept + ids, reject and reject + ids, route
-                ),
-            )
-        elif pending := _pending(place):
-            _summarise(place, Dialogue(place, pending, route).run())
+            # The ids that follow the first belong to the one option that was given.
+            accept = accept + ids if accept else ()
+            reject = reject + ids if reject else ()
+            _decide_by_id(place, accept, reject, route)
         else:
-            _say_nothing_waits(place)
+            _ask_about_each(place, route)
+
+
+def _ask_about_each(place: Place, route: Route) -> None:
+    pending = _pending(place)
+    if not pending:
+        _say_nothing_waits(place)
+        return
+    this_review = Review(place, pending, route)
+    review_dialogue.walk(this_review)
+    _summarise(place, this_review.decisions)
 
 
 def _say_nothing_waits(place: Place) -> None:
@@ -212,53 +215,17 @@ def _wait_for_distilling(place: Place) -> None:
 
 def _decide_by_id(
     place: Place, accept: tuple[str, ...], reject: tuple[str, ...], route: Route
-) -> list[Decision]:
-    """Every id is checked first, so that a wrong one changes nothing."""
-    with queue.locked(place):
-        pending = {proposal.id: proposal for proposal in queue.pending(place)}
-        accept, reject = (
-            tuple(_full_id(start, pending) for start in ids) for ids in (accept, reject)
-        )
-        for wanted in (*accept, *reject):
-            if wanted in accept and wanted in reject:
-                raise click.UsageError(
-                    f"{wanted} cannot be both accepted and rejected."
-                )
-            if wanted in accept and (
-                obstacle := decide.obstacle(place, pending[wanted], route)
-            ):
-                raise MemratoError(
-                    f"Nothing was decided, and {wanted} stays pending: {obstacle}"
-                )
-        decisions = [
-            *(
-                decide.accept(place, pending[wanted], route=route)
-                for wanted in dict.fromkeys(accept)
-            ),
-            *(
-                decide.reject(place, pending[wanted])
-                for wanted in dict.fromkeys(reject)
-            ),
-        ]
+) -> None:
+    try:
+        decisions = decide_by_id(place, accept, reject, route)
+    except ContraryDecisions as error:
+        raise click.UsageError(str(error)) from error
     for decision in decisions:
         fate = (
             f"Accepted for {decision.edit.layer.label}" if decision.edit else "Rejected"
         )
         terminal.say(f"{fate}: {decision.proposal.text}", "faint")
-    return decisions
-
-
-def _full_id(start: str, pending: Collection[str]) -> str:
-    found = [
-        each
-        for each in pending
-        if len(start) >= _SHORTEST_ID and each.startswith(start)
-    ]
-    if len(found) != 1:
-        raise MemratoError(
-            f"No pending proposal has the id {start}. See `memrato review --list`."
-        )
-    return found[0]
+    _summarise(place, decisions)
 
 
 def _summarise(place: Place, decisions: list[Decision]) -> None:

@@ -1,8 +1,6 @@
-"""The conversation of `memrato review --stale`."""
+"""The conversation of `review --stale`. Its rules are in `proposals.stale_review`."""
 
 import contextlib
-import re
-from collections import Counter
 
 from memrato.check import blame
 from memrato.check.blame import Age
@@ -11,99 +9,65 @@ from memrato.cli.dialogues import questions
 from memrato.cli.views import blame_view
 from memrato.errors import MemratoError
 from memrato.injection import stale_marks
-from memrato.memory import layers
-from memrato.memory.change import Change
 from memrato.project import Place
-from memrato.proposals import decide
-from memrato.proposals.decide import Edit, Route
-from memrato.proposals.proposal import Proposal, typed_entry
-from memrato.system import clock
-from memrato.text.secrets import redact
+from memrato.proposals.decide import Route
+from memrato.proposals.stale_review import StaleChoice, StaleEntry, StaleReview
 
 
 def walk(place: Place, route: Route) -> None:
+    """Ask about each stale entry, until none is left or the person quits."""
     ages = blame.ages(place)
     blame_view.warn_if_shallow(ages)
-    if not (due := blame.stale(place, ages)):
-        terminal.say(
-            f"No entry has gone unconfirmed for over {place.config['stale_days']} days."
-        )
+    due = blame.stale(place, ages)
+    if not due:
+        days = place.config["stale_days"]
+        terminal.say(f"No entry has gone unconfirmed for over {days} days.")
         return
-    # What became of each entry so far; None for one that was skipped.
-    outcomes: list[Edit | None] = []
+    entries = [StaleEntry(age.section, age.text) for age in due]
+    review = StaleReview(place, entries, route)
     with contextlib.suppress(questions.Quit):
-        while len(outcomes) < len(due):
-            _consider(place, route, due, outcomes)
-    done = Counter(edit.change.action for edit in outcomes if edit)
+        while not review.is_finished:
+            _show(place, due[review.position], f"{review.position + 1}/{len(due)}")
+            _ask(review)
+    tally = review.tally()
     terminal.say(
-        f"Confirmed {done['confirm']}, edited {done['replace']}, retired {done['retire']}, "
-        f"left {len(due) - done.total()} stale."
+        f"Confirmed {tally.confirmed}, edited {tally.edited}, "
+        f"retired {tally.retired}, left {tally.left} stale."
     )
-    if any(outcomes) and route == "file":
+    if tally.left < len(due) and route == "file":
         terminal.say(
             "Commit .memory/project.md, so that git shows who checked them.", "faint"
         )
 
 
-def _consider(
-    place: Place, route: Route, due: list[Age], outcomes: list[Edit | None]
-) -> None:
-    age = due[len(outcomes)]
-    terminal.say(f"[{len(outcomes) + 1}/{len(due)}] {age.section}", "strong")
+def _show(place: Place, age: Age, label: str) -> None:
+    terminal.say(f"[{label}] {age.section}", "strong")
     terminal.say(f"  {age.text}")
     verb = "confirmed" if age.confirmed else "written"
     terminal.say(
         f"    {verb} by {blame_view.author(age)}, {age.date} ({age.days} days ago)\n",
         "faint",
     )
-    if note := _known_breakage(place, age):
-        terminal.say(f"  ! may be stale: {note}\n", "warning")
-    # No default: holding Enter down must not confirm the whole memory unread.
-    choice = questions.choose(
-        "Still true?", ["yes", "edit", "retire", "skip", *["undo"] * bool(outcomes)]
-    )
+    notes = stale_marks.notes_on_team_entry(place, age.text)
+    if notes:
+        terminal.say(f"  ! may be stale: {'; '.join(notes)}\n", "warning")
+
+
+def _ask(review: StaleReview) -> None:
+    words = [choice.value for choice in review.choices()]
+    choice = StaleChoice(questions.choose("Still true?", words))
     try:
-        if choice != "undo":
-            outcomes.append(_carry_out(place, route, age, choice))
-        else:
-            if edit := outcomes[-1]:
-                decide.revert(place, edit)
-            outcomes.pop()
+        match choice:
+            case StaleChoice.CONFIRM:
+                review.confirm()
+            case StaleChoice.EDIT:
+                review.edit(questions.edit(review.text_to_edit()))
+            case StaleChoice.RETIRE:
+                review.retire()
+            case StaleChoice.SKIP:
+                review.skip()
+            case StaleChoice.UNDO:
+                review.undo()
     except MemratoError as error:
         terminal.say(f"  {error}", "warning")
     terminal.say()
-
-
-def _known_breakage(place: Place, age: Age) -> str:
-    entry = layers.require(place, "project").read().find(age.text)
-    return "; ".join(
-        m.note
-        for m in stale_marks.load(place)
-        if entry and m.entry == stale_marks.key(entry) and stale_marks.holds(place, m)
-    )
-
-
-def _edited(place: Place, age: Age) -> str:
-    entry = layers.require(place, "project").read().find(age.text)
-    if entry and re.search(r"\n\s*([-*+] |\d+[.)] |```|~~~|\|)", entry.shown):
-        raise MemratoError(
-            "It has sub-items or code, which one line cannot hold. Edit it in the file."
-        )
-    if not (typed := questions.edit(shown := redact(age.text).strip())):
-        raise MemratoError("Nothing was changed.")
-    return age.text if typed == shown else typed
-
-
-def _carry_out(place: Place, route: Route, age: Age, choice: str) -> Edit | None:
-    if choice == "skip":
-        return None
-    if choice == "retire":
-        return decide.apply(
-            place, Proposal("retire", age.section, age.text, age.text), route
-        )
-    if choice == "edit" and (typed := _edited(place, age)) != age.text:
-        return decide.apply(
-            place, Proposal("replace", age.section, typed_entry(typed), age.text), route
-        )
-    confirmed = Change("confirm", age.section, f"{clock.now():%Y-%m-%d}", age.text)
-    return decide.make(place, layers.require(place, "project"), confirmed, route)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.errors import MemratoError
+from memrato.memory import layers
 from memrato.memory.layers import Layer
 from memrato.project import Place
 from memrato.system import files
@@ -38,10 +39,7 @@ _MARKS = StateFile(_StoredMarks, remedy=None)
 def annotate(place: Place, layer: Layer, document: Document) -> Document:
     if not layer.traits.checked:
         return document
-    notes: dict[str, list[str]] = {}
-    for mark in load(place):
-        if holds(place, mark):
-            notes.setdefault(mark.entry, []).append(mark.note)
+    notes = _notes_by_entry(place)
     if not notes:
         return document
     lines = list(document.lines)
@@ -54,6 +52,12 @@ def annotate(place: Place, layer: Layer, document: Document) -> Document:
                 f"{last}{gap}[{_LABEL}{'; '.join(dict.fromkeys(found))}]\n"
             )
     return Document("".join(lines))
+
+
+def notes_on_team_entry(place: Place, text: str) -> list[str]:
+    """Return what the last check found wrong with this entry of `project.md`."""
+    entry = layers.require(place, layers.PROJECT).read().find(text)
+    return _notes_by_entry(place).get(key(entry), []) if entry else []
 
 
 def split(line: str) -> tuple[str, str]:
@@ -96,6 +100,14 @@ def save(place: Place, marks: list[Mark]) -> None:
     """Only if they differ, since any change to the file costs the next start its prepared answer."""
     if marks != load(place):
         _MARKS.write(_file(place), _StoredMarks(marks))
+
+
+def _notes_by_entry(place: Place) -> dict[str, list[str]]:
+    notes: dict[str, list[str]] = {}
+    for mark in load(place):
+        if holds(place, mark):
+            notes.setdefault(mark.entry, []).append(mark.note)
+    return notes
 
 
 def _file(place: Place) -> Path:

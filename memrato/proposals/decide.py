@@ -20,7 +20,7 @@ Route = Literal["file", "commit", "pr"]
 
 
 @dataclass(frozen=True)
-class Edit:
+class LayerEdit:
     layer: Layer
     change: Change
     before: str
@@ -32,7 +32,7 @@ class Edit:
 class Decision:
     proposal: Proposal
     """As it stood in the queue."""
-    edit: Edit | None
+    edit: LayerEdit | None
     """None for a rejection."""
 
 
@@ -69,7 +69,7 @@ def undo(place: Place, decision: Decision) -> None:
         decision_log.record(place, decision.proposal, "undone")
 
 
-def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
+def apply(place: Place, proposal: Proposal, route: Route = "file") -> LayerEdit:
     check_text(proposal.text)
     layer = layers.require(place, proposal.layer)
     if layer.path.is_relative_to(place.home):
@@ -81,7 +81,7 @@ def apply(place: Place, proposal: Proposal, route: Route = "file") -> Edit:
 
 def make(
     place: Place, layer: Layer, change: Change, route: Route, queued: str = ""
-) -> Edit:
+) -> LayerEdit:
     route = _route_for(layer, route)
     item = Item(
         layer.name, change, "unsent" if route == "pr" else "uncommitted", queued
@@ -97,10 +97,12 @@ def make(
         if after != document.text:
             layer.write(after)
             outbox.forget_arrived(place, layer, document)
-    return Edit(layer, change, document.text, after, None if route == "file" else item)
+    return LayerEdit(
+        layer, change, document.text, after, None if route == "file" else item
+    )
 
 
-def revert(place: Place, edit: Edit) -> None:
+def revert(place: Place, edit: LayerEdit) -> None:
     with queue.locked(place), Lock(edit.layer.path.parent):
         if edit.before != edit.after and edit.layer.read().text != edit.after:
             raise Inapplicable(

@@ -7,7 +7,7 @@ from memrato.errors import MemratoError
 from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import decide, decision_log, intake, known_entries, queue
-from memrato.proposals.decide import Edit
+from memrato.proposals.decide import LayerEdit
 from memrato.proposals.known_entries import Known
 from memrato.proposals.proposal import Proposal, check_text, typed_entry, typed_section
 from memrato.system import clock
@@ -42,7 +42,7 @@ def why_not_new(place: Place, text: str) -> str:
     return "it is already known"
 
 
-def add(place: Place, text: str, section: str, layer: str | None) -> Edit:
+def add(place: Place, text: str, section: str, layer: str | None) -> LayerEdit:
     if (
         place.repository
         and not place.project
@@ -84,7 +84,7 @@ def matching(place: Place, words: str, layer: str | None) -> Known:
     return found[0]
 
 
-def forget(place: Place, known: Known) -> Edit:
+def forget(place: Place, known: Known) -> LayerEdit:
     entry = known.entry
     return decide.apply(
         place,
