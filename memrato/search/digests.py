@@ -12,7 +12,7 @@ from memrato.archive.access import Access, place_of
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
-from memrato.memory import glossary
+from memrato.memory import glossary, layers
 from memrato.model import call, size
 from memrato.model.exchange import Model
 from memrato.project import Place
@@ -212,7 +212,7 @@ def _proposal(
         "add",
         glossary.SECTION,
         text,
-        layer="glossary",
+        layer=layers.GLOSSARY,
         evidence=evidence,
         source="summarize",
     )
