@@ -71,7 +71,7 @@ class _Commands(click.Group):
         name = cmd_name.replace("-", "_")
         if keyword.iskeyword(name):
             name += "_"
-        module = importlib.import_module(f"memrato.cli.{name}")
+        module = importlib.import_module(f"memrato.cli.commands.{name}")
         command: click.Command = getattr(module, name)
         command.short_help = _SUMMARIES.get(cmd_name)
         return command

@@ -3,7 +3,8 @@ from contextlib import AbstractContextManager, nullcontext
 import click
 
 from memrato import project
-from memrato.cli import review_dialogue, terminal
+from memrato.cli import terminal
+from memrato.cli.dialogues import review_dialogue
 from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
 from memrato.project import Place
@@ -110,7 +111,7 @@ def review(
         place, "pr" if pr else "commit" if commit else "file", with_evidence
     ) as route:
         if stale:
-            from memrato.cli import review_stale
+            from memrato.cli.dialogues import review_stale
 
             review_stale.walk(place, route)
         elif accept or reject:
@@ -164,7 +165,7 @@ def _delivery(
 ) -> AbstractContextManager[Route]:
     if route == "file":
         return nullcontext(route)
-    from memrato.cli import review_delivery
+    from memrato.cli.dialogues import review_delivery
 
     return review_delivery.by(place, route, with_evidence)
 

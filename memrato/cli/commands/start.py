@@ -175,7 +175,7 @@ def _run(command: list[str]) -> int:
 
 def _offer_review(context: click.Context) -> None:
     from memrato.background import foreground
-    from memrato.cli.review import review
+    from memrato.cli.commands.review import review
     from memrato.proposals import queue
 
     place = locate()

@@ -1,0 +1,1 @@
+"""One module for each command, which parses its arguments, calls and prints."""
