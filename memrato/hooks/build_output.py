@@ -17,6 +17,7 @@ from memrato.project import Place, consent
 from memrato.proposals import queue
 from memrato.system import cache, folders, notices
 from memrato.system.hashes import short_hash
+from memrato.system.state import NewerFormat
 from memrato.text.strings import counted, one_line
 from memrato.wiring import claude_start_hooks, limits
 
@@ -25,11 +26,20 @@ def prepare(folder: str, client: str) -> Answer:
     place = project.locate(Path(folder), despite_problems=True)
     capacity = limits.of(client, place)
     memory = injection.build(place, capacity)
-    faults = _as_lines([*place.config.problems, *memory.problems])
+    problems = [*place.config.problems, *memory.problems]
     opted_in = consent.covers(place)
-    if opted_in or place.scope:
-        project.note_folder(place)
-    message = "\n".join([*faults, *_as_lines([*_doubts(place), *_queue_news(place)])])
+    doubts: list[str] = []
+    transcript_folders: set[Path] = set()
+    try:
+        if opted_in or place.scope:
+            project.note_folder(place)
+        doubts = _doubts(place)
+        if opted_in:
+            transcript_folders = discovery.transcript_folders(place)
+    except NewerFormat as error:
+        problems.append(str(error))  # The memory does not depend on those files.
+    faults = _as_lines(problems)
+    message = "\n".join([*faults, *_as_lines([*doubts, *_queue_news(place)])])
     with contextlib.suppress(
         MemratoError, OSError
     ):  # A read-only disk must not keep memory from a session.
@@ -60,9 +70,7 @@ def prepare(folder: str, client: str) -> Answer:
         roomiest_part=sizes.index(min(sizes)) + 1,
         room=capacity.cap - min(sizes),
         mailboxes=list(map(str, notices.mailboxes(place.state))),
-        transcript_folders=list(map(str, discovery.transcript_folders(place)))
-        if opted_in
-        else [],
+        transcript_folders=list(map(str, transcript_folders)),
         account_log=str(account_log.path()),
         project_key=account_log.project_key(str(place.identity)),
         account_settings=user.fingerprint | own.fingerprint,
