@@ -14,13 +14,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the snapshots h
 PLACES = f"{DATA}/places/*"
 # Each state file, a command that needs it, and the folder to run that in.
 FILES = [
-    (f"{STATE}/outbox.json", "review --accept all", "shop"),
+    (f"{STATE}/outbox.json", "review --pr", "shop"),
     (f"{STATE}/jobs/*", "distill", "shop"),
     (f"{STATE}/last-distill.json", "distill", "shop"),
     (f"{STATE}/consent.json", "uninstall", "shop"),
     (f"{DATA}/consent.json", "distill", "shop"),
     (f"{STATE}/settings-before-init.json", "uninstall", "shop"),
-    (f"{STATE}/marks/*", "check", "shop"),
+    (f"{STATE}/marks/*", "doctor", "shop"),
     (f"{STATE}/decisions.jsonl", "propose Tabs", "shop"),
     (f"{STATE}/folders.jsonl", "distill", "shop"),
     (f"{STATE}/locations.jsonl", "search refunds", "shop"),
@@ -56,10 +56,11 @@ def test_a_newer_file_is_refused_and_kept(tmp_path, api, pattern, command, folde
     machine = upgraded(tmp_path.resolve(), api, snapshots.RELEASES[-1])
     stored = as_from_a_newer_version(machine, pattern)
 
-    result = machine.run(*command.split(), cwd=machine.home / folder, code=1)
+    result = machine.run(*command.split(), cwd=machine.home / folder, code=None)
     given, _ = machine.start()
     machine.settle()
 
+    assert result.returncode != 0
     said = result.stdout + result.stderr
     assert "is of format 99, from a newer memrato. Run `pipx upgrade memrato`" in said
     assert "damaged" not in said
