@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from memrato import config
+from memrato.archive import moved_projects
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.model import account
@@ -27,17 +28,13 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
     """For a folder of any project in the place's scope. Also says whose choice it is, as `Config.backend`."""
     folders = [folder, project]
     if place.config["model.projects"] and os.path.isabs(project):
-        from memrato.archive import (
-            access,  # It loads SQLite, which `status` otherwise does without.
-        )
-
         # The choice names a folder, and must hold when the clone has moved.
         there = (
             place
             if project == str(place.identity)
             else locate(Path(project), despite_problems=True)
         )
-        folders += access.left_folders(there)
+        folders += moved_projects.left_folders(there)
         folders += map(str, in_outer_clones(Path(project)))
     scope = place.scope
     if scope == IN_DOUBT:  # It may be of a scope that is to send nothing.
@@ -62,18 +59,16 @@ def usual_model(place: Place) -> Model:
 
 def set_for_project(place: Place, backend: str | None) -> None:
     """None removes the choice."""
-    from memrato.archive import access
-
     if not (place.project or place.repository):
         raise MemratoError(
             f"{place.folder} is in no project or repository. Run this in the project."
         )
     files.make_private_folder(place.queue_state)
-    access.remember_location(place)
+    moved_projects.remember_location(place)
     _replace(
         place,
         "model.projects",
-        [str(place.identity), *access.left_folders(place)],
+        [str(place.identity), *moved_projects.left_folders(place)],
         backend,
     )
 

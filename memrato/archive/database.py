@@ -1,9 +1,9 @@
-"""The archive: one SQLite file that holds every session's words, and the index over all that is searched."""
+"""Open the archive: one SQLite file with every session's words and the search index."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -19,7 +19,7 @@ _OLDEST_SQLITE = (3, 27)
 
 
 class Damaged(MemratoError):
-    """The archive was unreadable and has been set aside, so trying again starts a new one."""
+    """The archive was unreadable and is set aside, so trying again starts a new one."""
 
 
 def path() -> Path:
@@ -28,7 +28,7 @@ def path() -> Path:
 
 @contextmanager
 def opened() -> Iterator[Archive]:
-    """For reading. Any number of readers go on beside one writer."""
+    """Open it for reading. Any number of readers go on beside one writer."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise _unfit_sqlite("is too old")
     file = path()
@@ -37,7 +37,7 @@ def opened() -> Iterator[Archive]:
             _create(file)
         except sqlite3.OperationalError as error:
             raise _unusable(file, error) from error
-    identity = file.stat().st_ino
+    inode = file.stat().st_ino
     try:
         with closing(sqlite3.connect(file, timeout=30, factory=Connection)) as archive:
             _check_version(archive, file)
@@ -45,9 +45,10 @@ def opened() -> Iterator[Archive]:
     except sqlite3.OperationalError as error:
         raise _unusable(file, error) from error
     except sqlite3.DatabaseError as error:
+        # Its subclasses stand for mistakes in a statement, and not for damage.
         if type(error) is not sqlite3.DatabaseError:
             raise
-        raise _set_aside(file, identity, str(error)) from error
+        raise _set_aside(file, inode, str(error)) from error
 
 
 @contextmanager
@@ -58,8 +59,18 @@ def writing(archive: Archive, wait: float = 600) -> Iterator[None]:
         yield
 
 
+def begin_snapshot(archive: Archive) -> None:
+    """Make the reads that follow agree, whatever another process writes meanwhile."""
+    archive.execute("BEGIN")
+
+
+def id_list(ids: Iterable[int]) -> str:
+    """Write ids for `IN (...)`. There may be more than SQLite takes as parameters."""
+    return ",".join(map(str, ids))
+
+
 def _create(file: Path) -> None:
-    # It appears whole or not at all, so a file without tables can only be a damaged one.
+    # It appears whole or not at all, so a file without tables is always a damaged one.
     with Lock(file.parent):
         if not file.exists():
             draft = file.with_name("new.db")
@@ -81,7 +92,8 @@ def _unusable(file: Path, error: sqlite3.OperationalError) -> MemratoError:
 
 def _unfit_sqlite(fault: str) -> MemratoError:
     return MemratoError(
-        f"This Python's SQLite {sqlite3.sqlite_version} {fault}, and memrato needs 3.27 or later with FTS5. "
+        f"This Python's SQLite {sqlite3.sqlite_version} {fault}, "
+        "and memrato needs 3.27 or later with FTS5. "
         "Use another Python: `pipx reinstall memrato --python PATH`."
     )
 
@@ -90,7 +102,8 @@ def _check_version(archive: Archive, file: Path) -> None:
     (version,) = archive.execute("PRAGMA user_version").fetchone()
     if version > migrations.VERSION:
         raise MemratoError(
-            f"{file} is of format {version}, from a newer memrato. Run `pipx upgrade memrato`."
+            f"{file} is of format {version}, from a newer memrato. "
+            "Run `pipx upgrade memrato`."
         )
     if version < 1:
         raise sqlite3.DatabaseError("it has no tables")
@@ -98,13 +111,14 @@ def _check_version(archive: Archive, file: Path) -> None:
         migrations.upgrade(archive)
 
 
-def _set_aside(file: Path, identity: int, cause: str) -> Damaged:
+def _set_aside(file: Path, inode: int, cause: str) -> Damaged:
     kept = file.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.db")
     with Lock(file.parent):
-        # Several processes may meet the damage at once, and only the first must move anything.
-        if not file.exists() or file.stat().st_ino != identity:
+        # Several processes may meet the damage at once. Only the first moves anything.
+        if not file.exists() or file.stat().st_ino != inode:
             return Damaged(
-                f"The archive was damaged ({cause}), and is kept aside in {file.parent}."
+                f"The archive was damaged ({cause}), "
+                f"and is kept aside in {file.parent}."
             )
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(f"{file}{suffix}"):

@@ -1,4 +1,4 @@
-"""Passages: the turns of a session or the blocks of a note, each one row of the full-text index."""
+"""Passages: the turns of a session or the blocks of a note. Each is indexed alone."""
 
 import json
 from collections.abc import Iterable
@@ -7,7 +7,8 @@ from typing import NamedTuple
 from memrato.archive.database import Archive
 from memrato.archive.fulltext import searchable
 
-# A passage's id is its item's id, then its number. So a match names its item with no lookup.
+# A passage's id is its item's id in the high bits, and its number in the low ones.
+# So a match names its item with no lookup.
 NUMBER_BITS = 20
 LAST_NUMBER = (1 << NUMBER_BITS) - 1
 HEADING = 0
@@ -20,10 +21,10 @@ class Passage(NamedTuple):
     line: int
     text: str
     details: str = ""
-    """Of a turn, as JSON: its id, time, model, tokens and tool calls, then each reply in it."""
+    """For a turn, a JSON list: its id, time, model, tokens, calls, then each reply."""
 
     def words(self) -> str:
-        """All that is searched: the text, and the commands and paths of a turn's calls."""
+        """Return all that is searched: the text, and its calls' commands and paths."""
         calls = json.loads(self.details)[4] if self.details else []
         return with_calls(self.text, [command or path for _, command, path, _ in calls])
 
@@ -32,25 +33,31 @@ def with_calls(text: str, arguments: list[str]) -> str:
     return "\n".join([text, *arguments])
 
 
+def id_range(item: int, first: int, last: int) -> tuple[int, int]:
+    """Return the ids of an item's passages with these two numbers."""
+    base = item << NUMBER_BITS
+    return base + first, base + last
+
+
 def read(
     archive: Archive, item: int, first: int = 1, last: int = LAST_NUMBER
 ) -> list[Passage]:
     rows = archive.execute(
-        f"SELECT id & {LAST_NUMBER}, speaker, line, text, details FROM passages WHERE id BETWEEN ? AND ?",
-        _ids(item, first, last),
+        f"SELECT id & {LAST_NUMBER}, speaker, line, text, details FROM passages "
+        "WHERE id BETWEEN ? AND ?",
+        id_range(item, first, last),
     )
     return [Passage(*row) for row in rows]
 
 
-def last_calling(archive: Archive, item: int, argument: str) -> int:
-    """The number of the last turn with `argument` in one of its calls; 0 if there is none."""
-    query = (
-        "SELECT max(id) FROM passages WHERE id BETWEEN ? AND ? AND instr(details, ?)"
-    )
-    (found,) = archive.execute(
-        query, [*_ids(item, 1, LAST_NUMBER), argument]
+def last_calling(archive: Archive, item: int, argument: str) -> int | None:
+    """Return the number of the last turn that has `argument` in one of its calls."""
+    (number,) = archive.execute(
+        f"SELECT max(id) & {LAST_NUMBER} FROM passages "
+        "WHERE id BETWEEN ? AND ? AND instr(details, ?)",
+        [*id_range(item, 1, LAST_NUMBER), argument],
     ).fetchone()
-    return int(found or 0) & LAST_NUMBER
+    return None if number is None else int(number)
 
 
 def add(
@@ -59,7 +66,7 @@ def add(
     passages: list[Passage],
     words: Iterable[str] | None = None,
 ) -> None:
-    """`words` spares computing each passage's `words()`, for a caller that has them."""
+    """Store and index passages. A caller that has their `words()` may pass them."""
     base = item << NUMBER_BITS
     ids = [base + passage.number for passage in passages]
     rows = [
@@ -76,30 +83,18 @@ def add(
 def remove(
     archive: Archive, item: int, first: int = HEADING, last: int = LAST_NUMBER
 ) -> None:
-    if old := read(archive, item, first, last):
-        # The index keeps no copy of the text, so it must be told which words to take out.
-        archive.executemany(
-            "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
-            [
-                ((item << NUMBER_BITS) + passage.number, searchable(passage.words()))
-                for passage in old
-            ],
-        )
-        archive.execute(
-            "DELETE FROM passages WHERE id BETWEEN ? AND ?", _ids(item, first, last)
-        )
-
-
-def remove_item(archive: Archive, item: int) -> None:
-    remove(archive, item)
-    remove_description(archive, item)
-    archive.execute("DELETE FROM landmarks WHERE item = ?", [item])
-
-
-def remove_description(archive: Archive, item: int) -> None:
-    archive.execute("DELETE FROM items WHERE id = ?", [item])
-    for table in ("sessions", "touched", "mentions"):
-        archive.execute(f"DELETE FROM {table} WHERE item = ?", [item])
+    old = read(archive, item, first, last)
+    if not old:
+        return
+    base = item << NUMBER_BITS
+    # The index keeps no copy of the text, so it must be told which words to take out.
+    archive.executemany(
+        "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
+        [(base + passage.number, searchable(passage.words())) for passage in old],
+    )
+    archive.execute(
+        "DELETE FROM passages WHERE id BETWEEN ? AND ?", id_range(item, first, last)
+    )
 
 
 def reindex(archive: Archive) -> None:
@@ -113,7 +108,7 @@ def reindex(archive: Archive) -> None:
 
 
 def request_purge(archive: Archive) -> None:
-    """A secret was removed. Purging is slow, so it waits until all files are indexed."""
+    """Note that a secret was removed. Purging is slow, so it comes after indexing."""
     archive.execute("INSERT OR IGNORE INTO due VALUES ('purge')")
 
 
@@ -122,9 +117,9 @@ def is_purge_due(archive: Archive) -> bool:
 
 
 def purge(archive: Archive) -> bool:
-    """Commit, and erase removed words from the index's old segments, free pages and the journal.
+    """Commit, and erase removed words from the index, free pages and the journal.
 
-    False if another process keeps the journal from being emptied.
+    Return False if another process keeps the journal from being emptied.
     """
     reindex(archive)
     archive.execute("DELETE FROM due WHERE task = 'purge'")
@@ -132,7 +127,3 @@ def purge(archive: Archive) -> bool:
     archive.execute("VACUUM")
     (busy, _, _) = archive.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not busy
-
-
-def _ids(item: int, first: int, last: int) -> tuple[int, int]:
-    return (item << NUMBER_BITS) + first, (item << NUMBER_BITS) + last

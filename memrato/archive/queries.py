@@ -1,22 +1,26 @@
-"""Reading archived sessions."""
+"""Read archived sessions."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
 from memrato.archive import passages
 from memrato.archive.access import Access
-from memrato.archive.database import Archive
+from memrato.archive.database import Archive, id_list
+from memrato.archive.passages import LAST_NUMBER, Passage
 from memrato.archive.totals import Totals
 from memrato.transcripts.session import Reply, Speaker, Tokens, ToolCall, Turn
 
 _SELECT = """
-    SELECT items.id, key, source, parent, folder, project, branch, headless, title, path, started, ended,
-           length, totals, digest, digested
+    SELECT items.id, key, source, parent, folder, project, branch, headless, title,
+           path, started, ended, length, totals, digest, digested
     FROM items JOIN sessions ON item = items.id JOIN areas ON areas.id = area
 """
 
 
 class Archived(NamedTuple):
+    """A session as the archive has it, without its turns."""
+
     item: int
     id: str
     client: str
@@ -39,50 +43,92 @@ class Archived(NamedTuple):
     """How many turns it had when it was digested."""
 
 
+class PersonTurn(NamedTuple):
+    text: str
+    details: str
+    """As JSON, not yet parsed. It is equal for a turn and a fork's copy of it."""
+    is_reply: bool
+    """Whether the agent had spoken or acted before it."""
+
+    @property
+    def time(self) -> str:
+        _, time, *_ = json.loads(self.details)
+        return str(time)
+
+
 def sessions(archive: Archive, access: Access, since: float = 0) -> list[Archived]:
-    """The sessions and subagents in reach that went on after `since`, oldest first."""
-    areas = ",".join(str(area.id) for area in access.areas(archive))
+    """Return the sessions and subagents that went on after `since`, oldest first."""
+    areas = id_list(area.id for area in access.areas(archive))
     rows = archive.execute(f"{_SELECT} WHERE area IN ({areas}) AND ended >= ?", [since])
     return sorted(map(_archived, rows), key=lambda session: session.started)
 
 
 def session(archive: Archive, item: int) -> Archived:
-    return _archived(
-        archive.execute(f"{_SELECT} WHERE items.id = ?", [item]).fetchone()
-    )
+    row = archive.execute(f"{_SELECT} WHERE items.id = ?", [item]).fetchone()
+    return _archived(row)
+
+
+def parent(archive: Archive, item: int) -> str:
+    """Return the id of a subagent's parent, which is empty for any other session."""
+    query = "SELECT parent FROM sessions WHERE item = ?"
+    (found,) = archive.execute(query, [item]).fetchone()
+    return str(found)
+
+
+def count_with_subagents(archive: Archive) -> int:
+    (count,) = archive.execute("SELECT count(*) FROM sessions").fetchone()
+    return int(count)
+
+
+def count_in_areas(archive: Archive, areas: Iterable[int]) -> int:
+    """Count the sessions, without subagents."""
+    (count,) = archive.execute(
+        "SELECT count(*) FROM items JOIN sessions ON item = id "
+        f"WHERE parent = '' AND area IN ({id_list(areas)})"
+    ).fetchone()
+    return int(count)
 
 
 def turns(archive: Archive, item: int) -> list[Turn]:
-    """Redacted, without tool output, and with replies that only call tools joined to the words before."""
-    found = []
-    for passage in passages.read(archive, item):
-        key, time, model, tokens, calls, *replies = json.loads(passage.details)
-        tools = [ToolCall(*call) for call in calls]
-        turn = Turn(
-            key,
-            cast(Speaker, passage.speaker),
-            passage.text,
-            time,
-            tools,
-            Tokens(*tokens),
-            model,
+    """Return a session's turns, as `condense` left them."""
+    return [_turn(passage) for passage in passages.read(archive, item)]
+
+
+def person_turns(archive: Archive, item: int) -> list[PersonTurn]:
+    """Return what the person wrote. It is far quicker than reading all the turns."""
+    query = """
+        SELECT text, details, id > (
+            SELECT min(id) FROM passages
+            WHERE id BETWEEN ?1 AND ?2 AND speaker = 'agent'
         )
-        turn.replies = tuple(
-            [Reply(name, count, Tokens(*spent)) for name, count, spent in replies]
-        )
-        found.append(turn)
-    return found
+        FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'user' AND text != ''
+    """
+    rows = archive.execute(query, passages.id_range(item, 1, LAST_NUMBER))
+    return [PersonTurn(text, details, bool(later)) for text, details, later in rows]
 
 
 def touched(archive: Archive, item: int) -> list[str]:
+    """Return the paths that a session's tool calls named."""
     row = archive.execute("SELECT paths FROM touched WHERE item = ?", [item]).fetchone()
     return str(row[0]).strip().splitlines() if row else []
 
 
 def _archived(row: tuple[Any, ...]) -> Archived:
+    *_, totals, digest, _ = row
     stored = Archived(*row)
     return stored._replace(
         headless=bool(stored.headless),
-        totals=Totals(**json.loads(row[-3])),
-        digest=json.loads(row[-2] or "null"),
+        totals=Totals(**json.loads(totals)),
+        digest=json.loads(digest) if digest else None,
     )
+
+
+def _turn(passage: Passage) -> Turn:
+    key, time, model, tokens, calls, *replies = json.loads(passage.details)
+    tools = [ToolCall(*call) for call in calls]
+    speaker = cast(Speaker, passage.speaker)
+    turn = Turn(key, speaker, passage.text, time, tools, Tokens(*tokens), model)
+    turn.replies = tuple(
+        [Reply(name, count, Tokens(*spent)) for name, count, spent in replies]
+    )
+    return turn

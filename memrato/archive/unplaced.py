@@ -1,47 +1,49 @@
-"""Sessions that name their folder only by its hash. They wait until a folder with that hash is known."""
+"""Sessions that name their folder only by its hash, until that folder is known."""
 
-from memrato.archive import forgotten, passages
-from memrato.archive.access import SESSIONS, area_for
+from memrato.archive import forgotten, items
+from memrato.archive.areas import (
+    SESSIONS,
+    Area,
+    all_areas,
+    area_for,
+    areas_of,
+    merge_area,
+)
 from memrato.archive.database import Archive
 from memrato.project import UNKNOWN_FOLDER, Place
 from memrato.transcripts.hashed_folders import placeholder_for
 
 
-def recognised(archive: Archive, place: Place) -> dict[int, str]:
-    """The waiting areas whose folder is known by now, each with that folder."""
-    query = "SELECT folder, id FROM areas WHERE shelf = ? AND instr(folder, ?) = 1"
-    if not (waiting := dict(archive.execute(query, [SESSIONS, UNKNOWN_FOLDER]))):
+def recognised(archive: Archive, place: Place) -> dict[Area, str]:
+    """Return the waiting areas whose folder is known by now, each with that folder."""
+    waiting = {
+        area.folder: area
+        for area in areas_of(archive, SESSIONS)
+        if area.folder.startswith(UNKNOWN_FOLDER)
+    }
+    if not waiting:
         return {}
-    known = {
-        folder
-        for pair in archive.execute("SELECT folder, project FROM areas")
-        for folder in pair
-    }
-    known.update(
-        map(
-            str,
-            (
-                place.identity,
-                place.folder,
-                *place.folder.parents,
-                *place.config.scope_folders,
-            ),
-        )
-    )
-    return {
-        waiting[name]: folder
-        for folder in known
-        if (name := placeholder_for(folder)) in waiting
-    }
+    found = {}
+    for folder in _known_folders(archive, place):
+        area = waiting.get(placeholder_for(folder))
+        if area:
+            found[area] = folder
+    return found
 
 
 def settle(archive: Archive, place: Place) -> None:
+    """Move the sessions whose folder is known by now to that folder's area."""
     for waiting, folder in recognised(archive, place).items():
         area = area_for(archive, SESSIONS, folder)
         if forgotten.load() & {area.folder, area.project}:
-            for (item,) in archive.execute(
-                "SELECT id FROM items WHERE area = ?", [waiting]
-            ).fetchall():
-                passages.remove_item(archive, item)
-        archive.execute("UPDATE items SET area = ? WHERE area = ?", [area.id, waiting])
-        archive.execute("DELETE FROM areas WHERE id = ?", [waiting])
+            for item in items.in_areas(archive, [waiting.id]):
+                items.remove(archive, item.id)
+        merge_area(archive, waiting, into=area)
+
+
+def _known_folders(archive: Archive, place: Place) -> set[str]:
+    around = [place.identity, place.folder, *place.folder.parents]
+    known = {str(folder) for folder in (*around, *place.config.scope_folders)}
+    for area in all_areas(archive):
+        known.update((area.folder, area.project))
+    return known

@@ -1,11 +1,11 @@
 """The person's own messages, and what can be counted about the way they are written."""
 
-import json
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
+from memrato.archive import queries
 from memrato.archive.database import Archive
-from memrato.archive.passages import LAST_NUMBER, NUMBER_BITS
 from memrato.archive.queries import Archived
 from memrato.insights.usage import ALL_TIME, Window
 
@@ -35,39 +35,33 @@ class Writing(NamedTuple):
 def written(
     archive: Archive, sessions: list[Archived], window: Window
 ) -> list[PersonMessage]:
-    """Oldest first, and once each although forks repeat them. Scripts and agents write no one's messages."""
-    query = """
-        SELECT text, details,
-               id > (SELECT min(id) FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'agent')
-        FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'user' AND text != ''
-    """
+    """Return the messages oldest first, and once each although forks repeat them."""
+    # In the others a script or an agent wrote the prompts.
+    typed = [each for each in sessions if not each.parent and not each.headless]
+    is_all_time = window == ALL_TIME  # Then no turn's time needs parsing.
     found: dict[str, PersonMessage] = {}
-    for session in [each for each in sessions if not (each.parent or each.headless)][
-        -_NEWEST_SESSIONS:
-    ]:
-        first = session.item << NUMBER_BITS
-        for text, details, is_reply in archive.execute(
-            query, [first, first + LAST_NUMBER]
-        ):
-            # The details begin with the turn's id and time, which a fork keeps.
-            if details not in found and (
-                window == ALL_TIME or window.holds(json.loads(details)[1])
-            ):
-                found[details] = PersonMessage(session, text, bool(is_reply))
+    for session in typed[-_NEWEST_SESSIONS:]:
+        for turn in queries.person_turns(archive, session.item):
+            if turn.details not in found and (is_all_time or window.holds(turn.time)):
+                found[turn.details] = PersonMessage(session, turn.text, turn.is_reply)
     return list(found.values())
 
 
 def writing(messages: list[PersonMessage]) -> Writing:
     texts = [message.text for message in messages]
+    if not texts:
+        return Writing(0, 0, 0, 0, 0, 0)
+
+    def percent(holds: Callable[[str], object]) -> int:
+        return round(100 * sum(1 for text in texts if holds(text)) / len(texts))
+
     lengths = sorted(len(text.split()) for text in texts)
-    counts = (
-        sum(length <= _SHORT_WORDS for length in lengths),
-        sum("?" in text or "？" in text for text in texts),
-        sum(text[0].islower() for text in texts),
-        sum(bool(_COURTESY.search(text)) for text in texts),
-    )
+    short = sum(length <= _SHORT_WORDS for length in lengths)
     return Writing(
-        len(texts),
-        lengths[len(lengths) // 2] if lengths else 0,
-        *(round(100 * count / (len(texts) or 1)) for count in counts),
+        messages=len(texts),
+        median_words=lengths[len(lengths) // 2],
+        short_percent=round(100 * short / len(texts)),
+        question_percent=percent(lambda text: "?" in text or "？" in text),
+        lower_case_percent=percent(lambda text: text[0].islower()),
+        courteous_percent=percent(_COURTESY.search),
     )

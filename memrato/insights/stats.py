@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.archive.access import SESSIONS, Access, Area
+from memrato.archive import database as archives
+from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.insights import corrections, messages, usage
 from memrato.insights.corrections import Correction
@@ -31,9 +32,7 @@ class Stats(NamedTuple):
 def of(access: Access, window: Window, observer: Observer = QUIET) -> Stats:
     def work(archive: Archive) -> Stats:
         projects = set(indexer.catch_up(archive, access, observer).areas.values())
-        archive.execute(
-            "BEGIN"
-        )  # One snapshot, whatever another process writes meanwhile.
+        archives.begin_snapshot(archive)
         sessions = usage.sessions_in(archive, access, window)
         verdicts = Counter(
             decided.verdict
@@ -50,10 +49,6 @@ def of(access: Access, window: Window, observer: Observer = QUIET) -> Stats:
         )
 
     return indexer.with_archive(work, observer)
-
-
-def covers(access: Access, project: str) -> bool:
-    return access.covers(Area(0, SESSIONS, project, project))
 
 
 def _queues(access: Access, projects: Iterable[str]) -> list[Place]:
@@ -78,7 +73,7 @@ def _queues(access: Access, projects: Iterable[str]) -> list[Place]:
 def _spend(access: Access, window: Window) -> dict[str, Spend]:
     calls = [call for call in ledger.calls() if window.holds(call["at"])]
     projects = {call["project"] for call in calls}
-    covered = {project for project in projects if covers(access, project)}
+    covered = {project for project in projects if access.covers_project(project)}
     by_purpose = defaultdict(list)
     for call in calls:
         if call["project"] in covered:

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.archive import copied_turns, lookup, queries, totals
+from memrato.archive import copied_turns, items, queries, totals
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
@@ -125,7 +125,7 @@ def measure(archive: Archive, sessions: list[Archived]) -> Activity:
         projects[session.project].append(own := figures(session))
         calls.update(session.totals.tools)
         failures.update(session.totals.failures)
-        if day := lookup.day(session.started):
+        if day := clock.local_day(session.started):
             weeks[week := _monday(date.fromisoformat(day))].append(own)
             project_weeks[session.project, week].append(own)
     by_project = {project: _sum(parts) for project, parts in projects.items()}
@@ -168,9 +168,13 @@ def figures(session: Archived) -> Figures:
 
 
 def named(archive: Archive, session: Archived) -> NamedSession:
-    short_id = lookup.short_id(archive, lookup.get(archive, session.item))
+    short_id = items.short_id(archive, items.get(archive, session.item))
     return NamedSession(
-        session.id, short_id, session.title, lookup.day(session.ended), session.project
+        session.id,
+        short_id,
+        session.title,
+        clock.local_day(session.ended),
+        session.project,
     )
 
 

@@ -11,7 +11,7 @@ from memrato import project
 from memrato.accounts import backends
 from memrato.accounts.account_checks import Origin
 from memrato.accounts.routes import Router
-from memrato.archive import access, session_scope
+from memrato.archive import moved_projects, session_scope
 from memrato.errors import MemratoError
 from memrato.learning import chunks, distill_request, progress, verify
 from memrato.learning.chunks import Passage
@@ -188,7 +188,7 @@ def _read(place: Place, transcript: Path, by_hand: bool) -> Session:
 
 def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
     # If the project has moved, this makes its earlier folders known.
-    access.remember_location(place)
+    moved_projects.remember_location(place)
     own = session_scope.project_of(folder)
     scope = session_scope.scope_of_sessions(folder, own, place.config)
     there = project.locate(Path(own), despite_problems=True)

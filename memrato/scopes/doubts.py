@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from memrato.archive import access
 from memrato.archive import database as archives
+from memrato.archive import moved_projects
+from memrato.archive.areas import areas_with_history
 from memrato.archive.session_scope import scope_of_sessions
 from memrato.errors import MemratoError
 from memrato.project import (
@@ -22,7 +23,7 @@ from memrato.system.folders import abbreviate
 
 def folders_in_doubt(place: Place) -> list[str]:
     """Of those that the archive has sessions of, and the current one."""
-    access.remember_location(place)
+    moved_projects.remember_location(place)
     projects = {**_archived_projects(), str(place.folder): str(place.identity)}
     return sorted(
         folder
@@ -69,7 +70,4 @@ def _archived_projects() -> dict[str, str]:
     if not archives.path().exists():
         return {}
     with archives.opened() as archive:
-        filled = "SELECT area FROM items WHERE kind IN ('session', 'document')"
-        return dict(
-            archive.execute(f"SELECT folder, project FROM areas WHERE id IN ({filled})")
-        )
+        return {area.folder: area.project for area in areas_with_history(archive)}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memrato.accounts.routes import Router
 from memrato.archive import database as archives
-from memrato.archive import ingest, lookup, queries
+from memrato.archive import items, queries, session_rows
 from memrato.archive.access import Access, place_of
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
@@ -20,6 +20,7 @@ from memrato.proposals import intake
 from memrato.proposals.proposal import Evidence, Proposal
 from memrato.search import indexer
 from memrato.search.indexer import QUIET, Observer
+from memrato.system import clock
 from memrato.text.secrets import cleaned
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts.for_model import quotes, render
@@ -132,7 +133,7 @@ def digest(place: Place, job: DigestJob) -> Digested:
         }
         aliases += reply["aliases"]
     with archives.opened() as archive, archives.writing(archive):
-        ingest.set_digest(archive, session, written)
+        session_rows.set_digest(archive, session, written)
     proposals = [
         proposal
         for alias in aliases
@@ -167,7 +168,7 @@ def _job(archive: Archive, session: Archived, model: Model) -> DigestJob:
 
 
 def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:
-    item = lookup.by_id(archive, areas, name)
+    item = items.by_id(archive, areas, name)
     if not item or item.kind != "session":
         raise MemratoError(
             f"No session here has the id {name!r}. `memrato search --kind session` lists them."
@@ -207,7 +208,9 @@ def _proposal(
     if not found or not quotes.find_name(name, turns):
         return None
     turn, quote = found
-    evidence = Evidence(quote, turn.speaker, lookup.day(session.ended), session.id[:8])
+    evidence = Evidence(
+        quote, turn.speaker, clock.local_day(session.ended), session.id[:8]
+    )
     return Proposal(
         "add",
         glossary.SECTION,

@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from memrato.archive import lookup
+from memrato.archive import candidates
 from memrato.archive.access import Access, requested_access, widest_access
+from memrato.archive.candidates import Candidates, Selector
 from memrato.archive.database import Archive
 from memrato.archive.session_scope import project_of
 from memrato.errors import MemratoError
@@ -13,7 +14,6 @@ from memrato.notes import stores
 from memrato.project import Place, locate
 from memrato.search import indexer
 from memrato.search.indexer import Coverage, Observer
-from memrato.search.ranking import Candidates
 
 KINDS = ("entry", "note", "session", "document")
 SOURCES = (
@@ -47,116 +47,102 @@ NO_FILTERS = Filters()
 def access_to(
     place: Place, project: str, everywhere: bool, scope: str | None, observer: Observer
 ) -> Access:
-    """What `--project`, `--all` and `--scope` ask for together."""
+    """Return what `--project`, `--all` and `--scope` ask for together."""
     requested = requested_access(place, everywhere=everywhere, scope=scope)
     if not project:
         return requested
-    return narrowed(widest_access(place, scope=scope), project, observer)
+    return _narrowed(widest_access(place, scope=scope), project, observer)
 
 
-def narrowed(access: Access, name: str, observer: Observer) -> Access:
-    """Of one project in reach, named as `Filters.project` is."""
+def _narrowed(access: Access, name: str, observer: Observer) -> Access:
+    """Return the access to one visible project, named as in `Filters.project`."""
     coverage = indexer.with_archive(
         lambda archive: indexer.catch_up(archive, access, observer), observer
     )
-    folder = _project_folder(access, coverage, name)
+    folder = _project_folder(access.place, coverage, name)
     if folder == str(access.place.identity):
         return Access(access.place)
     there = locate(Path(folder), despite_problems=True)
-    if not (
-        access.everywhere
-        and there.scope == access.place.scope
-        and folder in coverage.areas.values()
-    ):
+    is_in_scope = access.everywhere and there.scope == access.place.scope
+    if not is_in_scope or folder not in coverage.areas.values():
         raise MemratoError(
             f"No project in reach is at {name}. `memrato stats --all` lists them."
         )
     return Access(there)
 
 
-def _project_folder(access: Access, coverage: Coverage, name: str) -> str:
-    folder = os.path.realpath(access.place.folder / os.path.expanduser(name))
-    is_path = os.path.isabs(name) or name.startswith((".", "~"))
-    found = "" if is_path else lookup.project_named(coverage.areas, name)
-    if not found and not is_path and not os.path.isdir(folder):
+def project_named(coverage: Coverage, name: str) -> str | None:
+    """Return the folder of the one visible project whose path ends in `name`."""
+    ending = os.sep + name.strip(os.sep)
+    found = sorted({path for path in coverage.areas.values() if path.endswith(ending)})
+    if len(found) > 1:
         raise MemratoError(
-            f"No project here is named {name!r}. Give its folder, or the end of its path."
+            f"Several projects are named {name!r}: {', '.join(found)}. Give the folder."
         )
-    # A mistyped subfolder would otherwise count as the project around it.
-    return found or (project_of(folder) if os.path.isdir(folder) else folder)
+    return found[0] if found else None
 
 
 def wants_sessions(filters: Filters) -> bool:
-    others = {"entry", "note", "document"}
-    return not (
-        filters.store
-        or filters.tag
-        or (filters.kinds and others.issuperset(filters.kinds))
-    )
+    if filters.store or filters.tag:
+        return False
+    return not filters.kinds or not set(filters.kinds) <= {"entry", "note", "document"}
 
 
 def admitted(
     archive: Archive, access: Access, coverage: Coverage, filters: Filters
 ) -> Candidates:
-    areas = coverage.areas
-    if filters.project:
-        folder = _project_folder(access, coverage, filters.project)
-        own = {
-            area.id
-            for area in access.areas(archive)
-            if Access(access.place).is_own(area)
-        }
-        is_here = folder == str(access.place.identity)
-        areas = {
-            area: project
-            for area, project in areas.items()
-            if project == folder or (is_here and area in own)
-        }
-    conditions: list[tuple[str, list[Any]]] = [
-        (f"area IN ({','.join(map(str, areas))})", [])
-    ]
-    conditions += [("path != ?", [path]) for path in coverage.stale[:500]]
-    if filters.since:
-        conditions.append(("ended >= ?", [filters.since]))
-    if filters.kinds:
-        marks = ",".join("?" * len(filters.kinds))
-        conditions.append(
-            (f"(kind IN ({marks}) OR source IN ({marks}))", [*filters.kinds] * 2)
-        )
-    if filters.store:
-        conditions.append(
-            (
-                "kind = 'note' AND source = ?",
-                [stores.find(access.place, filters.store).name],
-            )
-        )
-    if filters.tag:
-        tag = "#" + filters.tag.removeprefix("#").casefold()
-        conditions.append(("id IN (SELECT item FROM mentions WHERE target = ?)", [tag]))
-    if filters.file:
-        endings = _path_endings(access, filters.file)
-        name = os.path.basename(endings[0][:-1])
-        holds = " OR ".join(["instr(paths, ?)"] * len(endings))
-        conditions.append(
-            (
-                f"id IN (SELECT item FROM touched WHERE instr(paths, ?) AND ({holds}))",
-                [name, *endings],
-            )
-        )
-    where = " AND ".join(condition for condition, _ in conditions)
-    values = [value for _, given in conditions for value in given]
-    rows = archive.execute(
-        f"SELECT id, length, started, ended FROM items WHERE {where}", values
-    )
-    return {row[0]: row[1:] for row in rows}
-
-
-def _path_endings(access: Access, name: str) -> list[str]:
-    """How the file or folder looks in a list of absolute paths, one to a line, from any worktree."""
+    """Return the visible items that pass the filters."""
     place = access.place
+    areas = list(coverage.areas)
+    if filters.project:
+        areas = _areas_of_project(archive, access, coverage, filters.project)
+    selector = Selector(
+        excluded_paths=coverage.stale,
+        since=filters.since,
+        kinds_or_sources=filters.kinds,
+        store=stores.find(place, filters.store).name if filters.store else "",
+        tag=f"#{filters.tag.removeprefix('#').casefold()}" if filters.tag else "",
+        touched=_spellings(place, filters.file) if filters.file else (),
+    )
+    return candidates.select(archive, areas, selector)
+
+
+def _areas_of_project(
+    archive: Archive, access: Access, coverage: Coverage, name: str
+) -> list[int]:
+    folder = _project_folder(access.place, coverage, name)
+    own = set()
+    if folder == str(access.place.identity):
+        # These include the sessions from before the project was moved.
+        own = {area.id for area in Access(access.place).areas(archive)}
+    return [
+        area
+        for area, project in coverage.areas.items()
+        if project == folder or area in own
+    ]
+
+
+def _project_folder(place: Place, coverage: Coverage, name: str) -> str:
+    is_path = os.path.isabs(name) or name.startswith((".", "~"))
+    named = None if is_path else project_named(coverage, name)
+    if named:
+        return named
+    folder = os.path.realpath(place.folder / os.path.expanduser(name))
+    if os.path.isdir(folder):
+        return project_of(folder)
+    if is_path:
+        # It may be a deleted project. A mistyped subfolder must not count as the
+        # project around it, so the path is taken as it is.
+        return folder
+    raise MemratoError(
+        f"No project here is named {name!r}. Give its folder, or the end of its path."
+    )
+
+
+def _spellings(place: Place, name: str) -> list[str]:
+    """A relative path stays so, to match in any worktree, unless it leads upwards."""
     path = os.path.normpath(os.path.expanduser(name))
-    starts = [f"/{path}"]
     if os.path.isabs(path) or path.startswith("..") or path == ".":
         path = os.path.normpath(place.folder / path)
-        starts = [f"\n{path}", f"\n{os.path.realpath(path)}"]
-    return [start + end for start in starts for end in "\n/"]
+        return [path, os.path.realpath(path)]
+    return [path]

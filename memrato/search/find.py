@@ -5,14 +5,21 @@ import os
 from datetime import date
 from typing import NamedTuple
 
-from memrato.archive import lookup, passages
+from memrato.archive import database as archives
+from memrato.archive import items, passages, queries
 from memrato.archive.access import Access
+from memrato.archive.candidates import Candidates
 from memrato.archive.database import Archive
+from memrato.archive.items import IndexedItem
+from memrato.archive.passages import Passage
 from memrato.memory import glossary
 from memrato.search import indexer, query, ranking, snippets
 from memrato.search.filters import NO_FILTERS, Filters, admitted, wants_sessions
 from memrato.search.indexer import QUIET, Coverage, Observer
-from memrato.search.ranking import Candidates, Ranked
+from memrato.search.query import Query
+from memrato.search.ranking import Ranked, Ranking
+from memrato.search.snippets import Snippet
+from memrato.system import clock
 
 __all__ = ["Filters", "Hit", "search"]
 
@@ -41,7 +48,7 @@ def search(
     limit: int = 10,
     observer: Observer = QUIET,
 ) -> list[Hit]:
-    """With no words in `text`, the newest items."""
+    """Return the best matches, or with no words in `text` the newest items."""
     asked = query.parse(text, glossary.groups(access.place), date.today())
     if text.strip() and not asked.terms:
         return []
@@ -50,85 +57,72 @@ def search(
         coverage = indexer.catch_up(
             archive, access, observer, sessions=wants_sessions(filters)
         )
-        archive.execute(
-            "BEGIN"
-        )  # One snapshot, whatever another process writes meanwhile.
+        archives.begin_snapshot(archive)
         candidates = admitted(archive, access, coverage, filters)
-        is_listing = asked.only_when or not asked.terms
-        ranked, match = (
-            _newest(archive, asked, candidates, filters, limit) if is_listing else [],
-            "",
-        )
-        if ranked and filters.file:
-            ranked, match = _at_file(archive, ranked, filters.file)
-        if asked.terms and not ranked:
-            ranked, match = ranking.rank(archive, asked, candidates, limit)
-        return _hits(archive, coverage, ranked, match)
+        best = _best(archive, asked, candidates, filters, limit)
+        return _hits(archive, coverage, best)
 
     return indexer.with_archive(work, observer)
 
 
-def _newest(
-    archive: Archive,
-    asked: query.Query,
-    candidates: Candidates,
-    filters: Filters,
-    limit: int,
-) -> list[Ranked]:
+def _best(
+    archive: Archive, asked: Query, candidates: Candidates, filters: Filters, limit: int
+) -> Ranking:
+    if asked.only_when or not asked.terms:
+        listed = _listed(archive, asked, candidates, filters)
+        newest = heapq.nlargest(
+            limit, listed, key=lambda item: (candidates.ended[item], item)
+        )
+        if newest and filters.file:
+            return _at_file(archive, newest, filters.file)
+        # If nothing is from the time named, its words may be what is looked for.
+        if newest or not asked.terms:
+            return Ranking([Ranked(item, 1) for item in newest], expression="")
+    return ranking.rank(archive, asked, candidates, limit)
+
+
+def _listed(
+    archive: Archive, asked: Query, candidates: Candidates, filters: Filters
+) -> set[int]:
+    """Return the candidates that belong in a list of the newest."""
+    found = set(candidates.ended)
     if asked.period:
         first, end = asked.period.spans()[0]
-        candidates = {
-            item: about
-            for item, about in candidates.items()
-            if about[2] >= first and about[1] < end
+        found = {
+            item
+            for item in found
+            if candidates.ended[item] >= first and candidates.started[item] < end
         }
-    if not filters.kinds:
-        # All of a layer's entries bear its date, and would crowd out everything else.
-        minor = "SELECT id FROM items WHERE kind = 'entry' UNION ALL SELECT item FROM sessions WHERE parent != ''"
-        crowding = (
-            set() if filters.file else {item for (item,) in archive.execute(minor)}
-        )
-        candidates = {
-            item: about for item, about in candidates.items() if item not in crowding
-        } or candidates
-    return [
-        Ranked(item, 1)
-        for item in heapq.nlargest(
-            limit, candidates, key=lambda item: (candidates[item][2], item)
-        )
-    ]
+    if filters.kinds or filters.file:
+        return found
+    # All of a layer's entries bear its date, and would crowd out everything else.
+    return found - items.entries_and_subagents(archive) or found
 
 
-def _at_file(
-    archive: Archive, ranked: list[Ranked], path: str
-) -> tuple[list[Ranked], str]:
+def _at_file(archive: Archive, sessions: list[int], path: str) -> Ranking:
     """Point each session at the last turn that touched the file."""
     name = os.path.basename(os.path.normpath(path))
-    moved = [
-        Ranked(item, passages.last_calling(archive, item, name) or number)
-        for item, number in ranked
+    ranked = [
+        Ranked(item, passages.last_calling(archive, item, name) or 1)
+        for item in sessions
     ]
-    return moved, query.any_of([name])
+    return Ranking(ranked, query.any_of([name]))
 
 
-def _hits(
-    archive: Archive, coverage: Coverage, ranked: list[Ranked], match: str
-) -> list[Hit]:
-    items = [lookup.get(archive, each.item) for each in ranked]
-    shown = [
-        _passage(archive, item, each.passage)
-        for item, each in zip(items, ranked, strict=True)
-    ]
-    cuts = snippets.cut(archive, [passage.words() for passage in shown], match)
+def _hits(archive: Archive, coverage: Coverage, best: Ranking) -> list[Hit]:
+    shown = []
+    for ranked in best.ranked:
+        item = items.get(archive, ranked.item)
+        shown.append((item, _passage(archive, item, ranked.passage)))
+    texts = [passage.words() for _, passage in shown]
+    cuts = snippets.cut(archive, texts, best.expression)
     return [
-        _hit(archive, coverage, *parts)
-        for parts in zip(items, shown, cuts, strict=True)
+        _hit(archive, coverage, item, passage, snippet)
+        for (item, passage), snippet in zip(shown, cuts, strict=True)
     ]
 
 
-def _passage(
-    archive: Archive, item: lookup.IndexedItem, number: int
-) -> passages.Passage:
+def _passage(archive: Archive, item: IndexedItem, number: int) -> Passage:
     # An entry's heading is only its section's name.
     number = 1 if item.kind == "entry" else min(number, item.length)
     return passages.read(archive, item.id, number, number)[0]
@@ -137,25 +131,28 @@ def _passage(
 def _hit(
     archive: Archive,
     coverage: Coverage,
-    item: lookup.IndexedItem,
-    passage: passages.Passage,
-    cut: snippets.Snippet,
+    item: IndexedItem,
+    passage: Passage,
+    snippet: Snippet,
 ) -> Hit:
-    row = archive.execute(
-        "SELECT parent FROM sessions WHERE item = ?", [item.id]
-    ).fetchone()
+    session = turn = line = None
+    if item.kind == "session":
+        session = queries.parent(archive, item.id) or item.key
+        turn = None if passage.number == passages.HEADING else passage.number
+    else:
+        line = passage.line
     return Hit(
         id=item.key,
-        short_id=lookup.short_id(archive, item),
+        short_id=items.short_id(archive, item),
         kind=item.kind,
         source=item.source,
         title=item.title,
-        snippet=cut.text,
-        highlights=cut.highlights,
-        date=lookup.day(item.ended),
+        snippet=snippet.text,
+        highlights=snippet.highlights,
+        date=clock.local_day(item.ended),
         project=coverage.areas[item.area] or None,
-        session=(row[0] or item.key) if row else None,
-        turn=(passage.number or None) if row else None,
+        session=session,
+        turn=turn,
         path=item.path,
-        line=None if row else passage.line,
+        line=line,
     )

@@ -3,118 +3,120 @@
 import os
 from typing import NamedTuple
 
-from memrato.archive import copied_turns, forgotten, lookup, passages
+from memrato.archive import copied_turns, forgotten, indexed_files, items, passages
 from memrato.archive import database as archives
-from memrato.archive.access import SESSIONS, Access, Area
+from memrato.archive.access import Access
+from memrato.archive.areas import Area, remove_empty_areas
 from memrato.archive.database import Archive
+from memrato.archive.items import IndexedItem
 from memrato.archive.session_scope import project_of
 from memrato.errors import MemratoError
 from memrato.project import MEMORY
-from memrato.search import indexer
-from memrato.search.collections import BY_PROJECT
+from memrato.search import collections, filters, indexer
 
 
-class Target(NamedTuple):
+class ToForget(NamedTuple):
     name: str
     """A session's id, or a project's folder."""
     title: str
     items: dict[int, str]
-    """The id of each, by its row."""
+    """The id that people see of each item, by its row."""
     sessions: int
     moved: list[str]
-    """The sessions from a folder that the project has left, which its name does not stand for."""
+    """The ids of the sessions that ran before the project moved to its folder."""
 
 
-def find(access: Access, name: str) -> Target:
-    """What a session's id, a project's folder or a project's name stands for."""
+def find(access: Access, name: str) -> ToForget:
+    """Return what a session's id, a project's folder or a project's name stands for."""
     return indexer.with_archive(lambda archive: _find(archive, access, name))
 
 
-def forget(access: Access, name: str) -> Target:
+def forget(access: Access, name: str) -> ToForget:
     with archives.opened() as archive, archives.writing(archive):
         target = _find(archive, access, name)
         forgotten.add([target.name, *target.moved])
-        relatives = {
-            member
-            for item in target.items
-            for member in copied_turns.family(archive, item)
-        }
-        for item in target.items:
-            passages.remove_item(archive, item)
-        # What a fork copied from a forgotten session now counts as its own.
-        for item in relatives - target.items.keys():
-            copied_turns.recount(archive, copied_turns.family(archive, item))
-        _drop_project(archive, target.name)
+        _remove_items(archive, set(target.items))
+        _remove_project(archive, target.name)
         is_erased = passages.purge(archive)
     if not is_erased:
         raise MemratoError(
-            "It is forgotten, but its bytes stay until other memrato processes close the archive."
+            "It is forgotten, but its bytes stay until other memrato processes "
+            "close the archive."
         )
     return target
 
 
-def _drop_project(archive: Archive, folder: str) -> None:
-    """Its folders, so that `--all` no longer leads there, and the index of its memory files."""
-    memory = os.path.join(folder, MEMORY, "")
-    query = "SELECT id, path FROM items WHERE kind = 'entry' AND instr(path, ?) = 1"
-    for item, path in archive.execute(query, [memory]).fetchall():
-        passages.remove_item(archive, item)
-        archive.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
-    archive.execute(
-        "DELETE FROM areas WHERE ? IN (folder, project) AND id NOT IN (SELECT area FROM items)",
-        [folder],
-    )
+def _remove_items(archive: Archive, removed: set[int]) -> None:
+    relatives = set()
+    for item in removed:
+        relatives.update(copied_turns.family(archive, item))
+    for item in removed:
+        items.remove(archive, item)
+    # What a fork copied from a forgotten session now counts as its own.
+    for item in relatives - removed:
+        copied_turns.recount(archive, copied_turns.family(archive, item))
 
 
-def _find(archive: Archive, access: Access, name: str) -> Target:
+def _remove_project(archive: Archive, folder: str) -> None:
+    """Remove the index of its memory files, and the areas by which `--all` finds it."""
+    for entry in items.entries_in_folder(archive, os.path.join(folder, MEMORY, "")):
+        items.remove(archive, entry.id)
+        indexed_files.remove_from_every_collection(archive, entry.path)
+    remove_empty_areas(archive, folder)
+
+
+def _find(archive: Archive, access: Access, name: str) -> ToForget:
     coverage = indexer.catch_up(archive, access)
-    areas = [
-        area
-        for collection in (SESSIONS, *BY_PROJECT)
-        for area in access.areas(archive, collection)
-    ]
-    folder = os.path.realpath(access.place.folder / os.path.expanduser(name))
-    is_path = os.sep in name or name in (".", "..", "~")
-    if item := lookup.by_id(archive, coverage.areas, name):
-        if item.kind != "session":
-            raise MemratoError(
-                f"{name} mirrors {item.path}. Remove it from that file instead."
-            )
-        query = "SELECT id, key FROM items JOIN sessions ON item = id WHERE parent = ?"
-        subagents = dict(archive.execute(query, [item.key]).fetchall())
-        return Target(item.key, item.title, {item.id: item.key, **subagents}, 1, [])
-    project = (
-        _project_at(folder, areas)
-        if is_path
-        else lookup.project_named(coverage.areas, name)
-    )
-    # An unknown name comes to no folder, which is also what conversations without a project have.
-    named = {
-        area.id for area in areas if project and project in (area.project, area.folder)
-    }
-    is_here = project == str(access.place.identity)
-    left = {area.id for area in areas if is_here and access.was_own(area)} - named
-    query = "SELECT id, key, parent, area FROM items LEFT JOIN sessions ON item = id WHERE area IN ({})"
-    if not (
-        rows := archive.execute(
-            query.format(",".join(map(str, named | left)))
-        ).fetchall()
-    ):
+    item = items.by_id(archive, coverage.areas, name)
+    if item:
+        return _session(archive, item, name)
+
+    areas = collections.history_areas(archive, access)
+    if os.sep in name or name in (".", "..", "~"):
+        folder = os.path.realpath(access.place.folder / os.path.expanduser(name))
+        project = _project_at(folder, areas)
+    else:
+        project = filters.project_named(coverage, name)
+    target = _project(archive, access, project, areas) if project else None
+    if not target or not target.items:
         raise MemratoError(
-            f"The archive has no session or project {name!r}. `memrato search --all` lists them."
+            f"The archive has no session or project {name!r}. "
+            "`memrato search --all` lists them."
         )
-    sessions = {key: area for _, key, parent, area in rows if parent == ""}
-    moved = [key for key, area in sessions.items() if area in left]
-    return Target(
-        project, project, {row[0]: row[1] for row in rows}, len(sessions), moved
+    return target
+
+
+def _session(archive: Archive, item: IndexedItem, name: str) -> ToForget:
+    if item.kind != "session":
+        raise MemratoError(
+            f"{name} mirrors {item.path}. Remove it from that file instead."
+        )
+    keys = {each.id: each.key for each in (item, *items.subagents(archive, item.key))}
+    return ToForget(item.key, item.title, keys, sessions=1, moved=[])
+
+
+def _project(
+    archive: Archive, access: Access, project: str, areas: list[Area]
+) -> ToForget:
+    current = {area.id for area in areas if project in (area.project, area.folder)}
+    earlier = set()
+    if project == str(access.place.identity):
+        earlier = {area.id for area in areas if access.was_own(area)} - current
+    found = items.in_areas(archive, current | earlier)
+    sessions = [item for item in found if item.parent == ""]
+    return ToForget(
+        name=project,
+        title=project,
+        items={item.id: item.key for item in found},
+        sessions=len(sessions),
+        moved=[session.key for session in sessions if session.area in earlier],
     )
 
 
-def _project_at(folder: str, areas: list[Area]) -> str:
-    """A path that does not exist lies inside whatever is above it, so only a recorded one counts."""
+def _project_at(folder: str, areas: list[Area]) -> str | None:
     if os.path.isdir(folder):
         return project_of(folder)
-    recorded = {area.folder: area.project for area in areas} | {
-        area.project: area.project for area in areas
-    }
-    return recorded.get(folder, "")
+    # A mistyped path must not count as the project around it, so it must be on record.
+    if any(area.project == folder for area in areas):
+        return folder
+    return {area.folder: area.project for area in areas}.get(folder)

@@ -6,6 +6,7 @@ from memrato.archive.access import Access
 from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.search import collections, indexer
+from memrato.search.collections import Collection
 from memrato.search.filters import NO_FILTERS, Filters
 from memrato.search.indexer import QUIET, Observer
 from memrato.search.public_lines import public_lines
@@ -21,41 +22,41 @@ class MatchingLine(NamedTuple):
 def grep(
     access: Access, text: str, filters: Filters = NO_FILTERS, observer: Observer = QUIET
 ) -> list[MatchingLine]:
-    """The lines that hold `text`, whatever its case. Of the filters, `kinds` and `store` apply."""
+    """Return the lines that hold `text` in any case. It filters by kind and store."""
     wanted = text.casefold()
-    covered = indexer.with_archive(
-        lambda archive: collections.covered(archive, access), observer
-    )
-    store = stores.find(access.place, filters.store) if filters.store else None
     found = []
-    for collection in covered:
-        chosen = (
-            not filters.kinds
-            or collection.kind in filters.kinds
-            or collection.source in filters.kinds
-        )
-        if (
-            chosen
-            and collection.key not in collections.BY_PROJECT
-            and store in (None, collection.store)
-        ):
-            for path in sorted(collection.files):
-                content = _content(collection, path, observer)
-                lines = public_lines(content) if wanted in content.casefold() else []
-                found += [
-                    MatchingLine(path, number, line)
-                    for number, line in lines
-                    if wanted in line.casefold()
-                ]
+    for collection in _searched(access, filters, observer):
+        for path in sorted(collection.files):
+            content = _content(collection, path, observer)
+            if wanted not in content.casefold():  # This spares redacting most files.
+                continue
+            found += [
+                MatchingLine(path, number, line)
+                for number, line in public_lines(content)
+                if wanted in line.casefold()
+            ]
     return list(dict.fromkeys(found))
 
 
-def _content(collection: collections.Collection, path: str, observer: Observer) -> str:
+def _searched(access: Access, filters: Filters, observer: Observer) -> list[Collection]:
+    covered = indexer.with_archive(
+        lambda archive: collections.covered(archive, access), observer
+    )
+    found = [each for each in covered if each.key not in collections.BY_PROJECT]
+    if filters.kinds:
+        kinds = filters.kinds
+        found = [each for each in found if each.kind in kinds or each.source in kinds]
+    if filters.store:
+        store = stores.find(access.place, filters.store)
+        found = [each for each in found if each.store == store]
+    return found
+
+
+def _content(collection: Collection, path: str, observer: Observer) -> str:
     try:
-        return (
-            collection.layer.read().text if collection.layer else files.read_text(path)
-        )
+        if collection.layer:
+            return collection.layer.read().text
+        return files.read_text(path)
     except MemratoError as error:
-        if observer.warn:
-            observer.warn(str(error))
+        observer.report(str(error))
         return ""

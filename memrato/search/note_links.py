@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from memrato.archive import lookup
+from memrato.archive import items
 from memrato.archive.database import Archive
-from memrato.archive.lookup import IndexedItem
+from memrato.archive.items import IndexedItem
 from memrato.text.markdown import links
 
 OWN_NAME = "|"
@@ -15,7 +15,7 @@ class NoteLinks:
     def __init__(self, archive: Archive, notes: list[IndexedItem]) -> None:
         self._notes = notes
         self._mentions: dict[int, set[str]] = defaultdict(set)
-        for item, target in lookup.mentions(archive):
+        for item, target in items.mentions(archive):
             self._mentions[item].add(target)
 
     def targets(self, source: IndexedItem) -> dict[str, IndexedItem]:

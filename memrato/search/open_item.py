@@ -3,17 +3,17 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
-from memrato.archive import lookup, passages, queries
+from memrato.archive import items, passages, queries
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
-from memrato.archive.lookup import IndexedItem
+from memrato.archive.items import IndexedItem
 from memrato.errors import MemratoError
 from memrato.notes import notes, stores
 from memrato.search import indexer
 from memrato.search.indexer import QUIET, Coverage, Observer
 from memrato.search.note_links import NoteLinks
 from memrato.search.public_lines import public_lines
-from memrato.system import files
+from memrato.system import clock, files
 from memrato.text.markdown import links
 from memrato.text.strings import counted
 from memrato.transcripts.session import Turn
@@ -65,22 +65,27 @@ class Conversation(NamedTuple):
     """People number them from 1."""
 
 
-def show(
-    access: Access, name: str = "", observer: Observer = QUIET
-) -> Listing | Page | Conversation:
-    """`name` is only ever looked up among the ids in reach, and never opened as a path."""
-    name = name.encode(errors="replace").decode().strip().rstrip("/")
+Opened = Listing | Page | Conversation
 
-    def work(archive: Archive) -> Listing | Page | Conversation:
-        # This project is quicker to catch up on, and usually enough.
-        for tried in (Access(access.place), access)[: 1 + access.everywhere]:
+
+def show(access: Access, name: str = "", observer: Observer = QUIET) -> Opened:
+    """Open an id, or with none list the stores. It is never taken as a path."""
+    name = name.encode(errors="replace").decode().strip().rstrip("/")
+    may_be_session = bool(name) and "/" not in name
+    # This project is quicker to catch up on, and usually enough.
+    attempts = [Access(access.place), access] if access.everywhere else [access]
+
+    def work(archive: Archive) -> Opened:
+        for tried in attempts:
             coverage = indexer.catch_up(
-                archive, tried, observer, sessions=bool(name) and "/" not in name
+                archive, tried, observer, sessions=may_be_session
             )
-            if found := _open(archive, tried, coverage, name):
+            found = _open(archive, tried, coverage, name)
+            if found:
                 return found
         raise MemratoError(
-            f"Nothing here has the id {name!r}. `memrato search` and `memrato show` list ids."
+            f"Nothing here has the id {name!r}. "
+            "`memrato search` and `memrato show` list ids."
         )
 
     return indexer.with_archive(work, observer)
@@ -88,110 +93,108 @@ def show(
 
 def _open(
     archive: Archive, access: Access, coverage: Coverage, name: str
-) -> Listing | Page | Conversation | None:
+) -> Opened | None:
     if not name:
-        return Listing(
-            "",
-            [
-                _store_row(collection.store, len(collection.files))
-                for collection in coverage.shelves
-                if collection.store and collection.kind == "note"
-            ],
-        )
-    store = next(
-        (
-            store
-            for store in stores.visible(access.place)
-            if store.name == name.partition("/")[0]
-        ),
-        None,
-    )
-    if store and store.name == name:
-        return _browse(archive, coverage, name, store.flat)
-    item = lookup.by_id(archive, coverage.areas, name.removesuffix(".md"))
-    if item and item.path not in coverage.stale:
-        return (
-            _conversation(archive, item)
-            if item.kind == "session"
-            else _page(archive, coverage, item)
-        )
-    listing = _browse(archive, coverage, name, flat=True)
-    return listing if listing.rows else None
+        return _stores(coverage)
+    for store in stores.visible(access.place):
+        if store.name == name:
+            return _browse(archive, coverage, name, flat=store.flat)
+    item = items.by_id(archive, coverage.areas, name.removesuffix(".md"))
+    if not item or item.path in coverage.stale:
+        category = _browse(archive, coverage, name, flat=True)
+        return category if category.rows else None
+    if item.kind == "session":
+        return _conversation(archive, item)
+    if item.kind == "entry" or item.source == "bon":
+        return _page_from_index(archive, item)
+    return _page_from_file(archive, coverage, item)
 
 
-def _store_row(store: stores.Store, count: int) -> Row:
-    traits = ["primary"] * store.primary + ["read-only"] * (not store.writable)
-    return Row(store.name, ", ".join([counted(count, "note"), *traits]))
+def _stores(coverage: Coverage) -> Listing:
+    rows = []
+    for collection in coverage.collections:
+        store = collection.store
+        if store and collection.kind == "note":
+            facts = [counted(len(collection.files), "note")]
+            if store.primary:
+                facts.append("primary")
+            if not store.writable:
+                facts.append("read-only")
+            rows.append(Row(store.name, ", ".join(facts)))
+    return Listing("", rows)
 
 
 def _browse(archive: Archive, coverage: Coverage, name: str, flat: bool) -> Listing:
-    inside = lookup.with_prefix(archive, coverage.areas, f"{name}/")
-    categories: Counter[str] = Counter()
+    """List the notes below a name. Unless `flat`, deeper ones are only counted."""
+    prefix = f"{name}/"
+    counts: Counter[str] = Counter()
     rows = []
-    for item in inside:
-        category, deeper, _ = item.key.removeprefix(f"{name}/").partition("/")
+    for item in items.with_prefix(archive, coverage.areas, prefix):
+        category, deeper, _ = item.key.removeprefix(prefix).partition("/")
         if deeper and not flat:
-            categories[category] += 1
+            counts[category] += 1
         else:
             rows.append(_row(item))
-    return Listing(
-        name,
-        [Row(f"{name}/{each}/", counted(n, "note")) for each, n in categories.items()]
-        + rows,
-    )
+    categories = [
+        Row(f"{prefix}{category}/", counted(count, "note"))
+        for category, count in counts.items()
+    ]
+    return Listing(name, categories + rows)
 
 
 def _row(item: IndexedItem) -> Row:
-    return Row(item.key, item.title, lookup.day(item.ended))
+    return Row(item.key, item.title, clock.local_day(item.ended))
 
 
 def _conversation(archive: Archive, item: IndexedItem) -> Conversation:
     session = queries.session(archive, item.id)
-    children = archive.execute(
-        "SELECT item FROM sessions WHERE parent = ?", [item.key]
-    ).fetchall()
-    subagents = [lookup.get(archive, child) for (child,) in children]
+    touched = queries.touched(archive, item.id)
+    subagents = items.subagents(archive, item.key)
     return Conversation(
         id=item.key,
         source=item.source,
         title=item.title,
-        date=lookup.day(item.ended),
+        date=clock.local_day(item.ended),
         path=item.path,
         project=session.project,
         branch=session.branch,
         parent=session.parent,
         digest=session.digest,
-        files=[
-            path.removeprefix(f"{session.folder}/")
-            for path in queries.touched(archive, item.id)
-        ],
+        files=[path.removeprefix(f"{session.folder}/") for path in touched],
         subagents=[_row(child) for child in subagents if child.area == item.area],
         turns=queries.turns(archive, item.id),
     )
 
 
-def _page(archive: Archive, coverage: Coverage, item: IndexedItem) -> Page:
+def _page_from_index(archive: Archive, item: IndexedItem) -> Page:
     parts = passages.read(archive, item.id)
-    about = (
-        item.key,
-        item.kind,
-        item.source,
-        item.title,
-        lookup.day(item.ended),
-        item.path,
-    )
-    if item.kind == "entry" or item.source == "bon":
-        return Page(
-            *about, parts[0].line, "\n\n".join(part.text for part in parts), [], [], []
-        )
-    note = notes.parse(
-        "\n".join(line for _, line in public_lines(files.read_text(item.path)))
-    )
+    return _page(item, parts[0].line, "\n\n".join(part.text for part in parts))
+
+
+def _page_from_file(archive: Archive, coverage: Coverage, item: IndexedItem) -> Page:
+    lines = public_lines(files.read_text(item.path))
+    note = notes.parse("\n".join(line for _, line in lines))
     known = NoteLinks(archive, _notes(archive, coverage))
-    outgoing = _link_rows(note.links, known.targets(item))
-    backlinks = [_row(each) for each in known.backlinks(item)]
+    return _page(item, note.body_line, note.body.strip())._replace(
+        tags=note.tags,
+        links=_link_rows(note.links, known.targets(item)),
+        backlinks=[_row(each) for each in known.backlinks(item)],
+    )
+
+
+def _page(item: IndexedItem, line: int, text: str) -> Page:
     return Page(
-        *about, note.body_line, note.body.strip(), note.tags, outgoing, backlinks
+        id=item.key,
+        kind=item.kind,
+        source=item.source,
+        title=item.title,
+        date=clock.local_day(item.ended),
+        path=item.path,
+        line=line,
+        text=text,
+        tags=[],
+        links=[],
+        backlinks=[],
     )
 
 
@@ -207,9 +210,8 @@ def _link_rows(names: list[str], targets: dict[str, IndexedItem]) -> list[Row]:
 
 
 def _notes(archive: Archive, coverage: Coverage) -> list[IndexedItem]:
-    names = {collection.source for collection in coverage.shelves if collection.store}
-    return [
-        item
-        for name in sorted(names)
-        for item in lookup.with_prefix(archive, coverage.areas, f"{name}/")
-    ]
+    names = {each.source for each in coverage.collections if each.store}
+    found = []
+    for name in sorted(names):
+        found += items.with_prefix(archive, coverage.areas, f"{name}/")
+    return found

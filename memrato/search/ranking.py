@@ -1,196 +1,215 @@
 """Rank items by BM25 over their passages, then by how closely the terms stand together.
 
-The index only says which passages hold a term. Scoring them here, and not with FTS5's bm25(), lets one
-list hold a one-line entry and a day-long session, and keeps what lies beyond the wall out of the weights.
+The index only says which passages hold a term. Scoring them here, and not with FTS5's
+bm25(), lets one list hold a one-line entry and a day-long session, and keeps other
+scopes' items out of the weights.
 """
 
 import heapq
-import json
 import math
 from bisect import bisect_left
 from collections import Counter
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
+from memrato.archive import matches
+from memrato.archive.candidates import Candidates
 from memrato.archive.database import Archive
 from memrato.archive.passages import HEADING, LAST_NUMBER, NUMBER_BITS
 from memrato.search.query import Query, Term
 
+# BM25's k1 and b.
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.4
-_CLOSENESS = 0.6
+
+_CLOSENESS_WEIGHT = 0.6
+# What a term counts for, by its distance in passages from the one that is scored.
 _NEIGHBOURS = ((0, 1.0), (1, 0.7), (-1, 0.7), (2, 0.4), (-2, 0.4))
 _HEADING_BONUS = 0.3
-_IN_PERIOD = 1.0
-_BEFORE, _AFTER = 4 * 86400, 7 * 86400
-_FEW = 3
-_LOOSE_WEIGHT = 0.5
-_LOOKED_AT_CLOSELY = 40
-_ANCHORS = 16
+_ITEMS_SCORED_FOR_CLOSENESS = 40
+_PASSAGES_SCORED_FOR_CLOSENESS = 16
 
-Candidates = dict[int, tuple[int, float, float]]
-"""The length, start and end of each item that may be found."""
+_PERIOD_BONUS = 1.0
+_SECONDS_BEFORE_PERIOD = 4 * 86400
+_SECONDS_AFTER_PERIOD = 7 * 86400
+
+_FEW_ITEMS = 3
+_LOOSE_WEIGHT = 0.5
 
 
 class Ranked(NamedTuple):
     item: int
     passage: int
+    """The number of the one to show."""
 
 
-class _Found(NamedTuple):
+class Ranking(NamedTuple):
+    ranked: list[Ranked]
+    expression: str
+    """A full-text expression for the words to highlight."""
+
+
+class _TermMatches(NamedTuple):
     term: Term
     passages: list[int]
+    """The ids of all that hold the term, in ascending order."""
     counts: dict[int, int]
     """How many passages of each candidate hold the term."""
 
-
-def rank(
-    archive: Archive, query: Query, candidates: Candidates, limit: int
-) -> tuple[list[Ranked], str]:
-    """The best items, and a full-text expression for all that matched."""
-    found = [
-        each for term in query.terms for each in _look_up(archive, term, candidates)
-    ]
-    spans = query.period.spans() if query.period else []
-    total = sum([about[0] for about in candidates.values()])
-    scores = _by_frequency(found, candidates, max(total / max(len(candidates), 1), 1))
-    for each in found:
-        if each.term.required:
-            scores = {
-                item: score for item, score in scores.items() if item in each.counts
-            }
-    found = sorted(
-        (each for each in found if each.counts),
-        key=lambda each: sum(each.counts.values()),
-    )
-    timely = _timeliness(candidates, spans)
-    weighed = [
-        (score * timely.get(item, 1), candidates[item][2], item)
-        for item, score in scores.items()
-    ]
-    rarities = [
-        each.term.weight * _rarity(sum(each.counts.values()), total) for each in found
-    ]
-    final = []
-    for score, ended, item in heapq.nlargest(max(limit, _LOOKED_AT_CLOSELY), weighed):
-        closeness, passage = _closest(item, found, rarities)
-        final.append(
-            (
-                score + _CLOSENESS * closeness * timely.get(item, 1),
-                ended,
-                Ranked(item, passage),
-            )
-        )
-    return [ranked for _, _, ranked in heapq.nlargest(limit, final)], " OR ".join(
-        f.term.match for f in found
-    )
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
 
 
-def _look_up(archive: Archive, term: Term, candidates: Candidates) -> list[_Found]:
-    (listed,) = archive.execute(
-        "SELECT group_concat(rowid) FROM words(?)", [term.match]
-    ).fetchone()
-    passages = json.loads(f"[{listed or ''}]")
-    counts = Counter([passage >> NUMBER_BITS for passage in passages])
-    found = _Found(
-        term,
-        passages,
-        {item: count for item, count in counts.items() if item in candidates},
+class _TermInItem(NamedTuple):
+    passages: set[int]
+    weight: float
+
+
+def rank(archive: Archive, query: Query, candidates: Candidates, limit: int) -> Ranking:
+    found = []
+    for term in query.terms:
+        found += _look_up(archive, term, candidates)
+    passage_count = sum(candidates.lengths.values())
+    scores = _with_required_terms(_bm25(found, candidates, passage_count), found)
+    boosts = _period_boosts(query, candidates)
+    # Of two equal scores, the newer item wins.
+    shortlist = heapq.nlargest(
+        max(limit, _ITEMS_SCORED_FOR_CLOSENESS),
+        [
+            (score * boosts.get(item, 1), candidates.ended[item], item)
+            for item, score in scores.items()
+        ],
     )
-    if len(found.counts) < _FEW and term.looser:
-        (loose,) = _look_up(
-            archive,
-            Term(term.looser, weight=_LOOSE_WEIGHT if found.counts else 1),
-            candidates,
-        )
-        if len(loose.counts) > len(found.counts):
-            return [found, loose]
-    if not found.counts and term.misspelt:
-        return _look_up(
-            archive,
-            Term(term.misspelt, weight=_LOOSE_WEIGHT, only_ranks=True),
-            candidates,
-        )
-    return [found]
+
+    rarest_first = sorted(
+        (each for each in found if each.counts), key=lambda each: each.total
+    )
+    weights = [
+        each.term.weight * _rarity(each.total, passage_count) for each in rarest_first
+    ]
+    rescored = []
+    for score, ended, item in shortlist:
+        terms = _terms_in_item(item, rarest_first, weights)
+        closeness, passage = _best_passage(item, terms)
+        bonus = _CLOSENESS_WEIGHT * closeness * boosts.get(item, 1)
+        rescored.append((score + bonus, ended, Ranked(item, passage)))
+
+    best = [ranked for _, _, ranked in heapq.nlargest(limit, rescored)]
+    return Ranking(best, " OR ".join(each.term.match for each in rarest_first))
+
+
+def _look_up(
+    archive: Archive, term: Term, candidates: Candidates
+) -> list[_TermMatches]:
+    """Return the term's matches, and those of its looser forms if it has few."""
+    exact = _matches(archive, term, candidates)
+    if term.looser and len(exact.counts) < _FEW_ITEMS:
+        weight = _LOOSE_WEIGHT if exact.counts else 1
+        loose = _matches(archive, Term(term.looser, weight=weight), candidates)
+        if len(loose.counts) > len(exact.counts):
+            return [exact, loose]
+    if term.misspelt and not exact.counts:
+        guess = Term(term.misspelt, weight=_LOOSE_WEIGHT, only_ranks=True)
+        return [_matches(archive, guess, candidates)]
+    return [exact]
+
+
+def _matches(archive: Archive, term: Term, candidates: Candidates) -> _TermMatches:
+    passages = matches.passage_ids(archive, term.match)
+    by_item = Counter([passage >> NUMBER_BITS for passage in passages])
+    allowed = candidates.lengths
+    counts = {item: count for item, count in by_item.items() if item in allowed}
+    return _TermMatches(term, passages, counts)
 
 
 def _rarity(holding: int, total: int) -> float:
+    """BM25's inverse document frequency."""
     return math.log(1 + (max(total - holding, 0) + 0.5) / (holding + 0.5))
 
 
-def _by_frequency(
-    found: list[_Found], candidates: Candidates, average: float
+def _bm25(
+    found: list[_TermMatches], candidates: Candidates, passage_count: int
 ) -> dict[int, float]:
-    fixed, per_passage = (
-        _SATURATION * (1 - _LENGTH_EFFECT),
-        _SATURATION * _LENGTH_EFFECT / average,
-    )
+    lengths = candidates.lengths
+    average_length = max(passage_count / max(len(lengths), 1), 1)
+    fixed = _SATURATION * (1 - _LENGTH_EFFECT)
+    per_passage = _SATURATION * _LENGTH_EFFECT / average_length
     scores: dict[int, float] = {}
-    for each in sorted(found, key=lambda each: each.term.only_ranks):
-        weight = (
-            each.term.weight
-            * _rarity(len(each.counts), len(candidates))
-            * (_SATURATION + 1)
-        )
-        for item, count in each.counts.items():
-            if not each.term.only_ranks or item in scores:
-                gain = (
-                    weight * count / (count + fixed + per_passage * candidates[item][0])
-                )
+    # Terms that only rank come last, to add to the items that the others have found.
+    for term, _, counts in sorted(found, key=lambda each: each.term.only_ranks):
+        weight = term.weight * _rarity(len(counts), len(lengths)) * (_SATURATION + 1)
+        for item, count in counts.items():
+            if not term.only_ranks or item in scores:
+                gain = weight * count / (count + fixed + per_passage * lengths[item])
                 scores[item] = scores.get(item, 0) + gain
     return scores
 
 
-def _timeliness(
-    candidates: Candidates, spans: list[tuple[float, float]]
+def _with_required_terms(
+    scores: dict[int, float], found: list[_TermMatches]
 ) -> dict[int, float]:
-    """Most inside a span, and less for some days around it: people misremember, and report late."""
-    return {
-        item: 1
-        + _IN_PERIOD * (1 - max((started - end) / _AFTER, (first - ended) / _BEFORE, 0))
-        for first, end in spans
-        for item, (_, started, ended) in candidates.items()
-        if ended > first - _BEFORE and started < end + _AFTER
-    }
+    for term, _, counts in found:
+        if term.required:
+            scores = {item: score for item, score in scores.items() if item in counts}
+    return scores
 
 
-def _closest(
-    item: int, found: list[_Found], rarities: list[float]
-) -> tuple[float, int]:
-    """The best passage, counting what its neighbours hold for less. `found` has the rarest term first."""
-    base = item << NUMBER_BITS
-    held = [
-        (
-            set(
-                each.passages[
-                    (at := bisect_left(each.passages, base)) : at + each.counts[item]
-                ]
-            ),
-            rarity,
-        )
-        for each, rarity in zip(found, rarities, strict=True)
-        if item in each.counts
-    ]
-    richest = held[0][0]
-    for passages, _ in held[1:]:
-        richest = richest & passages or richest
-    anchors = [
-        min(richest - {base} or richest),
-        *islice((p for passages, _ in held for p in passages), _ANCHORS),
-    ]
-    score, anchor = max(
-        ((_around(anchor, held), anchor) for anchor in anchors),
-        key=lambda pair: pair[0],
-    )
-    in_heading = sum(rarity for passages, rarity in held if base + HEADING in passages)
-    return score + _HEADING_BONUS * in_heading, anchor & LAST_NUMBER
+def _period_boosts(query: Query, candidates: Candidates) -> dict[int, float]:
+    """Return a factor for each item in or near the time that the query names.
+
+    It fades over some days around that time, since people misremember and report late.
+    """
+    if not query.period:
+        return {}
+    boosts = {}
+    for first, end in query.period.spans():
+        earliest = first - _SECONDS_BEFORE_PERIOD
+        latest = end + _SECONDS_AFTER_PERIOD
+        for item, ended in candidates.ended.items():
+            if ended > earliest and candidates.started[item] < latest:
+                too_late = (candidates.started[item] - end) / _SECONDS_AFTER_PERIOD
+                too_early = (first - ended) / _SECONDS_BEFORE_PERIOD
+                boosts[item] = 1 + _PERIOD_BONUS * (1 - max(too_late, too_early, 0))
+    return boosts
 
 
-def _around(anchor: int, held: list[tuple[set[int], float]]) -> float:
+def _terms_in_item(
+    item: int, found: list[_TermMatches], weights: list[float]
+) -> list[_TermInItem]:
+    terms = []
+    for (_, passages, counts), weight in zip(found, weights, strict=True):
+        if item in counts:
+            start = bisect_left(passages, item << NUMBER_BITS)
+            own = set(passages[start : start + counts[item]])
+            terms.append(_TermInItem(own, weight))
+    return terms
+
+
+def _best_passage(item: int, terms: list[_TermInItem]) -> tuple[float, int]:
+    """Return the score and number of the passage with the most terms in or near it.
+
+    `terms` has the rarest first. Only a few promising passages are scored.
+    """
+    heading = (item << NUMBER_BITS) + HEADING
+    richest = terms[0].passages
+    for term in terms[1:]:
+        richest = (richest & term.passages) or richest
+    first_richest = min((richest - {heading}) or richest)
+    others = chain.from_iterable(term.passages for term in terms)
+    promising = [first_richest, *islice(others, _PASSAGES_SCORED_FOR_CLOSENESS)]
+
+    scores = {passage: _closeness(passage, terms) for passage in promising}
+    best = max(scores, key=lambda passage: scores[passage])
+    in_heading = sum(term.weight for term in terms if heading in term.passages)
+    return scores[best] + _HEADING_BONUS * in_heading, best & LAST_NUMBER
+
+
+def _closeness(passage: int, terms: list[_TermInItem]) -> float:
     score = 0.0
-    for passages, rarity in held:
+    for passages, weight in terms:
         for distance, share in _NEIGHBOURS:
-            if anchor + distance in passages:
-                score += rarity * share
+            if passage + distance in passages:
+                score += weight * share
                 break
     return score

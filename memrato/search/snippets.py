@@ -1,86 +1,82 @@
 """Cut a passage down to the words around its matches."""
 
+from collections import Counter
 from typing import NamedTuple
 
+from memrato.archive import matches
 from memrato.archive.database import Archive
-from memrato.archive.fulltext import TOKENIZER, original, searchable
+from memrato.archive.matches import MATCH_END, MATCH_START
 from memrato.text.strings import one_line
 
 _LENGTH = 200
-_LEAD = 50
-_OPEN, _CLOSE = "\ue000", "\ue001"
+_BEFORE_MATCH = 50
+_LONGEST_WORD = 30
+_MOST_MATCHES_WEIGHED = 12
 
 
 class Snippet(NamedTuple):
     text: str
     highlights: list[tuple[int, int]]
+    """Where each match starts and ends in the text."""
 
 
-def cut(archive: Archive, texts: list[str], match: str) -> list[Snippet]:
-    """The index keeps no text, so a small one in memory marks the matches, by the same rules."""
-    marked = dict(
-        enumerate(
-            searchable(text.replace(_OPEN, "").replace(_CLOSE, "")) for text in texts
-        )
-    )
-    if match and texts:
-        archive.execute("PRAGMA temp_store = MEMORY")
-        with archive:
-            archive.execute(
-                f"CREATE VIRTUAL TABLE temp.shown USING fts5 (text, tokenize = '{TOKENIZER}')"
-            )
-            archive.executemany(
-                "INSERT INTO shown (rowid, text) VALUES (?, ?)", marked.items()
-            )
-            query = "SELECT rowid, highlight(shown, 0, ?, ?) FROM shown(?)"
-            marked.update(archive.execute(query, [_OPEN, _CLOSE, match]))
-            archive.execute("DROP TABLE shown")
-    return [_window(*_unmarked(one_line(original(text)))) for text in marked.values()]
+def cut(archive: Archive, texts: list[str], expression: str) -> list[Snippet]:
+    marked = matches.marked(archive, texts, expression)
+    return [_shortened(_without_marks(one_line(text))) for text in marked]
 
 
-def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]]]:
-    first, *pieces = marked.split(_OPEN)
-    spans, at = [], len(first)
+def _without_marks(marked: str) -> Snippet:
+    before, *pieces = marked.split(MATCH_START)
+    highlights = []
+    position = len(before)
     for piece in pieces:
-        spans.append((at, at + piece.find(_CLOSE)))
-        at += len(piece) - 1
-    return marked.replace(_OPEN, "").replace(_CLOSE, ""), spans
+        highlights.append((position, position + piece.find(MATCH_END)))
+        position += len(piece) - len(MATCH_END)
+    text = marked.replace(MATCH_START, "").replace(MATCH_END, "")
+    return Snippet(text, highlights)
 
 
-def _window(text: str, spans: list[tuple[int, int]]) -> Snippet:
-    focus = _focus(text, spans)
-    start = max(min(focus - _LEAD, len(text) - _LENGTH), 0)
-    end = start + _LENGTH
-    if start:
-        start = text.find(" ", start, focus) + 1 or start
-    if end < len(text):
-        end = max(text.rfind(" ", end - 30, end), 0) or end
-    opening, closing = "…" * bool(start), "…" * (end < len(text))
+def _shortened(whole: Snippet) -> Snippet:
+    start, end = _bounds(whole.text, _focus(whole))
+    opening = "…" if start else ""
+    closing = "…" if end < len(whole.text) else ""
     shift = len(opening) - start
-    inside = [
+    highlights = [
         (first + shift, min(last, end) + shift)
-        for first, last in spans
+        for first, last in whole.highlights
         if start <= first < end
     ]
-    return Snippet(opening + text[start:end] + closing, inside)
+    return Snippet(opening + whole.text[start:end] + closing, highlights)
 
 
-def _focus(text: str, spans: list[tuple[int, int]]) -> int:
-    """The match that most other words follow closely. One that occurs seldom counts for more."""
-    words = [text[first:last].lower() for first, last in spans]
-    worth = {word: 1 + 1 / words.count(word) for word in set(words)}
+def _bounds(text: str, focus: int) -> tuple[int, int]:
+    """Return where to cut around the focus, between words where that is possible."""
+    start = max(min(focus - _BEFORE_MATCH, len(text) - _LENGTH), 0)
+    end = start + _LENGTH
+    first_space = text.find(" ", start, focus)
+    if start and first_space >= 0:
+        start = first_space + 1
+    last_space = text.rfind(" ", end - _LONGEST_WORD, end)
+    if end < len(text) and last_space >= 0:
+        end = last_space
+    return start, end
 
-    def richness(at: int) -> float:
-        near = range(at, min(at + 12, len(spans)))
-        return sum(
-            map(
-                worth.__getitem__,
-                {
-                    words[n]
-                    for n in near
-                    if spans[n][1] - spans[at][0] < _LENGTH - _LEAD
-                },
-            )
-        )
 
-    return spans[max(range(len(spans)), key=richness)][0] if spans else 0
+def _focus(whole: Snippet) -> int:
+    """Return the start of the match that the most different matches follow closely."""
+    spans = whole.highlights
+    if not spans:
+        return 0
+    words = [whole.text[first:last].lower() for first, last in spans]
+    counts = Counter(words)
+
+    def richness(number: int) -> float:
+        start, _ = spans[number]
+        limit = start + _LENGTH - _BEFORE_MATCH
+        following = range(number, min(number + _MOST_MATCHES_WEIGHED, len(spans)))
+        shown = {words[each] for each in following if spans[each][1] < limit}
+        # A word that occurs seldom counts for more.
+        return sum(1 + 1 / counts[word] for word in shown)
+
+    start, _ = spans[max(range(len(spans)), key=richness)]
+    return start

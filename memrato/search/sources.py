@@ -4,11 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
+from memrato.archive.indexed_files import Stamp
 from memrato.config import Config
 from memrato.system.claude_folders import client_home
-
-Stamp = tuple[int, int]
-"""A file's size, and when it last changed."""
 
 TRANSCRIPTS = ("claude_code", "codex", "gemini", "amp", "claude_ai", "cloud_sessions")
 _SUFFIXES = {

@@ -17,6 +17,14 @@ def stamp() -> str:
     return now().isoformat(timespec="seconds")
 
 
+def local_day(seconds: float) -> str:
+    """Return a moment's date here, as `2026-12-01`, or nothing if it has none."""
+    try:
+        return datetime.fromtimestamp(seconds).date().isoformat()
+    except (ValueError, OverflowError, OSError):
+        return ""
+
+
 def has_passed(seconds: float, since: float) -> bool:
     """Also true of a moment in the future, so that a clock that was set back delays nothing."""
     return not 0 <= now().timestamp() - since < seconds

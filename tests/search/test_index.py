@@ -14,7 +14,7 @@ from memrato.archive import queries
 from memrato.archive.access import Access
 from memrato.errors import MemratoError
 from memrato.project import locate
-from memrato.search import changed_files, find, forget_history, indexer
+from memrato.search import batch, changed_files, find, forget_history, indexer
 from tests.machine import agent, user, write
 
 
@@ -180,7 +180,7 @@ def test_an_interrupted_index_keeps_its_work_and_goes_on(app, place, monkeypatch
 
     for _ in range(5):
         app.transcript("hello")
-    monkeypatch.setattr(indexer, "_COMMIT_SECONDS", 0)
+    monkeypatch.setattr(batch, "_COMMIT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         indexer.index(place, observer=indexer.Observer(interrupted))
     report = indexer.index(place)

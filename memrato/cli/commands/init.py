@@ -2,7 +2,7 @@ import click
 
 from memrato import project
 from memrato.accounts import backends
-from memrato.archive import access
+from memrato.archive import moved_projects
 from memrato.cli import terminal
 from memrato.cli.dialogues import second_copies
 from memrato.cli.views import wiring_view
@@ -66,7 +66,7 @@ def init(
         personal_setup.set_up(place, remote)
     edits = setup.install(site, clients, mcp)
     if site.project:
-        access.remember_location(site.place)
+        moved_projects.remember_location(site.place)
     where = (
         f"in {folders.abbreviate(site.root)}" if site.project else "for every folder"
     )

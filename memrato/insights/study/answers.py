@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from memrato.archive import lookup
 from memrato.archive.access import place_of
 from memrato.insights.study.excerpts import Excerpt
 from memrato.insights.study.study_request import StudyRequest
@@ -15,7 +14,7 @@ from memrato.model import call, size
 from memrato.project import Place
 from memrato.proposals import intake
 from memrato.proposals.proposal import Evidence, Proposal
-from memrato.system import log
+from memrato.system import clock, log
 from memrato.text.secrets import redact
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts.for_model import quotes
@@ -119,7 +118,7 @@ def _evidence(quote: str, cited: list[Excerpt]) -> Evidence | None:
         return None
     session = next(each.session for each in cited if turn in each.turns)
     seconds = epoch_seconds(turn.time)
-    day = lookup.day(seconds) if seconds else session.date
+    day = clock.local_day(seconds) if seconds else session.date
     return Evidence(_clean(quote), turn.speaker, day, session.short_id)
 
 

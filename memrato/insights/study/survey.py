@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memrato.archive import database as archives
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
@@ -45,9 +46,7 @@ def question(text: str) -> str:
 def take(access: Access, window: Window, observer: Observer = QUIET) -> Survey:
     def work(archive: Archive) -> Survey:
         indexer.catch_up(archive, access, observer)
-        archive.execute(
-            "BEGIN"
-        )  # One snapshot, whatever another process writes meanwhile.
+        archives.begin_snapshot(archive)
         sessions = usage.sessions_in(archive, access, window)
         written = messages.written(archive, sessions, window)
         return Survey(

@@ -8,7 +8,6 @@ from pathlib import Path
 from memrato.accounts import backends
 from memrato.archive.access import Access
 from memrato.errors import MemratoError
-from memrato.insights import stats
 from memrato.insights.study import study_request, survey
 from memrato.insights.study.study_request import StudyRequest
 from memrato.insights.study.survey import Survey
@@ -88,7 +87,7 @@ def _includes(watch: Watch, place: Place) -> bool:
 
 def _is_all_own(surveyed: Survey, worker: Place) -> bool:
     return all(
-        stats.covers(Access(worker), project) for project in surveyed.usage.projects
+        Access(worker).covers_project(project) for project in surveyed.usage.projects
     )
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from memrato.archive.access import Access, cross, may_widen
 from memrato.clients.agent_session import in_agent_session
-from memrato.insights import stats
 from memrato.insights.study import survey
 from memrato.insights.study.answers import StudyAnswer
 from memrato.insights.usage import Window
@@ -89,7 +88,7 @@ def within(access: Access) -> list[Watch]:
             load(RUNNING) + load(FINISHED), key=lambda watch: watch.since
         )
         if watch.belongs_in(place)
-        and (sees_wide if watch.everywhere else stats.covers(access, watch.origin))
+        and (sees_wide if watch.everywhere else access.covers_project(watch.origin))
     ]
 
 

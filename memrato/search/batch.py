@@ -1,0 +1,142 @@
+"""Read a batch of changed files into the archive."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memrato.archive import indexed_files, passages
+from memrato.archive.areas import SESSIONS
+from memrato.archive.database import Archive
+from memrato.errors import MemratoError
+from memrato.project import Place
+from memrato.search.changed_files import ChangedFile
+
+if TYPE_CHECKING:
+    from memrato.archive.ingest import Ingester
+
+ShowProgress = Callable[[Sequence[ChangedFile]], Iterable[ChangedFile]]
+
+OUT_OF_MEMORY = (
+    "needs more memory than there is, and was skipped. `memrato index` tries it again."
+)
+_COMMIT_SECONDS = 1
+
+
+class Indexed(NamedTuple):
+    kinds: Counter[str]
+    """How many items were indexed, by kind."""
+    problems: list[str]
+
+
+def index_files(
+    archive: Archive,
+    changes: list[ChangedFile],
+    progress: ShowProgress = iter,
+    place: Place | None = None,
+) -> Indexed:
+    """Index the files, as the archive's writer. A bad file does not stop the others.
+
+    `place` is where the transcripts are known to belong.
+    """
+    by_path: dict[str, Indexed] = {}
+    while True:
+        batch = _Batch(archive, place, by_path)
+        too_large = batch.read_until_out_of_memory(progress(changes))
+        if not too_large:
+            break
+        # It may be half written. The rollback also undoes the files since the last
+        # commit, which the next round reads again.
+        archive.rollback()
+        batch.record(too_large, Counter(), f"{too_large.path} {OUT_OF_MEMORY}")
+        archive.commit()
+    if passages.is_purge_due(archive):
+        passages.purge(archive)
+
+    total = Indexed(Counter(), [])
+    for indexed in by_path.values():
+        total.kinds.update(indexed.kinds)
+        total.problems.extend(indexed.problems)
+    return total
+
+
+class _Batch:
+    """The readers are imported late: they load slowly, and most searches need none."""
+
+    def __init__(
+        self, archive: Archive, place: Place | None, by_path: dict[str, Indexed]
+    ) -> None:
+        self._archive = archive
+        self._place = place
+        self._by_path = by_path
+        self._ingester: Ingester | None = None
+
+    def read_until_out_of_memory(
+        self, changes: Iterable[ChangedFile]
+    ) -> ChangedFile | None:
+        """Return the file that was too large, or None when all are read."""
+        archive = self._archive
+        committed = time.monotonic()
+        for change in changes:
+            recorded = indexed_files.stamp(archive, change.recorded_in, change.path)
+            if recorded == change.stamp:  # Another process has read it meanwhile.
+                continue
+            try:
+                self._index(change)
+            except MemoryError:
+                return change
+            # An interruption then loses only the last moment's work.
+            if time.monotonic() - committed > _COMMIT_SECONDS:
+                archive.commit()
+                committed = time.monotonic()
+        return None
+
+    def record(
+        self, change: ChangedFile, kinds: Counter[str], problem: str | None
+    ) -> None:
+        self._by_path[change.path] = Indexed(kinds, [problem] if problem else [])
+        if change.stamp:
+            indexed_files.record(
+                self._archive, change.recorded_in, change.path, change.stamp, problem
+            )
+        else:
+            indexed_files.remove(self._archive, change.recorded_in, change.path)
+
+    def _index(self, change: ChangedFile) -> None:
+        kinds: Counter[str] = Counter()
+        problem = None
+        try:
+            kinds.update(self._read(change))
+        except MemratoError as error:
+            problem = str(error)
+            if isinstance(error.__cause__, OSError):
+                # It may become readable without changing.
+                change = change._replace(stamp=indexed_files.UNREAD)
+        self.record(change, kinds, problem)
+
+    def _read(self, change: ChangedFile) -> Iterable[str]:
+        """Index one file, and give the kind of each item in it."""
+        if change.collection:
+            from memrato.search import mirror
+
+            return mirror.mirror(self._archive, change.collection, change.path)
+        if change.recorded_in == SESSIONS:
+            return self._read_transcript(change)
+        return []
+
+    def _read_transcript(self, change: ChangedFile) -> Iterator[str]:
+        size, _ = change.stamp or indexed_files.UNREAD
+        size_before, _ = change.before or indexed_files.UNREAD
+        if not size:
+            return
+        if not self._ingester:
+            from memrato.archive.ingest import Ingester
+
+            self._ingester = Ingester(self._archive, self._place)
+        # A problem in the earlier part is reported again only if that is read again.
+        has_grown = 0 < size_before < size and not indexed_files.has_problem(
+            self._archive, SESSIONS, change.path
+        )
+        for session in self._ingester.ingest(Path(change.path), has_grown=has_grown):
+            yield "subagent" if session.parent else "session"

@@ -1,0 +1,18 @@
+"""Only memrato/archive/ knows the archive's tables."""
+
+import re
+
+from tests.machine import ROOT
+
+SOURCE = ROOT / "memrato"
+USES_SQLITE = re.compile(r"\.execute(?:many|script)?\(|(?:import|from) sqlite3\b")
+
+
+def test_no_other_package_runs_sql_on_the_archive():
+    users = {
+        path.relative_to(SOURCE).as_posix()
+        for path in SOURCE.rglob("*.py")
+        if USES_SQLITE.search(path.read_text("utf-8"))
+    }
+    # Distilling keeps its progress in a database of its own.
+    assert {name for name in users if not name.startswith("archive/")} == {"learning/progress.py"}
