@@ -1,4 +1,4 @@
-"""Settings. schemas/config.json gives each key's type, its default, and the files it may stand in."""
+"""Settings. schemas/config.json gives each key's type, default and allowed files."""
 
 import functools
 import json
@@ -49,7 +49,10 @@ class Config:
 
     @property
     def problems_outside_home(self) -> list[str]:
-        """Sync goes on despite the personal store's file: it names no scope, and its repair comes by sync."""
+        """The problems that stop a sync: all but those of the personal store's file.
+
+        That file names no scope, and its repair may come by sync.
+        """
         return [
             problem
             for problem in self.problems
@@ -61,11 +64,15 @@ class Config:
         nested: dict[str, Any] = {}
         for key, value in self.values.items():
             group, _, name = key.rpartition(".")
-            (nested.setdefault(group, {}) if group else nested)[name] = value
+            parent = nested.setdefault(group, {}) if group else nested
+            parent[name] = value
         return nested
 
     def backend(self, folders: list[str], scope: str | None) -> tuple[str, str]:
-        """The backend for these folders of one project, and whose it is: `project`, `scope` or `machine`."""
+        """The backend for these folders of one project, and whose choice it is.
+
+        That is `project`, `scope` or `machine`.
+        """
         by_folder = {
             _resolved(folder): name for folder, name in self["model.projects"].items()
         }
@@ -78,7 +85,11 @@ class Config:
         return self["model.backend"], "machine"
 
     def model(self, backend: str, account: "Account | None" = None) -> "Model":
-        """By default under this process's account. For a session's words, see `sessions.routes`."""
+        """The model of that backend, by default under this process's account.
+
+        For a call that carries a session's words, see `accounts.routes`.
+        """
+        # These take a few milliseconds to import, and most commands need no model.
         import shutil
 
         from memrato.model.account import own
@@ -88,13 +99,15 @@ class Config:
         if backend == "auto" and shutil.which("claude"):
             backend = "claude"
         elif backend == "auto":
-            backend = (
-                "api"
-                if account.suits_the_api and "ANTHROPIC_API_KEY" in account.fingerprint
-                else "rules"
-            )
-        limits = self["model.timeout_seconds"], self["model.daily_calls"]
-        return Model(backend, self["model.name"], *limits, account)
+            has_key = "ANTHROPIC_API_KEY" in account.fingerprint
+            backend = "api" if has_key and account.suits_the_api else "rules"
+        return Model(
+            backend=backend,
+            name=self["model.name"],
+            timeout=self["model.timeout_seconds"],
+            daily_calls=self["model.daily_calls"],
+            account=account,
+        )
 
 
 def machine_file() -> Path:
@@ -118,29 +131,39 @@ def definitions() -> dict[str, dict[str, Any]]:
 
 
 def load(repo_file: Path | None = None) -> Config:
-    """The defaults, overridden in turn by the personal store, this machine, the repo and the environment."""
+    """The settings in effect.
+
+    The defaults are overridden in turn by the personal store, this machine, the
+    repository and the environment.
+    """
     config = Config({key: schema["default"] for key, schema in definitions().items()})
     _merge(config, machine_file(), "machine")
     _merge(config, config.home / "config.json", "home")
     if repo_file:
         _merge(config, repo_file, "repo")
-    if budget := inputs.variable("MEMR_BUDGET_TOKENS").strip():
-        most = definitions()["budget_tokens"]["maximum"]
-        if budget.isdecimal() and 0 < float(budget) <= most:
-            config.values["budget_tokens"] = int(budget)
-            config.origins["budget_tokens"] = "environment"
-        else:
-            config.problems.append(
-                f"MEMR_BUDGET_TOKENS is {budget!r}. Set it to a number from 1 to {most}."
-            )
+    _merge_budget_variable(config)
     return config
+
+
+def _merge_budget_variable(config: Config) -> None:
+    budget = inputs.variable("MEMR_BUDGET_TOKENS").strip()
+    if not budget:
+        return
+    most = definitions()["budget_tokens"]["maximum"]
+    if budget.isdecimal() and 0 < float(budget) <= most:
+        config.values["budget_tokens"] = int(budget)
+        config.origins["budget_tokens"] = "environment"
+    else:
+        config.problems.append(
+            f"MEMR_BUDGET_TOKENS is {budget!r}. Set it to a number from 1 to {most}."
+        )
 
 
 def store(
     key: str, value: Any, path: Path | None = None, kind: str = "machine"
 ) -> None:
-    """Set one key, or with None remove it, in this machine's file unless another is named."""
-    from memrato.text import json_edits
+    """Set one key, or with None remove it, by default in this machine's file."""
+    from memrato.text import json_edits  # Every command loads config; few write it.
 
     path = path or machine_file()
     route = tuple(key.split("."))
@@ -149,15 +172,16 @@ def store(
         jsonfiles.parse_object(text, path)
         text = json_edits.assign(text if "{" in text else "{}\n", route, value)
         if value is not None:
-            alone = functools.reduce(
-                lambda inner, name: {name: inner}, reversed(route), value
-            )
+            alone = value
+            for name in reversed(route):
+                alone = {name: alone}
             _validate(alone, "That cannot be set", kind)
         sparse.write(path, text, private=kind == "machine")
 
 
 def _resolved(folder: str | Path) -> Path:
-    inputs.note("target", expanded := os.path.expanduser(folder))
+    expanded = os.path.expanduser(folder)
+    inputs.note("target", expanded)
     return Path(os.path.realpath(expanded))
 
 
@@ -165,7 +189,7 @@ def _merge(config: Config, path: Path, kind: str) -> None:
     try:
         text = sparse.read_text(path) if kind == "repo" else files.read_text(path)
         settings = jsonfiles.parse_object(text, path)
-        # Importing jsonschema takes longer than most commands, so each content is validated once.
+        # Importing jsonschema is slow, so each content is validated only once.
         content = (kind, inputs.digest(json.dumps(settings).encode()))
         if settings and cache.load("valid-config", str(path)) != content:
             _validate(settings, path, kind)
@@ -180,30 +204,25 @@ def _merge(config: Config, path: Path, kind: str) -> None:
 
 def _validate(settings: dict[str, Any], where: Path | str, kind: str) -> None:
     for violation in schemas.violations("config", settings):
-        about = (
-            definitions()
-            .get(".".join(map(str, violation.absolute_path)), {})
-            .get("description")
-        )
+        key = ".".join(map(str, violation.absolute_path))
+        about = definitions().get(key, {}).get("description")
         raise MemratoError(
             f"{where}: {schemas.describe(violation)}. {about or _KEYS_ARE_LISTED}"
         )
     for key, _ in _flatten(settings):
         if kind != "machine" and kind not in definitions()[key].get("x-shared", ()):
             raise MemratoError(
-                f"{where}: {key} cannot stand in a shared file. Set it with `memrato config set {key}`."
+                f"{where}: {key} cannot stand in a shared file. "
+                f"Set it with `memrato config set {key}`."
             )
 
 
 def _flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in settings.items():
-        if prefix + name in definitions():
+        key = prefix + name
+        if key in definitions():
             # JSON Schema takes 4000.0 for an integer.
-            yield (
-                prefix + name,
-                int(value)
-                if definitions()[prefix + name].get("type") == "integer"
-                else value,
-            )
+            is_integer = definitions()[key].get("type") == "integer"
+            yield key, int(value) if is_integer else value
         elif isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
+            yield from _flatten(value, f"{key}.")

@@ -1,6 +1,7 @@
-"""What speaks against sending a session to an account, and the person's word that overrules it."""
+"""Objections to sending a session to an account, and how the person overrules them."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,10 @@ from memrato.model.account import Account
 from memrato.system import folders
 from memrato.system.state import Ledger
 
-_REMEDY = "Try from a shell that has that account, or allow this one with `memrato distill --this-account`."
+_REMEDY = (
+    "Try from a shell that has that account, "
+    "or allow this one with `memrato distill --this-account`."
+)
 
 
 class Origin(NamedTuple):
@@ -52,7 +56,7 @@ class Origin(NamedTuple):
 
 class Objection(NamedTuple):
     id: str
-    """The same for all of a project's sessions that ran under one account, so one word overrules them all."""
+    """Shared by a project's sessions of one account, so all are overruled at once."""
     reason: str
 
 
@@ -79,30 +83,14 @@ class Checks:
     def objections(
         self, origin: Origin, account: Account, *, is_usual: bool = True
     ) -> list[Objection]:
-        """`is_usual` says that a session would get this account if it were started in that folder now."""
-        logged = self._log.of_session(origin.id, origin.since)
-        found: list[tuple[object, str]] = []
-        for other in logged or self._log.of_project(origin.project):
-            if other != account.fingerprint:
-                found.append(
-                    (other, _difference(other, account, is_logged=bool(logged)))
-                )
-        if origin.client == "claude_code":
-            clues = account_clues.of_transcript(
-                origin.transcript, is_logged=bool(logged)
-            )
-            traits = account_clues.of_account(account)
-            if any(traits.get(name, value) != value for name, value in clues.items()):
-                found.append(
-                    (clues, "the transcript shows another account than this shell's")
-                )
-        if not logged and (doubt := self._doubt(origin, account, is_usual)):
-            found.append((origin.id, f"no hook noted the account, and {doubt}"))
+        """The objections that the person has not overruled.
+
+        `is_usual` says that a session would get this account in that folder now.
+        """
         standing = []
-        for subject, reason in found:
-            name = fingerprint.digest(
-                "objection", repr((origin.project, subject, account.fingerprint))
-            )
+        for subject, reason in self._reasons(origin, account, is_usual):
+            key = repr((origin.project, subject, account.fingerprint))
+            name = fingerprint.digest("objection", key)
             if name not in self._overruled:
                 standing.append(Objection(name, f"{reason}. {_REMEDY}"))
         return standing
@@ -113,25 +101,53 @@ class Checks:
             _OVERRULINGS.append(_overrulings(), _Overruling(objection.id))
             self._overruled.add(objection.id)
 
-    def _doubt(self, origin: Origin, account: Account, is_usual: bool) -> str:
-        """Why a session that is not in the log cannot be taken to have run under this account."""
+    def _reasons(
+        self, origin: Origin, account: Account, is_usual: bool
+    ) -> Iterator[tuple[object, str]]:
+        """Each reason against the account, after the thing that it is about."""
+        logged = self._log.of_session(origin.id, origin.since)
+        is_logged = bool(logged)
+        for other in logged or self._log.of_project(origin.project):
+            if other != account.fingerprint:
+                yield other, _difference(other, account, is_logged=is_logged)
+        if origin.client == "claude_code":
+            clues = account_clues.of_transcript(origin.transcript, is_logged=is_logged)
+            if account_clues.contradict(clues, account):
+                yield clues, "the transcript shows another account than this shell's"
+        doubt = None if is_logged else self._doubt(origin, account, is_usual)
+        if doubt:
+            yield origin.id, f"no hook noted the account, and {doubt}"
+
+    def _doubt(self, origin: Origin, account: Account, is_usual: bool) -> str | None:
+        """Why a session that is not in the log may not have run under this account."""
         folder = origin.start_folder
         is_seen = account.fingerprint in self._log.of_project(origin.project)
-        own_files = self._files_naming_an_account(folder) if folder else []
-        if own_files or (
-            folder and self._files_naming_an_account(Path(origin.project))
-        ):
-            # A repository's settings are followed only where a session has followed them already.
-            is_older = all(os.path.getmtime(path) <= origin.ended for path in own_files)
-            if not (own_files and is_usual and is_seen and is_older):
-                return "the project's settings name another endpoint or account"
+        if self._has_unproven_settings(origin, is_proven=is_usual and is_seen):
+            return "the project's settings name another endpoint or account"
         if account.has_declined_key and origin.client == "claude_code":
             return "you declined this ANTHROPIC_API_KEY in Claude Code"
-        if not is_seen and not is_usual:
+        if is_seen:
+            return None
+        if not is_usual:
             return "this shell has more than one"
-        if not is_seen and folder and account_clues.has_other_direnv(folder):
+        if folder and account_clues.has_other_direnv(folder):
             return "direnv gives the folder another one than this shell has"
-        return ""
+        return None
+
+    def _has_unproven_settings(self, origin: Origin, *, is_proven: bool) -> bool:
+        """Whether the repository names an account that the session may not have used.
+
+        Its settings are followed only if a session has been seen to follow them
+        (`is_proven`), and they have not changed since this session ended.
+        """
+        folder = origin.start_folder
+        if not folder:
+            return False
+        own_files = self._files_naming_an_account(folder)
+        if not own_files:
+            return bool(self._files_naming_an_account(Path(origin.project)))
+        is_older = all(os.path.getmtime(path) <= origin.ended for path in own_files)
+        return not (is_proven and is_older)
 
     def _files_naming_an_account(self, folder: Path) -> list[Path]:
         if folder not in self._naming_files:
@@ -148,4 +164,7 @@ def _difference(
 ) -> str:
     names = sorted({name for name, _ in other.items() ^ account.fingerprint.items()})
     whose = "the session" if is_logged else "no hook noted the account, and the project"
-    return f"{whose} ran under another endpoint or account than this shell's ({', '.join(names)})"
+    return (
+        f"{whose} ran under another endpoint or account than this shell's "
+        f"({', '.join(names)})"
+    )

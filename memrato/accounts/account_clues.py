@@ -1,4 +1,4 @@
-"""What a transcript and direnv's files show of a session's account, besides the hooks' log."""
+"""What a transcript and direnv's files show of the account that a session ran under."""
 
 import os
 import re
@@ -13,7 +13,8 @@ Traits = dict[str, str]
 """What kind of account it is. A trait that is left out is not known."""
 
 _HEAD_BYTES = 32_000
-# Since this version at the latest, a transcript names its stored login. So one that does not used a token.
+# Since this version at the latest, a transcript names its stored login. So a transcript
+# that names none ran under a token.
 _NAMES_ITS_LOGIN = (2, 1, 358)
 _KNOWN_WAYS = {
     fingerprint.KEY,
@@ -23,27 +24,28 @@ _KNOWN_WAYS = {
 }
 
 
-def of_account(account: Account) -> Traits:
+def contradict(clues: Traits, account: Account) -> bool:
+    """Whether the clues show a trait that the account is known not to have."""
+    traits = _of_account(account)
+    return any(traits.get(name, value) != value for name, value in clues.items())
+
+
+def _of_account(account: Account) -> Traits:
     names = account.fingerprint.keys()
+    has_own_endpoint = any(name.endswith(("BASE_URL", "SOCKET")) for name in names)
     traits = {
-        "endpoint": "own"
-        if any(name.endswith(("BASE_URL", "SOCKET")) for name in names)
-        else "usual",
+        "endpoint": "own" if has_own_endpoint else "usual",
         "home": os.path.realpath(claude_folders.client_home()),
-        "login": ""
-        if account.variables.get(LOGIN_TOKEN)
-        else account.fingerprint.get(fingerprint.LOGIN, ""),
+        "login": account.fingerprint.get(fingerprint.LOGIN, ""),
     }
+    if account.variables.get(LOGIN_TOKEN):
+        traits["login"] = ""
     if names & fingerprint.CLOUD_SWITCHES:
         return traits | {"cloud": "yes"}
-    if not names & _KNOWN_WAYS and names - {
-        fingerprint.ENDPOINT,
-        fingerprint.CLIENT_HOME,
-        LOGIN_TOKEN,
-    }:
-        return traits | {
-            "cloud": "no"
-        }  # Such as a profile, and we do not know what the client calls that.
+    others = names - {fingerprint.ENDPOINT, fingerprint.CLIENT_HOME, LOGIN_TOKEN}
+    if others and not names & _KNOWN_WAYS:
+        # Such as a profile. We do not know what the client calls that in a transcript.
+        return traits | {"cloud": "no"}
     return traits | {
         "cloud": "no",
         "token": "yes" if names & fingerprint.TOKENS else "no",
@@ -52,58 +54,66 @@ def of_account(account: Account) -> Traits:
 
 
 def of_transcript(transcript: Path, *, is_logged: bool) -> Traits:
-    """Recent clients say at the top how they signed in, which shows what is kept even from a hook."""
+    """What the transcript shows of its account, some of which no hook can see."""
     head = _start_of(transcript)
-    route, login = (
-        _record(head, "api-request-route"),
-        fingerprint.owner(_record(head, "session-owner")),
-    )
+    route = _record(head, "api-request-route")
     credential = fingerprint.text_field(route, "credential")
+    traits = _of_credential(credential, head, is_logged)
+    if not is_logged:
+        if fingerprint.text_field(route, "provider") == "customEndpoint":
+            traits["endpoint"] = "own"
+        home = _client_home(transcript)
+        if home:
+            traits["home"] = home
+    return traits
+
+
+def _of_credential(credential: str, head: bytes, is_logged: bool) -> Traits:
+    """Recent clients say at the top of a transcript how they signed in."""
+    login = fingerprint.owner(_record(head, "session-owner"))
     traits = {}
     if credential == "cloud":
         traits = {"cloud": "yes"}
     elif credential == "token":
         traits = {"cloud": "no", "token": "yes"}
     elif credential == "key":
-        # A Console login is a key that the client stores, so the log knows better whether one was set.
-        traits = {"cloud": "no", "token": "no"} | (
-            {} if is_logged or login else {"key": "yes"}
-        )
+        traits = {"cloud": "no", "token": "no"}
+        # A Console login is a key that the client stores, so the log knows better
+        # whether one was set.
+        if not (is_logged or login):
+            traits["key"] = "yes"
     elif credential == "login":
         traits = {"cloud": "no", "token": "no", "key": "no"}
         if login or _version(head) >= _NAMES_ITS_LOGIN:
             traits["login"] = login
-    if not is_logged and fingerprint.text_field(route, "provider") == "customEndpoint":
-        traits["endpoint"] = "own"
-    if not is_logged and (home := _client_home(transcript)):
-        traits["home"] = home
     return traits
 
 
 def has_other_direnv(folder: Path) -> bool:
-    """Whether direnv sets an account in that folder or in this shell, and not the same one in both."""
+    """Whether direnv gives that folder another account than it gave this shell."""
     loaded = os.environ.get("DIRENV_DIR", "").removeprefix("-")
-    return _direnv_with_account(folder) != (
-        _direnv_with_account(Path(loaded)) if loaded else None
-    )
+    in_shell = _direnv_with_account(Path(loaded)) if loaded else None
+    return _direnv_with_account(folder) != in_shell
 
 
 def _direnv_with_account(folder: Path) -> Path | None:
+    """The nearest folder at or above this one whose `.envrc` sets an account."""
     for candidate in (folder, *folder.parents):
-        if script := _start_of(candidate / ".envrc"):
-            if b"dotenv" in script:
-                script += b"\n" + _start_of(candidate / ".env")
-            names = re.findall(
-                r"(?m)^\s*(?:export\s+)?(\w+)=", script.decode(errors="replace")
-            )
-            if LOGIN_TOKEN in names or fingerprint.in_effect(
-                dict.fromkeys(filter(fingerprint.is_account_variable, names), "set")
-            ):
-                return candidate.resolve()
+        script = _start_of(candidate / ".envrc")
+        if b"dotenv" in script:
+            script += b"\n" + _start_of(candidate / ".env")
+        if _sets_an_account(script.decode(errors="replace")):
+            return candidate.resolve()
     return None
 
 
-def _client_home(transcript: Path) -> str:
+def _sets_an_account(script: str) -> bool:
+    names = re.findall(r"(?m)^\s*(?:export\s+)?(\w+)=", script)
+    found = {name: "set" for name in names if fingerprint.is_account_variable(name)}
+    return LOGIN_TOKEN in names or bool(fingerprint.in_effect(found))
+
+
+def _client_home(transcript: Path) -> str | None:
     """The client's folder that holds this transcript, if it is in one."""
     for projects in transcript.parents:
         home = projects.parent
@@ -111,7 +121,7 @@ def _client_home(transcript: Path) -> str:
             home == Path.home() / ".claude" or (home / ".claude.json").exists()
         ):
             return os.path.realpath(home)
-    return ""
+    return None
 
 
 def _start_of(path: Path) -> bytes:

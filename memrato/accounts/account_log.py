@@ -1,6 +1,7 @@
-"""The log of which account each session ran under, which hooks write (see `hooks.accounts`).
+"""Reading the log of each session's account, which `hooks.log_account` writes.
 
-A line is `v1 TIME PROJECT SESSION NAME=DIGEST...`, where PROJECT is a digest of its folder.
+A line is `v1 TIME PROJECT SESSION NAME=DIGEST...`, where PROJECT is a digest of its
+folder.
 """
 
 from collections import defaultdict
@@ -34,7 +35,7 @@ class AccountLog:
             self._add(line.split())
 
     def of_session(self, session: str, since: float = 0) -> list[Fingerprint]:
-        """Each account that it has run under from that time on. A resumed session may have several."""
+        """The session's accounts from that time on. A resumed one may have several."""
         sightings = self._by_session[session]
         earlier = [each for each in sightings if each.time < since]
         return [each.account for each in earlier[-1:] + sightings[len(earlier) :]]

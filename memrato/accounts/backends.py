@@ -1,4 +1,4 @@
-"""Which `model.backend` holds for a project: its own, or else its scope's, or else the machine's.
+"""Which `model.backend` holds for a project: its own, its scope's, or the machine's.
 
 All three stand in this machine's config, so a repository has no say.
 """
@@ -25,7 +25,7 @@ def whose(place: Place) -> str:
 
 
 def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
-    """For a folder of any project in the place's scope. Also says whose choice it is, as `Config.backend`."""
+    """The backend for a folder of any project in this scope, and whose choice it is."""
     folders = [folder, project]
     if place.config["model.projects"] and os.path.isabs(project):
         # The choice names a folder, and must hold when the clone has moved.
@@ -50,7 +50,7 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
 
 
 def usual_model(place: Place) -> Model:
-    """For saying how this place's sessions are read. A call takes its model from `routes`."""
+    """The model to name in messages. A call takes its model from `routes` instead."""
     backend = chosen(place)
     return place.config.model(
         backend, account.at_hand(place.folder, with_declined_key=backend == "api")[0]
@@ -76,7 +76,8 @@ def set_for_project(place: Place, backend: str | None) -> None:
 def set_for_scope(place: Place, scope: str, backend: str | None) -> None:
     if in_agent_session() and scope != place.scope:
         raise MemratoError(
-            "--scope is refused inside an agent's session. Run it in a terminal of your own."
+            "--scope is refused inside an agent's session. "
+            "Run it in a terminal of your own."
         )
     if backend and scope not in place.config["scopes"]:
         raise MemratoError(

@@ -1,4 +1,4 @@
-"""Which model may read a session: the backend chosen for its project, under the account that it ran under.
+"""Which model may read a session: its project's, under the account that it ran under.
 
 Every call that carries a session's words takes its `Model` from `Router.model_for`.
 """
@@ -25,19 +25,24 @@ _WITHOUT_MODEL = (
     "the project has no model. See `memrato config get model.backend` there."
 )
 _OTHER_VENDOR = "another vendor's sessions are sent only if you set `model.backend`."
-_APART = "a request goes to one account and backend, and these have another. Run this in their own project."
+_APART = (
+    "a request goes to one account and backend, and these have another. "
+    "Run this in their own project."
+)
 _NO_MODEL = (
     "it waits for a model, and neither `claude` nor ANTHROPIC_API_KEY is at hand. "
-    "Try from the shell that the session ran in, or choose `memrato config set model.backend rules`."
+    "Try from the shell that the session ran in, "
+    "or choose `memrato config set model.backend rules`."
 )
 _NOT_FOR_THE_API = (
     "the `api` backend needs ANTHROPIC_API_KEY, and here the account is not a key. "
-    "For a login, a helper or a cloud, install Claude Code and set `model.backend` to `auto`."
+    "For a login, a helper or a cloud, "
+    "install Claude Code and set `model.backend` to `auto`."
 )
 
 
 class Held(MemratoError):
-    """A session's account is not at hand. The message can follow a colon, and has the remedy."""
+    """A session's account is not at hand. The message is worded to follow a colon."""
 
 
 class Selection(NamedTuple):
@@ -55,14 +60,20 @@ class Router:
     """Settings and the log are read once, so make a new one for each piece of work."""
 
     def __init__(self, place: Place, *, any_vendor: bool = False) -> None:
-        """Another vendor's session goes to a model only if the person names it, or names a backend."""
+        """With `any_vendor`, the person has named the sessions that are to be sent.
+
+        Otherwise another vendor's session goes to a model only if a backend is chosen.
+        """
         self._place, self._any_vendor = place, any_vendor
         self.checks = Checks()
         self._accounts: dict[tuple[Path | None, str], list[Account]] = {}
         self._backends: dict[tuple[str, str], tuple[str, str]] = {}
 
     def model_for(self, origin: Origin, *, needs_model: bool = False) -> Model:
-        """With the backend `rules` if no model may read the session, or none is at hand. Raises Held."""
+        """The model that may read the session. Raises Held.
+
+        Its backend is `rules` if no model may read the session, or none is at hand.
+        """
         backend, _ = self._backend(origin)
         config, at_hand = self._place.config, self._at_hand(origin, backend)
         if backend == RULES or self._is_kept_by_vendor(origin, backend):
@@ -70,7 +81,8 @@ class Router:
         account = self._first_fitting(origin, at_hand)
         model = config.model(backend, account or at_hand[0])
         if model.uses_rules:
-            # That sends nothing, but must not use up a session that has a model in another shell.
+            # The rules send nothing, but must not use up the turns of a session that a
+            # model could read from another shell.
             if needs_model or (not account and self.checks.ran_under_a_key(origin)):
                 raise Held(_NO_MODEL)
         elif not account:
@@ -82,23 +94,21 @@ class Router:
     def sendable(
         self, sessions: Iterable[Archived]
     ) -> tuple[list[tuple[Archived, Model]], Counter[str]]:
-        """The sessions that a model may read, each with its own; and how many are left out for each reason.
+        """Each session with its model, and how many are left out for each reason.
 
         If none has a model they come with `rules`, so that they can still be counted.
         """
         routed, left_out = [], Counter[str]()
         for session in sessions:
             origin = Origin.of(session)
-            backend, whose = self._backend(origin)
-            if backend == RULES and whose != "machine":
-                left_out[_BY_CHOICE] += 1
-            elif self._is_kept_by_vendor(origin, backend):
-                left_out[_OTHER_VENDOR] += 1
-            else:
-                try:
-                    routed.append((session, self.model_for(origin)))
-                except Held as held:
-                    left_out[str(held)] += 1
+            reason = self._why_never_sent(origin)
+            if reason:
+                left_out[reason] += 1
+                continue
+            try:
+                routed.append((session, self.model_for(origin)))
+            except Held as held:
+                left_out[str(held)] += 1
         with_model = [
             (session, model) for session, model in routed if not model.uses_rules
         ]
@@ -107,7 +117,10 @@ class Router:
         return with_model or routed, left_out
 
     def for_one_request(self, sessions: Iterable[Archived]) -> Selection:
-        """Those that go the same way as this project's newest session, or else as the newest of all."""
+        """The sessions that have the same model as this project's newest session.
+
+        If none is of this project, the newest of all decides.
+        """
         routed, left_out = self.sendable(sessions)
         has_held = bool(left_out.keys() - {_BY_CHOICE, _OTHER_VENDOR, _WITHOUT_MODEL})
         if not routed:
@@ -117,12 +130,15 @@ class Router:
             routed, key=lambda pair: (pair[0].project == here, pair[0].ended)
         )
         together = [session for session, model in routed if model == chosen]
-        if apart := len(routed) - len(together):
-            left_out[_APART] = apart
+        if len(together) < len(routed):
+            left_out[_APART] = len(routed) - len(together)
         return Selection(chosen, together, left_out, has_held)
 
     def may_see_the_project(self, selection: Selection) -> bool:
-        """Whether this project's memory and proposals may go along. They are made of its sessions' words."""
+        """Whether this project's memory and proposals may be sent with those sessions.
+
+        They are made of the words of this project's sessions, so need their account.
+        """
         here = str(self._place.identity)
         if any(session.project == here for session in selection.sessions):
             return True
@@ -135,7 +151,7 @@ class Router:
             return False
 
     def held(self, origins: Iterable[Origin]) -> list[tuple[Origin, Account]]:
-        """The sessions that are held for their account, each with the one that this shell could offer."""
+        """The sessions held for their account, each with the one this shell offers."""
         found = []
         for origin in origins:
             try:
@@ -146,6 +162,14 @@ class Router:
                 if self.checks.objections(origin, account):
                     found.append((origin, account))
         return found
+
+    def _why_never_sent(self, origin: Origin) -> str | None:
+        backend, whose = self._backend(origin)
+        if backend == RULES and whose != "machine":
+            return _BY_CHOICE
+        if self._is_kept_by_vendor(origin, backend):
+            return _OTHER_VENDOR
+        return None
 
     def _first_fitting(self, origin: Origin, at_hand: list[Account]) -> Account | None:
         for account in at_hand:
@@ -171,7 +195,8 @@ class Router:
     def _at_hand(self, origin: Origin, backend: str) -> list[Account]:
         key = (origin.start_folder, backend)
         if key not in self._accounts:
-            # Whoever names the `api` backend means their key to be used, where a session allows it.
+            # Whoever names the `api` backend means their key to be used, where a
+            # session allows it.
             self._accounts[key] = accounts.at_hand(
                 key[0], with_declined_key=backend == "api"
             )

@@ -1,4 +1,4 @@
-"""The accounts that this process can call a model under. Their credentials are only ever in memory."""
+"""The accounts that this process can call a model under. No credential is stored."""
 
 import os
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Account:
     variables: dict[str, str] = field(repr=False)
     """The whole environment of a call."""
     settings: dict[str, Any] | None = field(repr=False, compare=False)
-    """What the client gets in place of its settings files, or None if the user's own file will do."""
+    """What the client gets in place of its settings files; None to keep the user's."""
     folder: Path | None = field(compare=False)
     """Where a project's commands, such as its `apiKeyHelper`, must run."""
     has_declined_key: bool
@@ -39,7 +39,7 @@ class Account:
 
     @property
     def suits_the_api(self) -> bool:
-        """Whether the `api` backend can call it. A login, a helper or a cloud needs the client."""
+        """Whether the `api` backend can call it: not a login, a helper or a cloud."""
         names = self.fingerprint.keys()
         return bool(names & {KEY, "ANTHROPIC_AUTH_TOKEN"}) and names.isdisjoint(
             _NEEDS_THE_CLIENT
@@ -47,7 +47,8 @@ class Account:
 
     def describe(self) -> str:
         """As in "Anthropic under ANTHROPIC_API_KEY"."""
-        if switches := sorted(self.fingerprint.keys() & CLOUD_SWITCHES):
+        switches = sorted(self.fingerprint.keys() & CLOUD_SWITCHES)
+        if switches:
             return f"your cloud provider under {switches[0]}"
         named = [
             name for name in (*fingerprint.TOKENS, KEY, LOGIN_TOKEN) if self._has(name)
@@ -69,25 +70,33 @@ def own(*, with_declined_key: bool = False) -> Account:
 
 
 def at_hand(folder: Path | None, *, with_declined_key: bool = False) -> list[Account]:
-    """First the account that a session would get if it were started in `folder` now, then its variations.
+    """The account that a session would get in `folder` now, then its variations.
 
-    One that a project's settings name may be called only once a session has been seen to use it.
+    One that a project's settings name may be called only once a session has been seen
+    to use it.
     """
     user, state = client_settings.of_user(), fingerprint.client_state()
     project = client_settings.of_project(folder) if folder else _NO_SETTINGS
     accounts = []
     for settings in (project, _NO_SETTINGS) if project.files else (_NO_SETTINGS,):
         variables = {**os.environ, **user.variables, **settings.variables}
-        # `claude -p` uses a key that the person declined, and a login token wins over the stored login.
-        choices: list[tuple[str, ...]] = [()]
-        if fingerprint.is_declined(variables.get(KEY, ""), state):
-            choices = [(), (KEY,)] if with_declined_key else [(KEY,), ()]
-        if variables.get(LOGIN_TOKEN):
-            choices += [(*unset, LOGIN_TOKEN) for unset in choices]
-        accounts += [
-            _account(user, settings, folder, state, unset) for unset in choices
-        ]
+        for unset in _variables_to_unset(variables, state, with_declined_key):
+            accounts.append(_account(user, settings, folder, state, unset))
     return accounts
+
+
+def _variables_to_unset(
+    variables: dict[str, str], state: bytes, with_declined_key: bool
+) -> list[tuple[str, ...]]:
+    """One tuple of names for each variation of an account, the usual one first."""
+    choices: list[tuple[str, ...]] = [()]
+    # A session does without a key that the person declined, but `claude -p` uses it.
+    if fingerprint.is_declined(variables.get(KEY, ""), state):
+        choices = [(), (KEY,)] if with_declined_key else [(KEY,), ()]
+    # A login token wins over the stored login, which a session may have used.
+    if variables.get(LOGIN_TOKEN):
+        choices += [(*unset, LOGIN_TOKEN) for unset in choices]
+    return choices
 
 
 def _account(
@@ -107,7 +116,7 @@ def _account(
     for name in unset:
         variables.pop(name, None)
         found.pop(name, None)
-    # The user's settings would override the environment, and so undo what is changed here.
+    # The user's settings would override the environment, and undo these changes.
     is_changed = project.files or user.variables.keys() & unset
     return Account(
         fingerprint.in_effect(found),

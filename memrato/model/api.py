@@ -15,7 +15,8 @@ _DOLLARS_PER_MILLION = {
     "claude-haiku-5-5": (0.10, 0.50),
     "claude-haiku-4-5": (1.0, 5.0),
 }
-# A 429 is retried only when it says how long to wait: without that it may be a monthly cap.
+# A 429 is retried only when it says how long to wait: without that it may be a monthly
+# cap.
 _RETRY = Retry(
     total=2,
     read=False,
@@ -79,13 +80,16 @@ def _headers(account: Account) -> dict[str, str]:
     """As Claude Code sends them."""
     if not account.suits_the_api:
         raise ModelError(
-            "The `api` backend needs ANTHROPIC_API_KEY, and no helper or cloud provider. "
+            "The `api` backend needs ANTHROPIC_API_KEY, "
+            "and no helper or cloud provider. "
             "Set it, or change `model.backend`."
         )
     headers = {"anthropic-version": "2023-06-01"}
-    if key := account.variables.get("ANTHROPIC_API_KEY", "").strip():
+    key = account.variables.get("ANTHROPIC_API_KEY", "").strip()
+    if key:
         headers["x-api-key"] = key
-    if token := account.variables.get("ANTHROPIC_AUTH_TOKEN", "").strip():
+    token = account.variables.get("ANTHROPIC_AUTH_TOKEN", "").strip()
+    if token:
         headers["authorization"] = f"Bearer {token}"
     for line in account.variables.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines():
         name, colon, value = line.partition(":")
@@ -105,7 +109,6 @@ def _usage(name: str, tokens: dict[str, int]) -> Usage:
     sent, received = tokens.get("input_tokens", 0), tokens.get("output_tokens", 0)
     for family, (sent_price, received_price) in _DOLLARS_PER_MILLION.items():
         if name.startswith(family):
-            return Usage(
-                sent, received, (sent * sent_price + received * received_price) / 1e6
-            )
+            cost = (sent * sent_price + received * received_price) / 1e6
+            return Usage(sent, received, cost)
     return Usage(sent, received)

@@ -1,4 +1,8 @@
-"""Every model call goes through `ask`: redacted, capped, timed, ledgered and checked against a schema."""
+"""Every model call goes through `ask`.
+
+It redacts the prompt, keeps to the daily cap and the timeout, writes the ledger, and
+checks the reply against a schema.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,14 +44,19 @@ def build_request(system: str, prompt: str, schema: str) -> Request:
 def ask(
     model: Model, *, purpose: str, project: Path, system: str, prompt: str, schema: str
 ) -> Reply:
-    """`schema` names a file in schemas/. An item of a top-level list that breaks it is dropped alone."""
+    """Ask the model for JSON that fits `schema`, which names a file in schemas/.
+
+    An item of a top-level list that breaks the schema is dropped alone.
+    """
+    # Importing `requests` is slow, so only the backend in use is loaded.
     if model.backend == "claude":
         from memrato.model.claude import send
     elif model.backend == "api":
         from memrato.model.api import send
     else:
         raise ModelError(
-            "This needs a model, and the backend is `rules`. Run `memrato config set model.backend auto`, "
+            "This needs a model, and the backend is `rules`. "
+            "Run `memrato config set model.backend auto`, "
             "with Claude Code installed or ANTHROPIC_API_KEY set."
         )
     call = ledger.begin(model, purpose, project)
@@ -55,9 +64,10 @@ def ask(
         data, usage = send(model, build_request(system, prompt, schema))
         reply = Reply(_valid_part(data, schema, usage), usage)
     except ModelError as error:
-        ledger.finish(
-            call, "failed" if error.usage else "turned away", error.usage or Usage()
-        )
+        if error.usage:
+            ledger.finish(call, "failed", error.usage)
+        else:
+            ledger.finish(call, "turned away", Usage())
         raise
     ledger.finish(call, "answered", usage)
     return reply
@@ -92,9 +102,9 @@ def _valid_part(data: Any, schema: str, usage: Usage) -> dict[str, Any]:
             violation.validator_value if violation.validator == "enum" else ()
         )
         if len(path) == 3 and lowered in choices:
-            data[path[0]][path[1]][path[2]] = (
-                lowered  # The API does not guarantee an enum's case.
-            )
+            # The API does not guarantee an enum's case.
+            name, index, key = path
+            data[name][index][key] = lowered
         else:
             bad_items[path[0], path[1]] = schemas.describe(violation)
     for (name, index), cause in sorted(bad_items.items(), reverse=True):

@@ -5,78 +5,41 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from memrato.model import exchange
 from memrato.model.exchange import Model, ModelError, Request, Usage
 from memrato.system import process
 
-# With no tools, hooks, servers or saved session, a transcript's text cannot make anything happen.
+# With no tools, hooks, servers or saved session, a transcript's text cannot make
+# anything happen.
 _FLAGS = (
-    *("--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
-    *("--no-session-persistence", "--output-format", "json"),
+    "--safe-mode",
+    *("--tools", ""),
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    "--no-session-persistence",
+    *("--output-format", "json"),
 )
 _ENVIRONMENT = {
-    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Otherwise `@path` in a prompt attaches that file.
+    # Otherwise `@path` in a prompt attaches that file.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "CLAUDE_CODE_MAX_RETRIES": "2",
     "DISABLE_PROMPT_CACHING": "1",
     "MAX_THINKING_TOKENS": "0",
-    **dict.fromkeys(
-        (
-            "CLAUDECODE",
-            "CLAUDE_CODE_SESSION_ID",
-            "CLAUDE_PROJECT_DIR",
-            "CLAUDE_ENV_FILE",
-        )
-    ),
+    # The call is no part of a session that started memrato.
+    "CLAUDECODE": None,
+    "CLAUDE_CODE_SESSION_ID": None,
+    "CLAUDE_PROJECT_DIR": None,
+    "CLAUDE_ENV_FILE": None,
 }
 
 
 def send(model: Model, request: Request) -> tuple[object, Usage]:
-    command = [
-        shutil.which("claude") or "claude",
-        "-p",
-        "--model",
-        model.name or "haiku",
-        *_FLAGS,
-    ]
-    command += [
-        "--system-prompt",
-        request.system,
-        "--json-schema",
-        json.dumps(request.schema),
-    ]
-    account = model.account
-    if account.settings is not None:
-        # Credentials go by the environment, so that none is in a file or on the command line.
-        command += ["--setting-sources", "", "--settings", json.dumps(account.settings)]
-    environment = {**dict.fromkeys(os.environ), **account.variables, **_ENVIRONMENT}
-    # An empty folder has no project settings to load.
-    with tempfile.TemporaryDirectory(prefix="memrato-") as empty:
-        folder = account.folder or Path(empty)
-        result = process.run(
-            command,
-            cwd=folder,
-            stdin=request.prompt,
-            timeout=model.timeout,
-            env=environment,
-        )
+    result = _run(model, request)
     if result.code == process.TIMED_OUT:
         raise exchange.timed_out(model)
-    try:
-        printed = json.loads(result.out)
-        # With the client's `verbose` setting it prints every message, and the result last.
-        reply = dict(
-            [m for m in printed if m["type"] == "result"][-1]
-            if isinstance(printed, list)
-            else printed
-        )
-    except (ValueError, TypeError, LookupError) as error:
-        if result.ok:
-            raise exchange.unusable("it is not JSON", Usage()) from error
-        detail = (result.err or result.out).strip()[:200]
-        raise ModelError(
-            f"`claude -p` failed ({detail}). Install or update Claude Code."
-        ) from error
+    reply = _result_message(result)
     tokens = reply.get("usage") or {}
     usage = Usage(
         tokens.get("input_tokens", 0),
@@ -90,11 +53,49 @@ def send(model: Model, request: Request) -> tuple[object, Usage]:
     return reply["structured_output"], usage
 
 
+def _run(model: Model, request: Request) -> process.Result:
+    account = model.account
+    command = [shutil.which("claude") or "claude", "-p"]
+    command += ["--model", model.name or "haiku", *_FLAGS]
+    command += ["--system-prompt", request.system]
+    command += ["--json-schema", json.dumps(request.schema)]
+    if account.settings is not None:
+        command += ["--setting-sources", "", "--settings", json.dumps(account.settings)]
+    # Credentials go by the environment, so none is in a file or on the command line.
+    environment = {**dict.fromkeys(os.environ), **account.variables, **_ENVIRONMENT}
+    # An empty folder has no project settings to load.
+    with tempfile.TemporaryDirectory(prefix="memrato-") as empty:
+        return process.run(
+            command,
+            cwd=account.folder or Path(empty),
+            stdin=request.prompt,
+            timeout=model.timeout,
+            env=environment,
+        )
+
+
+def _result_message(result: process.Result) -> dict[str, Any]:
+    try:
+        printed = json.loads(result.out)
+        # With its `verbose` setting the client prints every message, the result last.
+        if isinstance(printed, list):
+            printed = [each for each in printed if each["type"] == "result"][-1]
+        return dict(printed)
+    except (ValueError, TypeError, LookupError) as error:
+        if result.ok:
+            raise exchange.unusable("it is not JSON", Usage()) from error
+        detail = (result.err or result.out).strip()[:200]
+        raise ModelError(
+            f"`claude -p` failed ({detail}). Install or update Claude Code."
+        ) from error
+
+
 def _failure(reply: dict[str, object], usage: Usage) -> ModelError:
     detail = str(reply.get("result") or reply.get("subtype"))[:200]
     if reply.get("terminal_reason") == "prompt_too_long":
         return exchange.turned_away(413, detail)
-    if isinstance(status := reply.get("api_error_status"), int):
+    status = reply.get("api_error_status")
+    if isinstance(status, int):
         return exchange.turned_away(status, detail)
     if usage.output_tokens:
         return exchange.unusable(detail, usage)

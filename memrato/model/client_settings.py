@@ -1,4 +1,4 @@
-"""What Claude Code's settings files say about the account. Reading them runs nothing and calls nothing."""
+"""What Claude Code's settings files say about the account. Nothing in them is run."""
 
 import os
 import re
@@ -12,8 +12,12 @@ from memrato.system import claude_folders, files, inputs, jsonfiles
 
 LOGIN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
 COMMANDS = (
-    *("apiKeyHelper", "customHeadersHelper", "proxyAuthHelper"),
-    *("awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"),
+    "apiKeyHelper",
+    "customHeadersHelper",
+    "proxyAuthHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
 )
 _ACCOUNT_KEYS = (
     *COMMANDS,
@@ -21,7 +25,8 @@ _ACCOUNT_KEYS = (
     "forceLoginOrgUUID",
     "forceLoginGatewayUrl",
 )
-# In a shell these follow the network that the machine is on. In a project they belong to its endpoint.
+# In a shell these follow the network that the machine is on. In a project's settings
+# they are part of its endpoint.
 _NETWORK_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS")
 
 
@@ -44,7 +49,7 @@ def of_user() -> AccountSettings:
 
 
 def of_project(folder: Path) -> AccountSettings:
-    """What a session in this folder gets on top of the user's settings. A repository may have written it."""
+    """What the folder's settings add to the user's. A stranger may have written them."""
     settings = AccountSettings({}, {}, {}, [])
     for path in claude_folders.project_settings(folder):
         variables, keys = _read(path)
@@ -52,7 +57,7 @@ def of_project(folder: Path) -> AccountSettings:
         for name, value in variables.items():
             if name.upper() in _NETWORK_VARIABLES:
                 found[name] = fingerprint.digest(name, value)
-            # Any other variable, such as PATH, could make a call run the repository's code.
+            # Any other variable, such as PATH, could make a call run a stranger's code.
             if name in found or name.startswith("ANTHROPIC_"):
                 settings.variables[name] = value
         for name in found.keys() & COMMANDS:
@@ -95,7 +100,7 @@ def _fingerprint(variables: dict[str, str], keys: dict[str, Any]) -> Fingerprint
 
 
 def _scripts(command: str, folder: Path) -> list[str]:
-    """A digest of each file of the project that a command names, since a pull can change what it does."""
+    """A digest of each project file that a command names, since a pull can change it."""
     in_folder = re.sub(
         r"\$\{?(CLAUDE_PROJECT_DIR|PWD)\}?\"?|\$\([^)]*\)\"?(?=/)", ".", command
     )

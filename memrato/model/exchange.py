@@ -7,7 +7,8 @@ from typing import Any
 from memrato.errors import MemratoError
 from memrato.model.account import Account
 
-# Every prompt opens with this. It keeps a leading "/" from running as a command, and marks our own sessions.
+# Every prompt opens with this. It keeps a leading "/" from running as a command, and
+# marks our own sessions.
 OPENING = "[memrato request]"
 RULES = "rules"
 """The backend that uses no model, and so sends nothing."""
@@ -89,7 +90,8 @@ def turned_away(status: int, detail: str) -> ModelError:
 
 def timed_out(model: Model) -> ModelError:
     return ModelError(
-        f"The model timed out after {model.timeout:g} s. Try again, or raise `model.timeout_seconds`.",
+        f"The model timed out after {model.timeout:g} s. "
+        "Try again, or raise `model.timeout_seconds`.",
         Usage(),
     )
 

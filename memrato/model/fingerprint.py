@@ -1,7 +1,8 @@
 """Telling one account from another without keeping a credential.
 
-A fingerprint holds a digest of each setting that decides where Claude Code sends a request, and who pays.
-The start and end hooks take one, so this imports nothing that they lack.
+A fingerprint holds a digest of each setting that decides where Claude Code sends a
+request, and who pays. The start and end hooks take one, so this imports nothing that
+they lack.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 Fingerprint = dict[str, str]
-"""Digests by the name of the variable or setting. An empty one means that it is not set."""
+"""Digests by the name of the variable or setting. One that is not set has ""."""
 
 KEY = "ANTHROPIC_API_KEY"
 ENDPOINT = "ANTHROPIC_BASE_URL"
@@ -36,59 +37,49 @@ CLOUD_SWITCHES = tuple(
 )
 # Other programs use these too, so they count only while one of the switches is on.
 _CLOUD_VARIABLES = (
-    *(
-        "AWS_PROFILE",
-        "AWS_REGION",
-        "AWS_DEFAULT_REGION",
-        "AWS_CONFIG_FILE",
-        "AWS_SHARED_CREDENTIALS_FILE",
-    ),
-    *(
-        "AWS_ACCESS_KEY_ID",
-        "AWS_SECRET_ACCESS_KEY",
-        "AWS_SESSION_TOKEN",
-        "AWS_BEARER_TOKEN_BEDROCK",
-    ),
-    *(
-        "AWS_ROLE_ARN",
-        "AWS_WEB_IDENTITY_TOKEN_FILE",
-        "AWS_ENDPOINT_URL",
-        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
-    ),
-    *(
-        "GOOGLE_APPLICATION_CREDENTIALS",
-        "GOOGLE_CLOUD_PROJECT",
-        "GCLOUD_PROJECT",
-        "CLOUDSDK_CONFIG",
-    ),
-    *(
-        "CLOUD_ML_REGION",
-        "AZURE_TENANT_ID",
-        "AZURE_CLIENT_ID",
-        "AZURE_CLIENT_SECRET",
-        "AZURE_CONFIG_DIR",
-    ),
+    "AWS_PROFILE",
+    "AWS_REGION",
+    "AWS_DEFAULT_REGION",
+    "AWS_CONFIG_FILE",
+    "AWS_SHARED_CREDENTIALS_FILE",
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AWS_ROLE_ARN",
+    "AWS_WEB_IDENTITY_TOKEN_FILE",
+    "AWS_ENDPOINT_URL",
+    "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "GOOGLE_CLOUD_PROJECT",
+    "GCLOUD_PROJECT",
+    "CLOUDSDK_CONFIG",
+    "CLOUD_ML_REGION",
+    "AZURE_TENANT_ID",
+    "AZURE_CLIENT_ID",
+    "AZURE_CLIENT_SECRET",
+    "AZURE_CONFIG_DIR",
     *(
         f"CLAUDE_CODE_SKIP_{cloud}_AUTH"
         for cloud in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE")
     ),
 )
 _CLIENT_VARIABLES = (
-    *(CLIENT_HOME, "CLAUDE_SECURESTORAGE_CONFIG_DIR", "CLAUDE_CODE_USE_GATEWAY"),
-    *(
-        "CLAUDE_CODE_CLIENT_CERT",
-        "CLAUDE_CODE_CLIENT_KEY",
-        "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
-    ),
+    CLIENT_HOME,
+    "CLAUDE_SECURESTORAGE_CONFIG_DIR",
+    "CLAUDE_CODE_USE_GATEWAY",
+    "CLAUDE_CODE_CLIENT_CERT",
+    "CLAUDE_CODE_CLIENT_KEY",
+    "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
 )
 _NAMED_VARIABLES = frozenset((*CLOUD_SWITCHES, *_CLOUD_VARIABLES, *_CLIENT_VARIABLES))
 _OFF = ("0", "false", "no", "off")
-# The client remembers a key that the person declined by this many of its last characters.
+# The client remembers a declined key by this many of its last characters.
 _KEY_TAIL = 20
 
 
 def is_account_variable(name: str) -> bool:
-    """Any ANTHROPIC_ variable that is not known to be harmless counts, so that a new one does too."""
+    """Whether the variable decides the account. An unknown ANTHROPIC_ one does."""
     if name.startswith("ANTHROPIC_"):
         return "MODEL" not in name and name not in ("ANTHROPIC_BETAS", "ANTHROPIC_LOG")
     return name in _NAMED_VARIABLES
@@ -100,10 +91,9 @@ def digest(name: str, value: str) -> str:
     if name == ENDPOINT:
         value = "" if value.rstrip("/") == DEFAULT_ENDPOINT else value.rstrip("/")
     elif name == CLIENT_HOME and value:
-        is_usual = os.path.realpath(value) == os.path.realpath(
-            os.path.expanduser("~/.claude")
-        )
-        value = "" if is_usual else os.path.realpath(value)
+        value = os.path.realpath(value)
+        if value == os.path.realpath(os.path.expanduser("~/.claude")):
+            value = ""
     elif name in CLOUD_SWITCHES and value.lower() in _OFF:
         value = ""
     return inputs.digest(value.encode(errors="replace")).hex()[:16] if value else ""
@@ -134,7 +124,7 @@ def as_words(found: Fingerprint) -> str:
 
 
 def client_state() -> bytes:
-    """The client's `.claude.json`. It can be large, so the two things that we need are looked up as text."""
+    """The client's `.claude.json`, unparsed, since it can be large."""
     try:
         folder = os.environ.get(CLIENT_HOME) or os.path.expanduser("~")
         with open(os.path.join(folder, ".claude.json"), "rb") as file:
@@ -150,11 +140,10 @@ def login(state: bytes) -> str:
 
 
 def owner(record: bytes, start: int = 0) -> str:
-    """The client names a login by the same two fields in its state and in a transcript."""
-    ids = text_field(record, "accountUuid", start) + text_field(
-        record, "organizationUuid", start
-    )
-    return digest(LOGIN, ids)
+    """A digest of the login in the client's state or in a transcript's record."""
+    account = text_field(record, "accountUuid", start)
+    organization = text_field(record, "organizationUuid", start)
+    return digest(LOGIN, account + organization)
 
 
 def is_declined(key: str, state: bytes) -> bool:
@@ -164,14 +153,12 @@ def is_declined(key: str, state: bytes) -> bool:
     start = state.find(b'"rejected"', answers, state.find(b"}", answers))
     if start < 0:
         return False
-    return (
-        b'"%b"' % os.fsencode(key.strip()[-_KEY_TAIL:])
-        in state[start : state.find(b"]", start)]
-    )
+    rejected = state[start : state.find(b"]", start)]
+    return b'"%b"' % os.fsencode(key.strip()[-_KEY_TAIL:]) in rejected
 
 
 def text_field(record: bytes, name: str, start: int = 0) -> str:
-    """The first value of this name in some JSON, if it is a string. Escapes are left as they are."""
+    """The first value of this name in some JSON, if it is a string, with its escapes."""
     label = b'"%b"' % name.encode()
     at = record.find(label, start)
     opening = record.find(b'"', at + len(label))

@@ -1,7 +1,8 @@
 """Values that can always be computed again, so a missing or damaged one is just a miss.
 
-Nothing here may hold a secret or a private span: keep a digest of what was only looked at.
-The folder is the same on every system, because asking platformdirs would double a hook's time.
+Nothing here may hold a secret or a private span: keep a digest of what was only looked
+at. The folder is the same on every system, because asking platformdirs would double a
+hook's time.
 """
 
 from __future__ import annotations
@@ -61,7 +62,7 @@ def save(kind: str, key: str, value: Any) -> None:
 
 
 def derived(kind: str, key: str, compute: Callable[[], Any]) -> Any:
-    """What `compute` gave, for as long as all that it looked at is unchanged (see `inputs`)."""
+    """What `compute` gave, until anything that it looked at changes (see `inputs`)."""
     observations, value = load(kind, key) or (None, None)
     if observations is None or not inputs.unchanged(observations):
         with inputs.Recording() as observations:
@@ -82,14 +83,14 @@ def prune() -> None:
 
 
 def clear() -> None:
-    """All but the token vocabulary, which is public and would have to be downloaded again."""
+    """Delete all but the token vocabulary, which would have to be downloaded again."""
     _remove_folder(_VALUES)
     _remove_folder(_UNSAFE_VALUES)
 
 
 def _remove_folder(name: str) -> None:
     if os.path.isdir(path(name)):
-        import shutil
+        import shutil  # Too slow to import in every hook.
 
         shutil.rmtree(path(name), ignore_errors=True)
 

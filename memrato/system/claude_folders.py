@@ -19,7 +19,7 @@ def user_settings() -> Path:
 
 
 def project_settings(start_dir: Path) -> list[Path]:
-    """The files that a session which starts there loads after the user's, the weakest first."""
+    """The settings files that a session there loads after the user's, weakest first."""
     repository = git.find_repository(start_dir)
     top = (repository.main or repository.root) if repository else start_dir
     paths = (
@@ -39,7 +39,7 @@ def encoded(folder: str) -> str:
 
 
 def transcript_folder(start_dir: Path) -> Path:
-    """The folder of the sessions that were started in `start_dir`. Two directories may share one."""
+    """The folder of the sessions started in `start_dir`, and maybe of others too."""
     name = encoded(str(start_dir))
     projects = client_home() / "projects"
     if len(name) <= _FOLDER_NAME_LIMIT:

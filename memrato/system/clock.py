@@ -26,21 +26,23 @@ def local_day(seconds: float) -> str:
 
 
 def has_passed(seconds: float, since: float) -> bool:
-    """Also true of a moment in the future, so that a clock that was set back delays nothing."""
+    """Whether that many seconds have passed, or the clock has been set back."""
     return not 0 <= now().timestamp() - since < seconds
 
 
 def since(text: str) -> datetime:
     """The moment that `30d`, `yesterday` or `2026-12-01` names."""
+    word = text.strip().lower()
+    age = re.fullmatch(r"(\d+) ?([hdwmy])", word)
     try:
-        if (word := text.strip().lower()) in _NAMED_DAYS:
-            return now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(
-                _NAMED_DAYS[word]
-            )
-        if age := re.fullmatch(r"(\d+) ?([hdwmy])", word):
+        if word in _NAMED_DAYS:
+            midnight = now().replace(hour=0, minute=0, second=0, microsecond=0)
+            return midnight - timedelta(days=_NAMED_DAYS[word])
+        if age:
             return now() - timedelta(days=int(age[1]) * _DAYS[age[2]])
         return datetime.fromisoformat(text.strip()).astimezone()
     except (ValueError, OverflowError) as error:
         raise MemratoError(
-            f"{text!r} is not a time. Give an age (12h, 30d, 2w, 6m, 1y) or a date (2026-12-01)."
+            f"{text!r} is not a time. "
+            "Give an age (12h, 30d, 2w, 6m, 1y) or a date (2026-12-01)."
         ) from error

@@ -6,13 +6,13 @@ import sys
 
 def start(module: str, *arguments: str) -> None:
     command = [sys.executable, "-m", module, *arguments]
-    # Away from the repository, so that a `json.py` there cannot stand in for the real one.
+    # Away from the repository, whose `json.py` could stand in for the real one.
     folder = os.path.dirname(sys.executable)
     environment = {
         name: value for name, value in os.environ.items() if name != "PYTHONPATH"
     }
     if sys.platform == "win32":
-        import subprocess
+        import subprocess  # Too slow to import in a hook, where there is a choice.
 
         nowhere = subprocess.DEVNULL
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -25,15 +25,17 @@ def start(module: str, *arguments: str) -> None:
             stderr=nowhere,
             creationflags=flags,
         )
-    elif parent := os.fork():
-        os.waitpid(parent, 0)
     else:
-        # A client kills a slow hook's whole process tree. This parent exits, so its child is not in it.
-        try:
-            os.setsid()
-            os.chdir(folder)
-            for stream in (0, 1, 2):
-                os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-            os.posix_spawn(sys.executable, command, environment)
-        finally:
-            os._exit(0)
+        # A client kills a slow hook's whole process tree. The command is not in that
+        # tree, because it is started by a child that exits at once.
+        child = os.fork()
+        if child == 0:
+            try:
+                os.setsid()
+                os.chdir(folder)
+                for stream in (0, 1, 2):
+                    os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+                os.posix_spawn(sys.executable, command, environment)
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)

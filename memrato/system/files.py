@@ -25,7 +25,7 @@ def exists(path: StrPath) -> bool:
 
 
 def names(folder: StrPath) -> list[str]:
-    """What a folder holds, sorted, without hidden files; nothing if there is no such folder."""
+    """The sorted names in a folder, but for hidden ones; none if there is no folder."""
     inputs.note("names", folder)
     found = os.listdir(folder) if os.path.isdir(folder) else []
     return sorted(name for name in found if not name.startswith("."))
@@ -87,15 +87,16 @@ def make_private_folder(folder: StrPath) -> None:
 def write(
     path: StrPath, content: str | bytes, *, private: bool = False, durable: bool = True
 ) -> None:
-    """Leave the old file or the new one, whatever happens. A symlink and the file's mode are kept.
+    """Replace the file atomically. A symlink and the file's mode are kept.
 
-    `private` makes a new file and its folders owner-only. Caches pass `durable=False` to skip the fsync.
-    Text must be small enough to be read back. Bytes, which are not for `read_text`, may have any size.
+    `private` makes a new file and its folders owner-only. Caches pass `durable=False`
+    to skip the fsync. Text must be small enough for `read_text`; bytes may be any size.
     """
     if isinstance(content, str):
         content = content.encode()
         check_size(path, content)
-    folder, name = os.path.split(target := os.path.realpath(path))
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
     try:
         if private:
@@ -112,21 +113,21 @@ def write(
     except OSError as error:
         raise _unwritable(path, error) from error
     finally:
-        if os.path.exists(
-            draft
-        ):  # A read-only disk refuses even to remove what is not there.
+        # A read-only disk refuses even to remove what is not there.
+        if os.path.exists(draft):
             remove(draft)
 
 
 def append_line(path: StrPath, line: bytes) -> None:
-    """Add to an owner-only log, in one write, so that lines from several processes do not mix."""
+    """Add to an owner-only log, in one write so that processes do not mix lines."""
     try:
         make_private_folder(os.path.dirname(path))
         with open(path, "a+b", opener=_open_private) as file:
             file.seek(max(file.tell() - 1, 0))
             # A full disk can leave half a line, which must not spoil this one.
-            torn = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * torn + line + b"\n")
+            if file.read(1) not in (b"", b"\n"):
+                line = b"\n" + line
+            file.write(line + b"\n")
     except OSError as error:
         raise _unwritable(path, error) from error
 
@@ -146,5 +147,6 @@ def _open_private(path: str, flags: int) -> int:
 
 def _unwritable(path: StrPath, error: OSError) -> MemratoError:
     return MemratoError(
-        f"Cannot write {path}: {error.strerror}. It is unchanged. Check the disk and the permissions."
+        f"Cannot write {path}: {error.strerror}. It is unchanged. "
+        "Check the disk and the permissions."
     )

@@ -1,4 +1,4 @@
-"""Where this machine keeps memrato's own files. Asking for a folder never creates it."""
+"""Where this machine keeps memrato's own files. Asking never creates a folder."""
 
 import functools
 from pathlib import Path
@@ -26,8 +26,9 @@ def _folder(kind: str) -> Path:
 
 @functools.cache
 def _resolved(variables: tuple[str, ...]) -> dict[str, Path]:
-    """Importing platformdirs takes half as long as starting Python, so its answers are kept."""
-    if not (found := cache.load("folders", repr(variables))):
+    """Cached, since importing platformdirs takes half as long as starting Python."""
+    found = cache.load("folders", repr(variables))
+    if not found:
         import platformdirs
 
         dirs = platformdirs.PlatformDirs("memrato", appauthor=False)
@@ -43,8 +44,6 @@ def _resolved(variables: tuple[str, ...]) -> dict[str, Path]:
 def abbreviate(path: Path) -> str:
     """The path as a person would write it, with `~` for their home."""
     home = Path.home()
-    return (
-        ("~" / path.relative_to(home)).as_posix()
-        if path.is_relative_to(home)
-        else str(path)
-    )
+    if path.is_relative_to(home):
+        return ("~" / path.relative_to(home)).as_posix()
+    return str(path)

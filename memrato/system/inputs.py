@@ -1,4 +1,4 @@
-"""Records what a computation looked at, so that its result can be reused until one of those things changes.
+"""Records what a computation looked at, so its result can be reused until that changes.
 
 The record is cached, so it holds digests and never what a file or a variable says.
 Hooks import this before anything else, so it imports next to nothing.
@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import os
 import time
-from _blake2 import (
-    blake2b,  # What hashlib gives, without loading OpenSSL: a quarter of a hook's time.
-)
+
+# hashlib has the same, but loading OpenSSL would add a quarter to a hook's time.
+from _blake2 import blake2b
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 8_000_000
 
 
 def content(path: str) -> bytes:
-    """A file's bytes, cut one past the limit. Size and mtime can stay the same through an edit."""
+    """A file's bytes, cut off one byte past the limit."""
     with open(path, "rb") as file:
         return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
 
@@ -32,17 +32,22 @@ def digest(data: bytes) -> bytes:
 
 
 def _mentions_in_index(subject: str) -> object:
-    """For `INDEX/NAME`: how many files of that name git tracks. It stays the same through other commits."""
+    """For `INDEX/NAME`, how many files of that name git tracks.
+
+    Unlike the index itself, that stays the same through other commits.
+    """
     index, name = os.path.split(subject)
     with open(index, "rb") as file:
         data = file.read()
-    # Version 4 abbreviates names, and a split index (the `link` extension) keeps some in another file.
+    # Version 4 abbreviates names, and a split index (the `link` extension) keeps some
+    # in another file.
     if data[4:8] == b"\0\0\0\4" or b"link\0\0" in data:
         return data[-20:], os.path.getmtime(index)
     return data.count(os.fsencode(name) + b"\0")
 
 
 _PROBES: dict[str, Callable[[str], object]] = {
+    # Not by size and time, which can stay the same through an edit.
     "content": lambda path: digest(content(path)),
     "exists": os.path.exists,
     "indexed": _mentions_in_index,
@@ -63,7 +68,7 @@ def _probe(aspect: str, subject: str) -> object:
 
 
 def note(aspect: str, subject: str | os.PathLike[str]) -> None:
-    """Call this just before looking, so that a change in between spoils the result instead of hiding."""
+    """Call this just before looking, so that a change in between is not missed."""
     key = (aspect, os.fspath(subject))
     for observations in _recordings:
         if key not in observations:

@@ -1,13 +1,11 @@
-"""JSON and JSON Lines files."""
+"""JSON files as plain objects, such as settings. For our own state, see `state`."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
-from types import UnionType
 from typing import Any
 
 from memrato.errors import MemratoError
-from memrato.system import files, inputs
+from memrato.system import files
 from memrato.text.strings import BOM
 
 
@@ -17,7 +15,8 @@ def parse_object(text: str, path: Path) -> dict[str, Any]:
         value = json.loads(text.removeprefix(BOM).rstrip() or "{}")
     except json.JSONDecodeError as error:
         raise MemratoError(
-            f"{path}:{error.lineno}: not valid JSON at line {error.lineno}, column {error.colno} "
+            f"{path}:{error.lineno}: not valid JSON at line {error.lineno}, "
+            f"column {error.colno} "
             f"({error.msg}). Fix it and try again."
         ) from error
     except (RecursionError, ValueError) as error:
@@ -37,28 +36,3 @@ def read(path: Path) -> dict[str, Any]:
 
 def write(path: Path, value: dict[str, Any], *, private: bool = True) -> None:
     files.write(path, json.dumps(value, indent=2) + "\n", private=private)
-
-
-def append(path: Path, record: dict[str, Any]) -> None:
-    files.append_line(path, json.dumps(record).encode())
-
-
-def records(path: Path, **types: type | UnionType) -> Iterator[dict[str, Any]]:
-    """The whole lines of a ledger. One that is torn, or lacks a value of one of `types`, is passed over."""
-    inputs.note("modified", path)
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        for line in file:
-            try:
-                record = json.loads(line)
-            except ValueError:
-                continue
-            if has_shape(record, **types):
-                yield record
-
-
-def has_shape(value: object, /, **types: type | UnionType) -> bool:
-    return isinstance(value, dict) and all(
-        isinstance(value.get(key), kind) for key, kind in types.items()
-    )

@@ -1,4 +1,4 @@
-"""Exclusive locks on folders. The system frees them when their holder dies, so none goes stale."""
+"""Exclusive locks on folders. The system frees one when its holder dies."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Busy(MemratoError):
 
 
 class Lock:
-    """Hold this around any read, change and write of a file in `folder`. It may be nested."""
+    """Hold this around a read, change and write of a file in `folder`. It may nest."""
 
     def __init__(self, folder: str | os.PathLike[str], wait: float = 30) -> None:
         self._folder = os.path.realpath(folder)
@@ -37,7 +37,8 @@ class Lock:
         while not (release := _try_lock(self._folder)):
             if time.monotonic() >= deadline:
                 raise Busy(
-                    f"Another memrato process is using {self._folder}. Try again in a moment."
+                    f"Another memrato process is using {self._folder}. "
+                    "Try again in a moment."
                 )
             time.sleep(0.01)
         self._release = release
@@ -61,14 +62,13 @@ def is_locked(folder: str | os.PathLike[str]) -> bool:
 
 
 if sys.platform == "win32":
+    import hashlib
+
+    import filelock
+
+    from memrato.system import cache
 
     def _try_lock(folder: str) -> Callable[[], object] | None:
-        import hashlib
-
-        import filelock
-
-        from memrato.system import cache
-
         lock = filelock.FileLock(
             cache.path("locks", hashlib.sha256(os.fsencode(folder)).hexdigest())
         )

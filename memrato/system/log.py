@@ -1,6 +1,7 @@
 """The log of what happened in the background, and of bugs."""
 
 import contextlib
+import sys
 from pathlib import Path
 
 from memrato import __version__
@@ -31,15 +32,19 @@ def failure(error: BaseException) -> str:
     if isinstance(error, MemratoError):
         message = str(error)
     elif isinstance(error, OSError) and error.filename:
-        message = f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
+        message = (
+            f"Cannot use {error.filename}: {error.strerror}. "
+            "Check the path and its permissions."
+        )
     else:
-        import sys
-        import traceback
+        import traceback  # Slow to import, and needed only for a bug.
 
         trace = "".join(traceback.format_exception(error))
-        write(
-            f"memrato {__version__}, Python {sys.version.split()[0]} on {sys.platform}\n{trace}"
+        python = f"Python {sys.version.split()[0]} on {sys.platform}"
+        write(f"memrato {__version__}, {python}\n{trace}")
+        return (
+            f"Unexpected {type(error).__name__}. "
+            f"This is a bug; please report it with {path()}"
         )
-        return f"Unexpected {type(error).__name__}. This is a bug; please report it with {path()}"
     write(message)
     return redact(visible(message))

@@ -8,12 +8,12 @@ _REPLACEMENT = "\ufffd"
 
 
 def as_written(path: str | Path) -> str:
-    """As clients write it in JSON: with a replacement character for what is not UTF-8."""
+    """The path as clients write it in JSON, with U+FFFD for what is not UTF-8."""
     return os.fsencode(path).decode(errors="replace")
 
 
 def on_disk(written: str) -> str:
-    """The path that a client meant. It stays as written unless exactly one name fits at each step."""
+    """The path that a client meant. A name is kept unless exactly one on disk fits."""
     if _REPLACEMENT not in written or not os.path.isabs(written):
         return written
     found = Path()

@@ -1,6 +1,6 @@
-"""News from the background. The person hears each message once, when their next session starts.
+"""News from the background, which the person hears once, when a session starts.
 
-Each function takes a project's state folder, or None for what concerns the whole machine.
+Each function takes a project's state folder, or None for the whole machine.
 """
 
 import contextlib
@@ -20,7 +20,8 @@ def post(message: str, state: Path | None = None) -> None:
 
 def post_once(message: str, state: Path | None = None) -> None:
     """Unless it has ever been posted before."""
-    if not (marker := _folder(state, "told") / _name(message)).exists():
+    marker = _folder(state, "told") / _name(message)
+    if not marker.exists():
         files.write(marker, "", private=True)
         post(message, state)
 
@@ -44,12 +45,14 @@ def take(state: Path) -> list[str]:
 def report_failure(
     task: str, error: BaseException, state: Path | None = None, *, tell: bool = True
 ) -> str:
-    """To the log, to `status` until `clear_failure`, and with `tell` to the next start if it is news."""
+    """Log a failure, and show it in `status` until `clear_failure`.
+
+    With `tell`, the next session's start tells of it too, unless it is the same again.
+    """
     message = one_line(f"{task} failed: {log.failure(error)}")
     path = _folder(state, "failures") / task
-    with contextlib.suppress(
-        MemratoError
-    ):  # The failure may be that nothing can be written.
+    # The failure may be that nothing can be written.
+    with contextlib.suppress(MemratoError):
         if _read(path) != message:
             files.write(path, message, private=True)
             if tell:

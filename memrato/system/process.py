@@ -36,12 +36,13 @@ def run(
     env: Mapping[str, str | None] | None = None,
     terminal: bool = False,
 ) -> Result:
-    """A missing program and a timeout come back as failures like any other.
+    """Run a program. One that is missing or times out is a failure like any other.
 
-    `env` changes the inherited environment, where None removes a variable. Text is UTF-8, and other bytes
-    survive a round trip. Only with `terminal` can the program reach the terminal to ask for a password.
+    `env` changes the inherited environment, where None removes a variable. Text is
+    UTF-8, and other bytes survive a round trip. Only with `terminal` can the program
+    reach the terminal to ask for a password.
     """
-    import subprocess
+    import subprocess  # Slow to import, and many commands start no program.
 
     environment = {
         name: value
@@ -72,17 +73,21 @@ def run(
             )
         finally:
             if child.returncode is None:
-                if sys.platform != "win32" and not terminal:
-                    with contextlib.suppress(
-                        OSError
-                    ):  # macOS refuses a group that has only just ended.
-                        os.killpg(child.pid, signal.SIGKILL)
+                if not terminal:
+                    _kill_group(child.pid)
                 child.kill()
     return Result(
         child.returncode,
         out.decode(errors="surrogateescape"),
         err.decode(errors="replace"),
     )
+
+
+def _kill_group(leader: int) -> None:
+    if sys.platform != "win32":
+        # macOS refuses a group that has only just ended.
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
 
 
 def is_running(pid: int) -> bool:

@@ -18,17 +18,16 @@ def load(name: str) -> dict[str, Any]:
 
 
 def violations(name: str, value: object) -> "list[ValidationError]":
-    import jsonschema
+    import jsonschema  # It takes longer to import than most commands take to run.
 
     return list(jsonschema.Draft202012Validator(load(name)).iter_errors(value))
 
 
 def describe(violation: "ValidationError") -> str:
     where = ".".join(map(str, violation.absolute_path))
-    is_pattern = violation.validator == "pattern"
-    message = (
-        f"{violation.instance!r} is not in the right form"
-        if is_pattern
-        else violation.message
-    )[:200]
+    if violation.validator == "pattern":
+        message = f"{violation.instance!r} is not in the right form"
+    else:
+        message = violation.message
+    message = message[:200]
     return f"{where}: {message}" if where else message

@@ -1,4 +1,4 @@
-"""Files that only this machine's key opens, for private text in a folder that gets copied and shipped.
+"""Files that only this machine's key opens, for private text in a folder that travels.
 
 The key is in the data folder, so this hides nothing from the person's own programs.
 """
@@ -38,9 +38,8 @@ def _tag(key: bytes, data: bytes) -> bytes:
 def _masked(key: bytes, tag: bytes, data: bytes) -> bytes:
     """Masking twice gives the data back."""
     mask = hashlib.shake_256(key + tag).digest(len(data))
-    return (int.from_bytes(data, "big") ^ int.from_bytes(mask, "big")).to_bytes(
-        len(data), "big"
-    )
+    masked = int.from_bytes(data, "big") ^ int.from_bytes(mask, "big")
+    return masked.to_bytes(len(data), "big")
 
 
 def _key() -> bytes:
