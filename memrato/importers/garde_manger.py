@@ -12,23 +12,26 @@ SUFFIXES = (".yaml", ".yml")
 
 
 def entries(path: Path) -> tuple[list[str], list[str]]:
-    """One for each name with an alias, and the names that an entry could not hold as they are."""
+    """Return an entry for each name with aliases, and the aliases that fit no entry."""
+    found, unfit = [], []
+    for name, *given in _groups(path):
+        aliases = {each.casefold(): each for each in given if each}
+        aliases.pop(name.casefold(), None)
+        fit = [each for each in aliases.values() if _fits(name, each)]
+        if fit:
+            found.append(glossary.entry(name, fit))
+        unfit += [each for each in aliases.values() if each not in fit]
+    return found, unfit
+
+
+def _groups(path: Path) -> list[list[str]]:
+    """List each entity's name, followed by its aliases."""
     entities, mappings = _sections(path)
     groups = {key: _names(key, entity) for key, entity in entities.items()}
     for mention, key in mappings.items():
         if isinstance(key, str) and key:
             groups.setdefault(key, _names(key, {})).append(one_line(mention))
-    found, unfit = [], []
-    for name, *given in groups.values():
-        aliases = {
-            each.casefold(): each
-            for each in given
-            if each and each.casefold() != name.casefold()
-        }
-        fit = [each for each in aliases.values() if _fits(name, each)]
-        found += [glossary.entry(name, fit)] if fit else []
-        unfit += [each for each in aliases.values() if each not in fit]
-    return found, unfit
+    return list(groups.values())
 
 
 def _fits(name: str, alias: str) -> bool:
@@ -36,7 +39,7 @@ def _fits(name: str, alias: str) -> bool:
 
 
 def _sections(path: Path) -> list[dict[str, Any]]:
-    import yaml
+    import yaml  # Slow to load, and an import of markdown does not need it.
 
     try:
         # Every value stays text, so an alias such as `no` or `1.10` is kept as it is.

@@ -26,6 +26,7 @@ _SECTIONS = {
     "feedback": "Conventions",
     "reference": "References",
 }
+_SKIPPED = r"(?:^|/)(?:\.|node_modules/)"
 _POINTER = re.compile(r"(?:See )?\[[^\]]*\]\((?:\./)?([^)#]+)(?:#[^)]*)?\)")
 
 
@@ -41,7 +42,7 @@ class Imported:
 def import_notes(
     place: Place, paths: Sequence[Path], layer: str | None, dry_run: bool = False
 ) -> Imported:
-    """With no paths, the client's own memory of this repository."""
+    """Propose the facts in these files, or else in Claude Code's auto memory."""
     if layer:
         layers.require(place, layer)
     sources = [
@@ -51,35 +52,41 @@ def import_notes(
     ]
     if not (layer or layers.has_own_memory(place)):
         _refuse_a_repositorys_notes(sources)
-    found: list[Proposal] = []
-    skipped = []
     listed = {source.resolve() for source in sources}
-    for source in sources:
-        is_glossary = source.suffix.lower() in garde_manger.SUFFIXES
-        proposals, unfit = (
-            _aliases(source)
-            if is_glossary
-            else _statements(place, source, layer, listed)
-        )
-        found += proposals
-        skipped += unfit
-        if len(found) > MOST_FACTS:
-            raise MemratoError(
-                f"That is over {MOST_FACTS:,} facts, too many to review. Name fewer files."
-            )
-    # What was accepted may since have been reworded or retired, and must not come back.
+    found, skipped = _read_all(place, sources, layer, listed)
+    # What was accepted may have been reworded or retired since, and must not return.
     decided = {decision.proposal.gist for decision in decision_log.decisions(place)}
     undecided = [
         proposal for proposal in found if proposal.cleaned().gist not in decided
     ]
-    fresh = (intake.new_ones if dry_run else intake.submit)(
-        place, undecided, listed, layer_chosen=bool(layer)
-    )
+    take_in = intake.new_ones if dry_run else intake.submit
+    fresh = take_in(place, undecided, listed, layer_chosen=bool(layer))
     return Imported(sources, fresh, len(found) - len(fresh), skipped)
 
 
+def _read_all(
+    place: Place, sources: list[Path], layer: str | None, listed: set[Path]
+) -> tuple[list[Proposal], list[str]]:
+    """Return the files' proposals, and where each part is that fits no entry."""
+    found: list[Proposal] = []
+    skipped = []
+    for source in sources:
+        if source.suffix.lower() in garde_manger.SUFFIXES:
+            proposals, unfit = _aliases(source)
+        else:
+            proposals, unfit = _statements(place, source, layer, listed)
+        found += proposals
+        skipped += unfit
+        if len(found) > MOST_FACTS:
+            raise MemratoError(
+                f"That is over {MOST_FACTS:,} facts, too many to review. "
+                "Name fewer files."
+            )
+    return found, skipped
+
+
 def _refuse_a_repositorys_notes(sources: list[Path]) -> None:
-    """From outside it, its facts would be proposed for every project."""
+    """From outside a repository, its facts would be proposed for every project."""
     for folder in dict.fromkeys(source.parent for source in sources):
         there = locate(folder, despite_problems=True)
         if layers.has_own_memory(there):
@@ -102,14 +109,9 @@ def _statements(
         elif not _points_to(fact, source, listed):
             target = layer or _layer(place, source, kind)
             section = fact.section or _SECTIONS.get(kind, "")
+            origin = f"import of {source.name}"
             found.append(
-                Proposal(
-                    "add",
-                    section,
-                    fact.text,
-                    layer=target,
-                    source=f"import of {source.name}",
-                )
+                Proposal("add", section, fact.text, layer=target, source=origin)
             )
     return found, skipped
 
@@ -125,28 +127,27 @@ def _aliases(source: Path) -> tuple[list[Proposal], list[str]]:
 
 
 def _auto_memory(place: Place) -> Path:
-    """The client keeps one for a repository, with all its subfolders and worktrees."""
+    """Find the folder, which a repository shares with its subfolders and worktrees."""
     project, repository = place.require_project(), place.repository
     top = (repository.main or repository.root) if repository else project.root
     folder = _chosen_folder(top) or transcript_folder(top) / "memory"
     if not any(folder.glob("*.md")):
         raise MemratoError(
-            f"Claude Code has no auto memory for this project in {folders.abbreviate(folder)}. "
+            f"Claude Code has no auto memory for this project in "
+            f"{folders.abbreviate(folder)}. "
             "To import other notes, name them: `memrato import NOTES.md`."
         )
     return folder
 
 
 def _chosen_folder(top: Path) -> Path | None:
-    """From the person's own settings only: a cloned repository must not choose what is read."""
+    """Read the person's own settings only: a clone must not choose what is read."""
     local = top / ".claude/settings.local.json"
     for settings in (local, client_home() / "settings.json"):
         chosen = jsonfiles.read(settings).get("autoMemoryDirectory")
-        if (
-            chosen
-            and isinstance(chosen, str)
-            and not (settings == local and _came_with_the_clone(local))
-        ):
+        if not chosen or not isinstance(chosen, str):
+            continue
+        if settings != local or not _came_with_the_clone(local):
             return Path(chosen).expanduser()
     return None
 
@@ -156,24 +157,14 @@ def _came_with_the_clone(settings: Path) -> bool:
 
 
 def _markdown_files(place: Place, path: Path) -> list[Path]:
-    if path.is_dir():
-        found = sorted(
-            file
-            for file in path.rglob("*")
-            if file.suffix in _SUFFIXES and file.is_file()
-        )
-        found = [
-            file
-            for file in found
-            if not re.search(r"(?:^|/)(?:\.|node_modules/)", _below(file, path))
-        ]
-    else:
-        found = [path] if path.is_file() else []
+    found = _files_at(path)
     if not found:
         raise MemratoError(
-            f"There is no markdown at {path}. Name a markdown file, or a folder of them."
+            f"There is no markdown at {path}. "
+            "Name a markdown file, or a folder of them."
         )
-    if not (found := _within_scope(place, found)):
+    found = _within_scope(place, found)
+    if not found:
         raise MemratoError(
             f"{path} belongs to another scope. Import it from inside that scope."
         )
@@ -184,6 +175,19 @@ def _markdown_files(place: Place, path: Path) -> list[Path]:
     return found
 
 
+def _files_at(path: Path) -> list[Path]:
+    """List the file itself, or a folder's markdown outside hidden folders and packages."""
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.suffix in _SUFFIXES
+        and file.is_file()
+        and not re.search(_SKIPPED, file.relative_to(path).as_posix())
+    )
+
+
 def _within_scope(place: Place, found: list[Path]) -> list[Path]:
     allowed = (None, place.scope)
     foreign = {
@@ -191,16 +195,15 @@ def _within_scope(place: Place, found: list[Path]) -> list[Path]:
         for store in stores.every(place.config)
         if store.scope not in allowed
     }
-    return [
-        file
-        for file in found
-        if foreign.isdisjoint((real := file.resolve()).parents)
-        and scope_of(real.parent, place.config) in allowed
-    ]
-
-
-def _below(file: Path, folder: Path) -> str:
-    return file.relative_to(folder).as_posix()
+    within = []
+    for file in found:
+        real = file.resolve()
+        if (
+            foreign.isdisjoint(real.parents)
+            and scope_of(real.parent, place.config) in allowed
+        ):
+            within.append(file)
+    return within
 
 
 def _kind(document: Document) -> str:
@@ -208,7 +211,9 @@ def _kind(document: Document) -> str:
     front = "".join(
         block.raw for block in document.blocks[:1] if block.kind == "front matter"
     )
-    return kind[1] if (kind := re.search(r"(?m)^\s*type: *['\"]?(\w+)", front)) else ""
+    # By pattern, so that a note about the person is known even in faulty YAML.
+    kind = re.search(r"(?m)^\s*type: *['\"]?(\w+)", front)
+    return kind[1] if kind else ""
 
 
 def _layer(place: Place, source: Path, kind: str) -> str:

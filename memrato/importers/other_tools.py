@@ -1,11 +1,11 @@
-"""Using the folders of paramem, grandma and grug-brain where they are. Nothing in them is changed."""
+"""Using the folders of paramem, grandma and grug-brain where they are, unchanged."""
 
 import json
 import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memrato import config
 from memrato.errors import MemratoError
@@ -21,27 +21,27 @@ _GRANDMA_INJECTED = ("identity.md", "preferences.md")
 _GRANDMA_OWN = ("global", "proposals", "watches", "scopes")
 
 
-class Found(NamedTuple):
+class OtherTool(NamedTuple):
     tool: str
     folder: Path
     adopt: Callable[[Path], str]
     """Takes the folder, and returns what was done."""
 
 
-def found(settings: config.Config) -> Iterator[Found]:
+def found(settings: config.Config) -> Iterator[OtherTool]:
     """The other tools' folders that are not in use yet."""
     used = {store.folder for store in stores.every(settings)}
     paramem = _setting("~/.claude/memory", "PARAMEM_REPO", "MEMORY_REPO")
     if is_paramem(paramem) and paramem not in used:
-        yield Found("paramem", paramem, adopt_paramem)
+        yield OtherTool("paramem", paramem, adopt_paramem)
     grandma = _setting("~/.grandma", "GRANDMA_HOME")
     if is_grandma(grandma) and grandma / "global" not in used:
-        yield Found("grandma", grandma, adopt_grandma)
+        yield OtherTool("grandma", grandma, adopt_grandma)
     brains = _setting("~/.grug-brain/brains.json", "GRUG_CONFIG")
     if brains.is_file() and not any(
         store.name.startswith("grug-") for store in stores.every(settings)
     ):
-        yield Found("grug-brain", brains, adopt_grug)
+        yield OtherTool("grug-brain", brains, adopt_grug)
 
 
 def is_paramem(folder: Path) -> bool:
@@ -56,7 +56,7 @@ def is_grandma(folder: Path) -> bool:
 
 
 def grandma_scopes(folder: Path) -> list[Path]:
-    """A scope of grandma's is a top-level folder in which a note has a `scope:` line."""
+    """List grandma's scopes: the top folders in which a note has a `scope:` line."""
     return [
         folder / name
         for name in files.names(folder)
@@ -70,11 +70,7 @@ def grandma_scopes(folder: Path) -> list[Path]:
 
 
 def adopt_paramem(folder: Path) -> str:
-    theirs = next(
-        filter(None, (jsonfiles.read(folder / name) for name in _PARAMEM_CONFIGS)), {}
-    )
-    start = theirs.get("sessionStart")
-    start = start if isinstance(start, dict) else {}
+    start = _paramem_start_settings(folder)
     names = (
         start["files"] if isinstance(start.get("files"), list) else _PARAMEM_INJECTED
     )
@@ -87,15 +83,26 @@ def adopt_paramem(folder: Path) -> str:
         config.store("inject.daily_note", True)
     injected = [folder / str(name) for name in names if (folder / str(name)).is_file()]
     _inject(injected)
-    return f"It is searched, and sessions get {', '.join(path.name for path in injected) or 'none of it'}."
+    given = ", ".join(path.name for path in injected) or "none of it"
+    return f"It is searched, and sessions get {given}."
+
+
+def _paramem_start_settings(folder: Path) -> dict[str, Any]:
+    for name in _PARAMEM_CONFIGS:
+        settings = jsonfiles.read(folder / name)
+        if settings:
+            start = settings.get("sessionStart")
+            return start if isinstance(start, dict) else {}
+    return {}
 
 
 def adopt_grandma(folder: Path) -> str:
-    """Each scope becomes a read-only store of a scope of ours, so none is synced or seen from another."""
+    """Make each of its scopes a read-only store in a scope of ours, so they stay apart."""
     named = {theirs: _scope_name(theirs) for theirs in grandma_scopes(folder)}
     if len(set(named.values())) < len(named):
         raise MemratoError(
-            f"Two scopes in {folder} would get the same name. Rename one of their folders."
+            f"Two scopes in {folder} would get the same name. "
+            "Rename one of their folders."
         )
     unbound = []
     for theirs, name in named.items():
@@ -108,8 +115,10 @@ def adopt_grandma(folder: Path) -> str:
                 unbound.append(f" Left unbound: {error}")
     _inject([folder / "global" / name for name in _GRANDMA_INJECTED])
     _add_store(_unscoped(), "grandma", folder / "global")
-    listed = f", and its scopes stay apart: {', '.join(named.values())}" * bool(named)
-    return f"Sessions get its identity and preferences{listed}.{''.join(unbound)}"
+    done = "Sessions get its identity and preferences"
+    if named:
+        done += f", and its scopes stay apart: {', '.join(named.values())}"
+    return f"{done}.{''.join(unbound)}"
 
 
 def adopt_grug(path: Path) -> str:
@@ -122,17 +131,14 @@ def adopt_grug(path: Path) -> str:
         raise MemratoError(
             f"{path} is not a list of brains. Add each with `memrato store add`."
         ) from error
-    present = [brain for brain in brains if brain[1].is_dir()]
-    for name, folder, given in present:
-        flat = bool(given.get("flat"))
-        _add_store(
-            locate(folder),
-            name,
-            folder,
-            writable=bool(given.get("writable", not flat)),
-            flat=flat,
-        )
-    return f"Its brains are the stores {', '.join(name for name, _, _ in present) or '(none found)'}."
+    adopted = []
+    for name, folder, given in brains:
+        if folder.is_dir():
+            flat = bool(given.get("flat"))
+            writable = bool(given.get("writable", not flat))
+            _add_store(locate(folder), name, folder, writable=writable, flat=flat)
+            adopted.append(name)
+    return f"Its brains are the stores {', '.join(adopted) or '(none found)'}."
 
 
 def _array(path: Path) -> list[dict[str, str]]:
@@ -140,7 +146,11 @@ def _array(path: Path) -> list[dict[str, str]]:
 
 
 def _setting(default: str, *variables: str) -> Path:
-    return bindings.real(next(filter(None, map(os.environ.get, variables)), default))
+    """Return the path in the first of these variables that is set."""
+    for variable in variables:
+        if os.environ.get(variable):
+            return bindings.real(os.environ[variable])
+    return bindings.real(default)
 
 
 def _slug(name: str) -> str:
@@ -178,5 +188,6 @@ def _add_store(
 
 def _inject(paths: list[Path]) -> None:
     listed = config.load()["inject.files"]
-    if new := [name for name in map(folders.abbreviate, paths) if name not in listed]:
+    new = [name for name in map(folders.abbreviate, paths) if name not in listed]
+    if new:
         config.store("inject.files", [*listed, *new])

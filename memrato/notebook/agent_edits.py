@@ -1,4 +1,4 @@
-"""An agent's changes to notes. No review stands in between, so they keep away from all that is injected."""
+"""An agent's changes to notes. Nobody reviews them, so they may touch nothing injected."""
 
 import os
 import re
@@ -49,7 +49,7 @@ def create(
 
 
 def edit(place: Place, note_id: str, seen_version: str, old: str, new: str) -> Path:
-    """Replace the one occurrence of `old`, or with an empty `old` add to the end."""
+    """Replace the one occurrence of `old`, or if that is empty add to the end."""
     store, path = _existing(place, note_id)
     with Lock(store.folder):
         if version(path) != seen_version:
@@ -63,29 +63,24 @@ def edit(place: Place, note_id: str, seen_version: str, old: str, new: str) -> P
         if old:
             edited = _replaced(document.text, old, new)
         else:
-            edited = document.splice(
-                len(document.lines), len(document.lines), new.splitlines()
-            )
+            edited = document.append(new.splitlines())
         if is_marked_local(edited.encode()) != is_marked_local(document.text.encode()):
             raise MemratoError(
-                "Only the person decides whether a note is synced. Leave its `sync` mark."
+                "Only the person decides whether a note is synced. "
+                "Leave its `sync` mark."
             )
         files.write(path, edited)
     return path
 
 
 def delete(place: Place, note_id: str) -> Path:
-    """Returns where it went."""
+    """Move a note to the store's trash, and return its path there."""
     store, path = _existing(place, note_id)
-    trashed = (
-        store.folder
-        / ".trash"
-        / f"{clock.now():%Y%m%dT%H%M%S%f}"
-        / path.relative_to(store.folder)
-    )
+    trash, moment = store.folder / ".trash", f"{clock.now():%Y%m%dT%H%M%S%f}"
+    trashed = trash / moment / path.relative_to(store.folder)
     if not trashed.resolve().is_relative_to(store.folder):
         raise MemratoError(
-            f"{store.folder / '.trash'} is a link out of the store. The person can remove it."
+            f"{trash} is a link out of the store. The person can remove it."
         )
     with Lock(store.folder):
         files.make_private_folder(trashed.parent)
@@ -96,9 +91,11 @@ def delete(place: Place, note_id: str) -> Path:
 def _replaced(text: str, old: str, new: str) -> str:
     # Judged by what the agent can read, so that no answer gives a hidden word away.
     readable = redact(text)
-    if (count := readable.count(old)) != 1:
+    count = readable.count(old)
+    if count != 1:
         raise MemratoError(
-            f"`old` occurs {count} times in the note. Give text that occurs exactly once."
+            f"`old` occurs {count} times in the note. "
+            "Give text that occurs exactly once."
         )
     for found in re.finditer(re.escape(old), text):
         edited = text[: found.start()] + new + text[found.end() :]
@@ -125,7 +122,8 @@ def _checked(content: str) -> str:
 def _existing(place: Place, note_id: str) -> tuple[Store, Path]:
     store_name, _, name = note_id.partition("/")
     store = stores.find(place, store_name)
-    if not (path := _writable(place, store, name)).is_file():
+    path = _writable(place, store, name)
+    if not path.is_file():
         raise MemratoError(
             f"There is no note {note_id}. Find its id with search or read."
         )
@@ -136,15 +134,21 @@ def _writable(place: Place, store: Store, name: str) -> Path:
     place.require_known_scope()
     if not store.writable:
         raise MemratoError(
-            f"The store {store.name} is read-only here. list_stores shows the writable ones."
+            f"The store {store.name} is read-only here. "
+            "list_stores shows the writable ones."
         )
     path = notes.path_of(store, name)
     if _may_be_injected(place, path) or _may_be_injected(place, path.resolve()):
         raise MemratoError(
-            f"{name} is, or could become, part of what sessions are given, which only a person changes. "
-            "Use propose, or choose another name."
+            f"{name} is, or could become, part of what sessions are given, "
+            "which only a person changes. Use propose, or choose another name."
         )
     return path
+
+
+def _is_in_a_clients_folder(path: Path) -> bool:
+    folders = {part.lower() for part in path.parts}
+    return bool(folders & _CLIENT_FOLDERS) or path.is_relative_to(client_home())
 
 
 def _may_be_injected(place: Place, path: Path) -> bool:
@@ -154,9 +158,7 @@ def _may_be_injected(place: Place, path: Path) -> bool:
     if path.is_relative_to(place.home):
         if _INJECTED_IN_HOME.fullmatch(path.relative_to(place.home).as_posix().lower()):
             return True
-    elif _CLIENT_FOLDERS.intersection(
-        map(str.lower, path.parts)
-    ) or path.is_relative_to(client_home()):
+    elif _is_in_a_clients_folder(path):
         return True
     given = [
         *(layer.path for layer in layers.injected(place)),

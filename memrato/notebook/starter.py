@@ -1,4 +1,4 @@
-"""What a new personal store may begin with: a few answers, and notes laid out by the PARA method."""
+"""What a new personal store may begin with: a few answers, and the PARA layout."""
 
 from memrato import config
 from memrato.memory import layers
@@ -6,7 +6,7 @@ from memrato.notebook import inbox
 from memrato.project import Place
 from memrato.system import files
 
-# Each question, with the section and the opening words of the entry that its answer becomes.
+# Each question, with the section and the opening words of its answer's entry.
 INTERVIEW = (
     ("What is your name?", "Who I am", "Name"),
     ("What do you do?", "Who I am", "Work"),
@@ -47,11 +47,12 @@ def write_para(place: Place) -> None:
         files.write(place.home / f"{stem}.md", text, private=True)
     for name in _FOLDERS:
         files.write(place.home / name / ".gitkeep", "", private=True)
-    # The store's own config travels with it, but this machine's list would hide that one.
-    kind = (
-        "machine" if place.config.origins.get("inject.files") == "machine" else "home"
-    )
     shared = place.home / "config.json"
-    listed = dict.fromkeys([*place.config["inject.files"], "projects.md", "areas.md"])
-    config.store("inject.files", list(listed), shared if kind == "home" else None, kind)
+    listed = [*place.config["inject.files"], "projects.md", "areas.md"]
+    listed = list(dict.fromkeys(listed))
+    # The store's own config travels with it, but this machine's list would hide that one.
+    if place.config.origins.get("inject.files") == "machine":
+        config.store("inject.files", listed, None, "machine")
+    else:
+        config.store("inject.files", listed, shared, "home")
     config.store("inject.daily_note", True, shared, "home")

@@ -31,22 +31,16 @@ class Store(NamedTuple):
 
     @property
     def is_added(self) -> bool:
-        """Unlike the personal store or a scope's, its folder may hold other work than notes."""
+        """Whether the person added it. Its folder may then hold more than notes."""
         return self.name not in (PERSONAL, self.scope)
 
 
 def every(settings: config.Config) -> list[Store]:
-    """All stores on this machine, whatever their scope: for sync and checks, never for showing notes."""
+    """List the stores of all scopes: for sync and checks, never for showing notes."""
     stores = [Store(PERSONAL, settings.home)]
     for name, scope in settings["scopes"].items():
-        stores.append(
-            Store(
-                name,
-                settings.home / "scopes" / name,
-                git=scope.get("remote", ""),
-                scope=name,
-            )
-        )
+        folder = settings.home / "scopes" / name
+        stores.append(Store(name, folder, git=scope.get("remote", ""), scope=name))
     stores += [
         _configured(name, given, settings) for name, given in settings["stores"].items()
     ]
@@ -58,9 +52,12 @@ def every(settings: config.Config) -> list[Store]:
 
 
 def visible(place: Place) -> list[Store]:
-    """The personal store, and those of the place's scope. One is primary, unless the scope is in doubt."""
+    """List the personal store and those of the place's scope.
+
+    One is primary, unless the scope is in doubt.
+    """
     personal, *others = every(place.config)
-    # What is learned in a scope stays there, so from inside one the personal store is only read.
+    # What is learned in a scope stays there, so there the personal store is only read.
     stores = [personal._replace(writable=place.scope is None)]
     stores += [store for store in others if store.scope == place.scope != IN_DOUBT]
     chosen = next(
@@ -77,9 +74,8 @@ def find(place: Place, name: str | None = None) -> Store:
         if store.name == name or (name is None and store.primary):
             return store
     place.require_known_scope()
-    raise MemratoError(
-        f"There is no store named {name!r} here. Choose from: {', '.join(s.name for s in stores)}."
-    )
+    names = ", ".join(store.name for store in stores)
+    raise MemratoError(f"There is no store named {name!r} here. Choose from: {names}.")
 
 
 def innermost(path: Path, among: list[Store]) -> Store | None:
@@ -97,11 +93,12 @@ def add(
     primary: bool = False,
     remote: str = "",
 ) -> Store:
-    """Record a store in the place's scope. A missing folder is created, or cloned from `remote`."""
+    """Record a store in the place's scope. A missing folder is made, or cloned."""
     place.require_known_scope()
     folder = Path(os.path.realpath(place.folder / folder.expanduser()))
     remote = remote and remote_urls.checked(remote, place.folder)
-    _check_new(place, name, folder)
+    _check_new_name(place, name)
+    _check_new_folder(place, folder)
     if primary and not writable:
         raise MemratoError(
             "The primary store receives new notes, so it cannot be read-only."
@@ -110,18 +107,25 @@ def add(
         _connect(folder, remote)
     elif not writable and not folder.is_dir():
         raise MemratoError(
-            f"{folder} does not exist. A read-only store needs a folder of notes, or --git URL."
+            f"{folder} does not exist. "
+            "A read-only store needs a folder of notes, or --git URL."
         )
     folder.mkdir(parents=True, exist_ok=True)
     given = {"dir": str(folder), "writable": writable, "flat": flat, "primary": primary}
-    given |= {
-        key: value for key, value in (("git", remote), ("scope", place.scope)) if value
-    }
+    if remote:
+        given["git"] = remote
+    if place.scope:
+        given["scope"] = place.scope
+    return _record(name, given)
+
+
+def _record(name: str, given: dict[str, Any]) -> Store:
+    """Write a store into the config. A scope has one primary store at most."""
     with Lock(config.machine_file().parent):
         settings = config.load()
         recorded = {key: dict(value) for key, value in settings["stores"].items()}
         for store in every(settings):
-            if primary and store.primary and store.scope == place.scope:
+            if given["primary"] and store.primary and store.scope == given.get("scope"):
                 recorded[store.name]["primary"] = False
         config.store("stores", {**recorded, name: given})
     return _configured(name, given, settings)
@@ -140,8 +144,8 @@ def remove(place: Place, name: str) -> Store:
         raise MemratoError(f"The store {name!r} is built in, and cannot be removed.")
     if store.folder.exists() and _would_leak(store.folder, place):
         raise MemratoError(
-            f"{store.folder} lies inside a store from outside this scope, which would get its notes. "
-            "Move the folder away first."
+            f"{store.folder} lies inside a store from outside this scope, "
+            "which would get its notes. Move the folder away first."
         )
     with Lock(config.machine_file().parent):
         recorded = config.load()["stores"]
@@ -169,6 +173,7 @@ def walled_folders(settings: config.Config) -> list[tuple[Path, str]]:
 def foreign_folders(
     folder: Path, scope: str | None, owners: list[tuple[Path, str]]
 ) -> tuple[Path, ...]:
+    """List the folders inside this one that belong to another scope or store."""
     prefix = os.path.join(folder, "")
     return tuple(
         inner
@@ -181,34 +186,41 @@ def _configured(name: str, given: dict[str, Any], settings: config.Config) -> St
     folder = Path(os.path.realpath(os.path.expanduser(given["dir"])))
     # A folder that is bound to a scope later takes its stores with it.
     scope = scope_of(folder, settings) or given.get("scope")
-    flags = (
-        given.get("writable", True),
-        given.get("flat", False),
-        given.get("primary", False),
+    return Store(
+        name,
+        folder,
+        writable=given.get("writable", True),
+        flat=given.get("flat", False),
+        primary=given.get("primary", False),
+        git=given.get("git", ""),
+        scope=scope,
     )
-    return Store(name, folder, *flags, given.get("git", ""), scope)
 
 
-def _check_new(place: Place, name: str, folder: Path) -> None:
+def _check_new_name(place: Place, name: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
         raise MemratoError(
             f"{name!r} cannot name a store. Use up to 40 letters, digits, - and _."
         )
+    holder = next((store for store in every(place.config) if store.name == name), None)
+    if not holder:
+        return
+    if holder.scope != place.scope and name != PERSONAL:
+        raise MemratoError(
+            f"The name {name!r} is taken in another scope. Choose another."
+        )
+    advice = "Choose another"
+    if name in place.config["stores"] and holder.scope == place.scope:
+        advice += f", or run `memrato store remove {name}`"
+    raise MemratoError(f"The name {name!r} is taken. {advice}.")
+
+
+def _check_new_folder(place: Place, folder: Path) -> None:
     for store in every(place.config):
-        if store.name == name:
-            is_removable = name in place.config["stores"] and store.scope == place.scope
-            advice = f", or run `memrato store remove {name}`" * is_removable
-            holder = " in another scope" * (
-                store.scope != place.scope and name != PERSONAL
-            )
-            raise MemratoError(
-                f"The name {name!r} is taken{holder}. Choose another{advice}."
-            )
         if store.folder == folder:
             raise MemratoError(f"{folder} is a store already. Choose another folder.")
-        if store.scope not in (None, place.scope) and folder.is_relative_to(
-            store.folder
-        ):
+        is_foreign = store.scope not in (None, place.scope)
+        if is_foreign and folder.is_relative_to(store.folder):
             raise MemratoError(
                 f"{folder} belongs to another scope. Add it from inside that scope."
             )
@@ -218,14 +230,18 @@ def _check_new(place: Place, name: str, folder: Path) -> None:
         )
     if _would_leak(folder, place):
         raise MemratoError(
-            f"{folder} lies inside a store from outside this scope. Choose a folder apart."
+            f"{folder} lies inside a store from outside this scope. "
+            "Choose a folder apart."
         )
     if folder.exists() and not folder.is_dir():
         raise MemratoError(f"{folder} is a file. Name a folder of markdown notes.")
 
 
 def _would_leak(folder: Path, place: Place) -> bool:
-    """Whether another group's store would show and sync these notes, once they are no store of their own."""
+    """Say whether the folder lies in a store from outside the place's scope.
+
+    That store would show and sync its notes, were it no store of its own.
+    """
     outer = innermost(folder.parent, every(place.config))
     return bool(
         outer
@@ -241,7 +257,8 @@ def _connect(folder: Path, remote: str) -> None:
     repository = git.find_repository(folder)
     if repository and repository.root != folder:
         raise MemratoError(
-            f"{folder} is inside the repository {repository.root}. Add it without --git."
+            f"{folder} is inside the repository {repository.root}. "
+            "Add it without --git."
         )
     if not repository:
         git.output(folder, "init", "--quiet")
@@ -255,14 +272,14 @@ def _connect(folder: Path, remote: str) -> None:
 
 
 def _clone(remote: str, folder: Path) -> None:
+    # Imported late: its patterns are slow to load, and most commands list the stores.
     from memrato.text.secrets import redact
 
     top = Path(folder.anchor)
-    if not (
-        result := git.run(
-            top, "clone", "--quiet", "--", remote, str(folder), timeout=_CLONE_SECONDS
-        )
-    ).ok:
+    result = git.run(
+        top, "clone", "--quiet", "--", remote, str(folder), timeout=_CLONE_SECONDS
+    )
+    if not result.ok:
         cause = result.err.strip().partition("\n")[0].removeprefix("fatal: ")
         raise MemratoError(
             redact(

@@ -1,4 +1,4 @@
-"""Carrying out a plan on a draft of the store. The model chose where; here the text is moved."""
+"""Carrying out a plan on a draft of the store. The model only says where text goes."""
 
 import itertools
 import posixpath
@@ -9,53 +9,55 @@ from memrato.sync import withheld_notes
 from memrato.text.markdown import links
 from memrato.text.markdown.document import Document
 from memrato.upkeep import catalog, move_text, plan, roles
-from memrato.upkeep.draft import Draft, Skip
-from memrato.upkeep.journal import Edit
+from memrato.upkeep.draft import DraftStore, Skip
+from memrato.upkeep.journal import NoteEdit
 from memrato.upkeep.plan import Action
 from memrato.upkeep.relink import Relinker
-from memrato.upkeep.request import Request, summary_name
-from memrato.upkeep.targets import Side
+from memrato.upkeep.request import PlanRequest, summary_name
+from memrato.upkeep.targets import UpkeepContext
 
-# Additions come first: a note that receives one is still in use, and then does not move.
+# Additions come first: a note that receives one is still in use, and must not move.
 _ORDER = ("file", "merge", "move", "archive", "roll_up")
 _NEW_NAME = re.compile(r"(?:\w[\w .,+&'-]*(?<![ .])/)*\w[\w .,+&'-]*\.mdx?")
 
 
-class Organised(NamedTuple):
+class AppliedPlan(NamedTuple):
     actions: list[Action]
     skipped: list[Action]
     """The `reason` of each says why it was skipped."""
-    edits: list[Edit]
+    edits: list[NoteEdit]
 
 
-def organise(side: Side, request: Request, actions: list[Action]) -> Organised:
-    """The store is read afresh, since it may have changed while the model was thinking."""
-    organiser = _Organiser(side, request)
+def apply_plan(
+    context: UpkeepContext, request: PlanRequest, actions: list[Action]
+) -> AppliedPlan:
+    """Read the store afresh, since it may have changed while the model was thinking."""
+    applier = _Applier(context, request)
     done, skipped = [], []
     for action in sorted(actions, key=lambda action: _ORDER.index(action.action)):
-        before = organiser.draft.copy()
+        before = applier.draft.copy()
         try:
-            done.append(organiser.apply(action))
+            done.append(applier.apply(action))
         except Skip as reason:
-            organiser.draft = before
+            applier.draft = before
             skipped.append(action.with_(reason=str(reason)))
-    done += organiser.relinker.follow(organiser.draft, organiser.moves)
-    done += organiser.relinker.repair_index(organiser.draft)
-    return Organised(done, skipped, organiser.draft.edits())
+    done += applier.relinker.follow(applier.draft, applier.moves)
+    done += applier.relinker.repair_indexes(applier.draft)
+    return AppliedPlan(done, skipped, applier.draft.edits())
 
 
-class _Organiser:
-    def __init__(self, side: Side, request: Request) -> None:
-        self._side, self._request = side, request
-        cards = catalog.read(side.store)
-        self._open = catalog.open_to_upkeep(side, cards)
+class _Applier:
+    def __init__(self, context: UpkeepContext, request: PlanRequest) -> None:
+        self._context, self._request = context, request
+        cards = catalog.read(context.store)
+        self._open = catalog.open_to_upkeep(context, cards)
         self._received: set[str] = set()
-        self.draft = Draft(side.store.folder)
-        self.relinker = Relinker(side.store.name, cards, self._open)
+        self.draft = DraftStore(context.store.folder)
+        self.relinker = Relinker(context.store.name, cards, self._open)
         self.moves: dict[str, str] = {}
 
     def apply(self, action: Action) -> Action:
-        """Returns it as it was carried out."""
+        """Return the action as it was carried out, or raise Skip."""
         if action.action == "roll_up":
             return self._roll_up(action)
         action = action.with_(
@@ -70,19 +72,21 @@ class _Organiser:
         elif action.action == "merge":
             done = self._merge(action.with_(section="", heading=""))
         else:
-            if move_text.is_title(
-                Document(self.draft.read(action.source)), action.section
-            ):
-                action = action.with_(section="")
-            target = (
-                self._archive_for(action)
-                if action.action == "archive"
-                else action.target
-            )
-            done = action.with_(target=target, heading="")
-            (self._move_section if action.section else self._move)(done)
+            done = self._move_or_archive(action.with_(heading=""))
         self._received.add(done.target)
         return done
+
+    def _move_or_archive(self, action: Action) -> Action:
+        source = Document(self.draft.read(action.source))
+        if move_text.is_title(source, action.section):
+            action = action.with_(section="")
+        if action.action == "archive":
+            action = action.with_(target=self._archive_for(action))
+        if action.section:
+            self._move_section(action)
+        else:
+            self._move(action)
+        return action
 
     def _file(self, action: Action) -> Action:
         source, target = action.source, action.target
@@ -103,12 +107,8 @@ class _Organiser:
         if not {(source, target), (target, source)} & set(self._request.pairs):
             raise Skip("the two notes were not shown as a similar pair")
         self._check_source(target, roles.TOPICS)
-        self.draft.write(
-            target,
-            move_text.merge(
-                self._receiving(target, source), self._parts(source, target)
-            ),
-        )
+        text = self._receiving(target, source)
+        self.draft.write(target, move_text.merge(text, self._parts(source, target)))
         return self._keep_original(action)
 
     def _keep_original(self, action: Action) -> Action:
@@ -119,7 +119,7 @@ class _Organiser:
 
     def _move(self, action: Action) -> None:
         source, target = action.source, action.target
-        if source in self._side.injected or roles.is_list(source):
+        if source in self._context.injected or roles.is_list(source):
             raise Skip(f"{source} keeps its path")
         if source in self._received:
             raise Skip("text was added to it in this run")
@@ -133,17 +133,19 @@ class _Organiser:
         source, target = action.source, action.target
         if target == source or target in self.draft.reduced:
             raise Skip(f"{target} gives up text in this run")
-        moved, document = self._parts(source, target), Document(self.draft.read(source))
-        heading, twin = document.heading(action.section), moved.heading(action.section)
-        if not (heading and twin) or move_text.is_ambiguous(document, action.section):
+        # The two differ in their relative links, which the moved lines must adjust.
+        moved, staying = self._parts(source, target), Document(self.draft.read(source))
+        heading = staying.heading(action.section)
+        moved_heading = moved.heading(action.section)
+        is_ambiguous = move_text.is_ambiguous(staying, action.section)
+        if not heading or not moved_heading or is_ambiguous:
             raise Skip(f"{source} has no single section of that name")
+        _, lines = move_text.cut(moved, moved_heading)
+        rest, _ = move_text.cut(staying, heading)
         self.draft.write(
-            target,
-            move_text.append(
-                self._receiving(target, source), move_text.cut(moved, twin)[1]
-            ),
+            target, move_text.append(self._receiving(target, source), lines)
         )
-        self.draft.reduce(source, move_text.cut(document, heading)[0])
+        self.draft.reduce(source, rest)
 
     def _roll_up(self, action: Action) -> Action:
         month, target = self._request.month, summary_name(self._request.month)
@@ -169,37 +171,39 @@ class _Organiser:
     def _archive_for(self, action: Action) -> str:
         if not action.section:
             return self._free_name(f"archive/{action.source}")
-        return (
-            "archive.md" if "archive.md" in self._open else f"archive/{action.source}"
-        )
+        if "archive.md" in self._open:
+            return "archive.md"
+        return f"archive/{action.source}"
 
     def _free_name(self, name: str) -> str:
         stem, suffix = posixpath.splitext(name)
         numbered = (f"{stem}-{number}{suffix}" for number in range(2, 100))
-        return next(filter(self.draft.is_free, itertools.chain([name], numbered)), name)
+        for candidate in itertools.chain([name], numbered):
+            if self.draft.is_free(candidate):
+                return candidate
+        return name
 
     def _parts(self, source: str, target: str) -> Document:
-        """The source, ready for parts of it to be put in the target."""
+        """Return the source, with its links as they must be written in the target."""
         return Document(links.carried(self.draft.read(source), source, target))
 
     def _receiving(self, name: str, source: str) -> str:
-        """The text of a note that is about to be added to; just a title if it is new."""
+        """Return the text of a note that is to be added to; just a title if it is new."""
         if self.draft.is_free(name):
             self._check_new(name)
-            title = re.sub(
-                r"[-_]", " ", posixpath.splitext(posixpath.basename(name))[0]
-            )
+            stem = posixpath.splitext(posixpath.basename(name))[0]
+            title = re.sub(r"[-_]", " ", stem)
             return f"# {title[:1].upper()}{title[1:]}\n"
-        role = (
-            self._open[name].role
-            if name in self._open
-            else name in self._received and roles.of(name)
-        )
+        role = None
+        if name in self._open:
+            role = self._open[name].role
+        elif name in self._received:
+            role = roles.of(name)
         if role not in (*roles.TOPICS, "archive", "daily"):
             raise Skip(f"upkeep does not add to {name}")
-        # An agent can write any note but these, and no review stands in between.
-        is_the_persons = source in self._side.injected or roles.of(source) == "inbox"
-        if (name in self._side.injected or role == "daily") and not is_the_persons:
+        # An agent can write any other note unreviewed, so its text must not be injected.
+        is_the_persons = source in self._context.injected or roles.of(source) == "inbox"
+        if (name in self._context.injected or role == "daily") and not is_the_persons:
             raise Skip(f"sessions get {name}, so only inbox notes may go there")
         return self.draft.read(name)
 
@@ -219,6 +223,6 @@ class _Organiser:
         if not self.draft.is_free(name):
             raise Skip(f"{name} exists already" if name else "it has no target")
         fit = role == "archive" or (role in roles.TOPICS and _NEW_NAME.fullmatch(name))
-        is_given = name in self._side.injected | self._side.imported
-        if not fit or is_given or withheld_notes.by_name(self._side.store, [name]):
+        is_given = name in self._context.injected | self._context.imported
+        if not fit or is_given or withheld_notes.by_name(self._context.store, [name]):
             raise Skip(f"upkeep makes no note at {name}")

@@ -1,4 +1,4 @@
-"""What upkeep knows of each note. It is cached, so that only a changed note is read again."""
+"""What upkeep knows of each note, cached so that only changed notes are read again."""
 
 import os
 import re
@@ -21,7 +21,7 @@ from memrato.text.strings import one_line, shorten, visible
 from memrato.text.terms import terms
 from memrato.upkeep import roles
 from memrato.upkeep.roles import Role
-from memrato.upkeep.targets import Side
+from memrato.upkeep.targets import UpkeepContext
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
 UNREADABLE = "cannot be read"
@@ -32,9 +32,10 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Card(NamedTuple):
-    """It is cached, so it holds no word of a private span or a secret."""
+    """A note's record. It is cached, so it holds no secret and nothing private."""
 
     stamp: tuple[int, int, int]
+    """The file's modification time, change time and size."""
     role: Role
     day: str
     """When it was last current: its own date if it states one, or else the file's."""
@@ -42,6 +43,7 @@ class Card(NamedTuple):
     names: tuple[str, ...] = ()
     """What a `[[link]]` may call it."""
     links: tuple[tuple[str, bool], ...] = ()
+    """Each `Link` as a plain tuple, which the cache can store."""
     private_links: tuple[bytes, ...] = ()
     """The `link_digest` of each link inside a private span."""
     terms: str = ""
@@ -51,44 +53,24 @@ class Card(NamedTuple):
 
 
 def read(store: Store, progress: Progress = iter) -> dict[str, Card]:
-    """By path from the store's top, in order."""
-    key = f"{__version__} {store.folder}"
-    known: dict[str, Any] = cache.load("upkeep", key) or {}
+    """Return each note's card by its path from the store's top, in order."""
     start = len(os.path.join(store.folder, ""))
     entries = {
         entry.path[start:].replace(os.sep, "/"): entry for entry in notes.walk(store)
     }
-    stamps = {
-        name: stamp for name in sorted(entries) if (stamp := _stamp(entries[name]))
-    }
-    changed = [
-        name
-        for name, stamp in stamps.items()
-        if name not in known or known[name][0] != stamp
-    ]
-    for name in progress(changed):
-        known[name] = tuple(_card(store, name, stamps[name]))
-    if changed or len(known) != len(stamps):
-        cache.save("upkeep", key, {name: known[name] for name in stamps})
-    cards = {name: Card._make(known[name]) for name in stamps}
-    for name in stamps:
-        if entries[name].is_symlink():
-            # The file behind a link may be injected under the link's name, and moving it would break that.
-            real = (
-                Path(os.path.realpath(entries[name]))
-                .relative_to(store.folder)
-                .as_posix()
-            )
-            cards[name] = cards[name]._replace(role="protected")
-            cards |= (
-                {real: cards[real]._replace(role="protected")} if real in cards else {}
-            )
+    cards = _cached_cards(store, _stamps(entries), progress)
+    for name in [name for name in cards if entries[name].is_symlink()]:
+        # The file behind a symlink may be injected under the symlink's name, and moving
+        # either would break that.
+        real = Path(os.path.realpath(entries[name])).relative_to(store.folder)
+        for protected in cards.keys() & {name, real.as_posix()}:
+            cards[protected] = cards[protected]._replace(role="protected")
     return cards
 
 
-def open_to_upkeep(side: Side, cards: dict[str, Card]) -> dict[str, Card]:
-    """Those that a model may be told of, and that a run may change."""
-    closed = withheld_notes.by_name(side.store, cards) | side.imported
+def open_to_upkeep(context: UpkeepContext, cards: dict[str, Card]) -> dict[str, Card]:
+    """Keep the notes that a model may be told of, and that a run may change."""
+    closed = withheld_notes.by_name(context.store, cards) | context.imported
     return {
         name: card
         for name, card in cards.items()
@@ -99,7 +81,7 @@ def open_to_upkeep(side: Side, cards: dict[str, Card]) -> dict[str, Card]:
 
 
 def link_digest(link: Link) -> bytes:
-    """The same for all links to one place."""
+    """Return a hash that is the same for all links to one place."""
     target = links.key(link.target) if link.is_wiki else link.target
     return inputs.digest(repr((target, link.is_wiki)).encode())
 
@@ -112,12 +94,32 @@ def age(card: Card, today: date) -> int:
     return (today - date.fromisoformat(card.day)).days
 
 
-def _stamp(entry: os.DirEntry[str]) -> tuple[int, int, int] | None:
-    try:
-        status = entry.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+def _stamps(entries: dict[str, os.DirEntry[str]]) -> dict[str, tuple[int, int, int]]:
+    stamps = {}
+    for name in sorted(entries):
+        try:
+            status = entries[name].stat()
+        except OSError:
+            continue
+        stamps[name] = status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    return stamps
+
+
+def _cached_cards(
+    store: Store, stamps: dict[str, tuple[int, int, int]], progress: Progress
+) -> dict[str, Card]:
+    key = f"{__version__} {store.folder}"
+    known: dict[str, Any] = cache.load("upkeep", key) or {}
+    changed = [
+        name
+        for name, stamp in stamps.items()
+        if name not in known or known[name][0] != stamp
+    ]
+    for name in progress(changed):
+        known[name] = tuple(_card(store, name, stamps[name]))
+    if changed or len(known) != len(stamps):
+        cache.save("upkeep", key, {name: known[name] for name in stamps})
+    return {name: Card._make(known[name]) for name in stamps}
 
 
 def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
@@ -137,33 +139,29 @@ def _card(store: Store, name: str, stamp: tuple[int, int, int]) -> Card:
     note = notes.parse(public, path.stem)
     shown = links.find(public, name)
     hidden = set(links.find(text, name)).difference(shown) if public != text else ()
+    return Card(
+        stamp=stamp,
+        role=roles.of(name, _kind(note)),
+        day=_stated_day(note) or modified,
+        title=shorten(one_line(note.title), 120),
+        names=tuple(links.keys_of(store.name, name, [note.title, *note.aliases])),
+        links=tuple((link.target, link.is_wiki) for link in shown),
+        private_links=tuple(map(link_digest, hidden)),
+        terms=" ".join(_frequent_terms(note)),
+        withheld=withheld,
+    )
+
+
+def _frequent_terms(note: notes.Note) -> list[str]:
     counts = Counter(terms(f"{note.title}\n{note.body[:_TERMS_FROM_CHARACTERS]}"))
     # Longer words win a tie, so that two versions of one text keep the same ones.
-    frequent = sorted(
-        sorted(sorted(counts), key=len, reverse=True),
-        key=counts.__getitem__,
-        reverse=True,
-    )
-    return Card(
-        stamp,
-        roles.of(name, _kind(note)),
-        _stated_day(note) or modified,
-        shorten(one_line(note.title), 120),
-        tuple(links.keys_of(store.name, name, [note.title, *note.aliases])),
-        tuple((link.target, link.is_wiki) for link in shown),
-        tuple(map(link_digest, hidden)),
-        " ".join(frequent[:_TERMS]),
-        withheld,
-    )
+    longest_first = sorted(sorted(counts), key=len, reverse=True)
+    return sorted(longest_first, key=counts.__getitem__, reverse=True)[:_TERMS]
 
 
 def _stated_day(note: notes.Note) -> str:
-    stated = " ".join(
-        [
-            note.date,
-            *(str(note.fields.get(field, "")) for field in ("updated", "modified")),
-        ]
-    )
+    changed = [str(note.fields.get(field, "")) for field in ("updated", "modified")]
+    stated = " ".join([note.date, *changed])
     try:
         return date.fromisoformat(max(_DAY.findall(stated), default="")).isoformat()
     except ValueError:

@@ -9,11 +9,12 @@ from memrato.model.exchange import CapReached, ModelError
 from memrato.system import notices
 from memrato.text.strings import counted
 from memrato.upkeep import run_upkeep, schedule, targets
-from memrato.upkeep.targets import Side
+from memrato.upkeep.targets import UpkeepContext
 
 
 def main(home: str) -> None:
-    # This process starts in another folder, where a relative MEMRATO_HOME would name another store.
+    # This process starts in another folder, where a relative MEMRATO_HOME means another
+    # store.
     os.environ["MEMRATO_HOME"] = home
     settings = config.load()
     if not settings.problems:
@@ -25,15 +26,15 @@ def main(home: str) -> None:
         schedule.note_attempt(retry=any(owed))
 
 
-def _tidy(each: Side) -> bool:
-    """Whether it failed at no cost, as it does offline, and so is worth another try today."""
-    task = f"Upkeep of {each.store.name}"
+def _tidy(context: UpkeepContext) -> bool:
+    """Return whether it failed at no cost, as when offline, and is worth another try."""
+    task = f"Upkeep of {context.store.name}"
     try:
-        if run_upkeep.model_for(each).uses_rules:
+        if run_upkeep.model_for(context).uses_rules:
             raise MemratoError(
                 "it needs a model. Check `model.backend`, or empty `maintain.daily_at`."
             )
-        tidied = run_upkeep.tidy(each, scheduled=True)
+        tidied = run_upkeep.tidy(context, scheduled=True)
     except Exception as error:
         notices.report_failure(task, error)
         was_free = (
@@ -44,11 +45,12 @@ def _tidy(each: Side) -> bool:
         return was_free or isinstance(error, run_upkeep.NotSynced)
     notices.clear_failure(task)
     if tidied.actions:
-        command = f"memrato maintain --scope {each.store.scope or 'none'}"
-        command = command if each.settings["scopes"] else "memrato maintain"
+        command = f"memrato maintain --scope {context.store.scope or 'none'}"
+        command = command if context.settings["scopes"] else "memrato maintain"
         changes = counted(len(tidied.actions), "change")
         notices.post(
-            f"{task} made {changes}. `{command} --log` lists them, and --undo takes them back."
+            f"{task} made {changes}. "
+            f"`{command} --log` lists them, and --undo takes them back."
         )
     return False
 

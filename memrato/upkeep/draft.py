@@ -7,14 +7,14 @@ from memrato.errors import MemratoError
 from memrato.sync import withheld_notes
 from memrato.system import files
 from memrato.text.markdown import links
-from memrato.upkeep.journal import Edit
+from memrato.upkeep.journal import NoteEdit
 
 
 class Skip(MemratoError):
     """Why one action is not carried out. The others go ahead."""
 
 
-class Draft:
+class DraftStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._before: dict[str, str | None] = {}
@@ -24,15 +24,10 @@ class Draft:
         """The notes that gave up text, in the order that they first did."""
 
     def is_free(self, name: str) -> bool:
-        """Case is ignored, because the store may be synced to a disk that ignores it."""
+        """Say whether a new note may have this name, also on a disk that ignores case."""
         path = self._folder / name
-        taken = [
-            *self._after,
-            *(
-                f"{name.removesuffix(path.name)}{other}"
-                for other in files.names(path.parent)
-            ),
-        ]
+        folder = name.removesuffix(path.name)
+        taken = [*self._after, *(folder + other for other in files.names(path.parent))]
         blocked = any(os.path.isfile(parent) for parent in path.parents)
         return not blocked and name.lower() not in map(str.lower, taken)
 
@@ -40,7 +35,7 @@ class Draft:
         return name in self._after and self._after[name] is None
 
     def stored(self, name: str) -> str | None:
-        """As it is on disk."""
+        """Return the note's text on disk, or None if there is no such file."""
         if name not in self._before:
             path = self._folder / name
             self._before[name] = files.read_text(path) if path.is_file() else None
@@ -53,14 +48,17 @@ class Draft:
         return text
 
     def write(self, name: str, text: str) -> None:
-        if reason := withheld_notes.by_content(text):
+        reason = withheld_notes.by_content(text)
+        if reason:
             raise Skip(f"{name} would be held back from sync ({reason})")
-        self.stored(name)
+        self.stored(name)  # The journal needs the text from before the run.
         self._after[name] = text
 
     def reduce(self, name: str, text: str | None) -> None:
+        """Leave a note with only this part of its text, or with None remove it."""
         self._after[name] = text
-        self.reduced += [] if name in self.reduced else [name]
+        if name not in self.reduced:
+            self.reduced.append(name)
 
     def rename(self, old: str, new: str) -> None:
         self.write(new, links.carried(self.read(old), old, new))
@@ -70,33 +68,30 @@ class Draft:
     def changed(self) -> list[str]:
         return [name for name, text in self._after.items() if text is not None]
 
-    def copy(self) -> "Draft":
-        other = Draft(self._folder)
-        other._before, other._after, other._origins = (
-            self._before,
-            dict(self._after),
-            dict(self._origins),
-        )
+    def copy(self) -> "DraftStore":
+        other = DraftStore(self._folder)
+        other._before = self._before
+        other._after = dict(self._after)
+        other._origins = dict(self._origins)
         other.reduced = list(self.reduced)
         return other
 
-    def edits(self) -> list[Edit]:
-        """In an order that writes each line to its new place before taking it from its old one."""
-        names = [
-            name for name in self._after if name not in self.reduced
-        ] + self.reduced[::-1]
+    def edits(self) -> list[NoteEdit]:
+        """Order the edits so that each line is in its new place before it leaves the old."""
+        names = [name for name in self._after if name not in self.reduced]
+        names += reversed(self.reduced)
         return [
             self._edit(name)
             for name in names
             if self._before[name] != self._after[name]
         ]
 
-    def _edit(self, name: str) -> Edit:
+    def _edit(self, name: str) -> NoteEdit:
         origin = self._origins.get(name, name)
         if self._before[origin] is None:
-            return Edit(name, None, self._after[name])
+            return NoteEdit(name, None, self._after[name])
         status = (self._folder / origin).stat()
-        return Edit(
+        return NoteEdit(
             name,
             self._before[name],
             self._after[name],

@@ -1,4 +1,4 @@
-"""Upkeep never edits a layer. For an entry that repeats another, it queues a proposal."""
+"""Proposing to retire entries that repeat others, since upkeep never edits a layer."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ _DUPLICATE = 0.5
 
 
 def propose(place: Place, *, dry_run: bool = False) -> list[Proposal]:
-    """Those that are new: neither pending nor rejected before."""
+    """Queue and return the proposals that are neither pending nor rejected before."""
     documents = known_entries.documents(
         layers.find_all(place, layers.ABOUT_PROJECT + layers.PERSONAL)
     )
@@ -43,7 +43,7 @@ def propose(place: Place, *, dry_run: bool = False) -> list[Proposal]:
 
 
 def _repeats(entries: list[Block]) -> Iterator[tuple[Block, Block]]:
-    """Each entry that says nothing which a longer or earlier one does not, together with that one."""
+    """Yield each entry that adds nothing to a longer or earlier one, with that one."""
     entries = sorted(entries, key=lambda entry: -len(entry.text))
     overlaps = Overlaps([entry.text for entry in entries])
     retired = set()

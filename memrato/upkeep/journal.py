@@ -1,4 +1,4 @@
-"""Each run's files, before and after. It is saved before the first of them is written."""
+"""A run's journal: its files before and after, saved before any of them is written."""
 
 import contextlib
 import os
@@ -9,26 +9,26 @@ from typing import Any
 from memrato.errors import MemratoError
 from memrato.system import files
 from memrato.system.state import NewerFormat, StateFile
-from memrato.upkeep.targets import Side
+from memrato.upkeep.targets import UpkeepContext
 
 _KEPT_RUNS = 30
 
 
 @dataclass(frozen=True)
-class Edit:
+class NoteEdit:
     name: str
     before: str | None
     after: str | None
     """None stands for no file."""
     mode: int | None = None
     modified: int | None = None
-    """These two are those of the note before the run, at whichever path it was."""
+    """With `mode`, as the note's file had it before the run, at whichever path."""
 
 
 @dataclass(frozen=True)
 class Journal:
     run: str
-    edits: list[Edit]
+    edits: list[NoteEdit]
     new_folders: list[str]
     ledger_lines: list[dict[str, Any]]
 
@@ -36,43 +36,43 @@ class Journal:
 _JOURNAL = StateFile(Journal, remedy="Copy out any note you need, and delete it.")
 
 
-def begin(side: Side, journal: Journal) -> None:
-    _JOURNAL.write(_unfinished(side), journal)
+def begin(context: UpkeepContext, journal: Journal) -> None:
+    _JOURNAL.write(_unfinished(context), journal)
 
 
-def unfinished(side: Side) -> Journal | None:
-    return _JOURNAL.read(_unfinished(side))
+def unfinished(context: UpkeepContext) -> Journal | None:
+    return _JOURNAL.read(_unfinished(context))
 
 
-def finish(side: Side, run: str) -> None:
-    files.make_private_folder(_path(side, run).parent)
-    _unfinished(side).replace(_path(side, run))
-    for old in runs(side)[:-_KEPT_RUNS]:
+def finish(context: UpkeepContext, run: str) -> None:
+    files.make_private_folder(_path(context, run).parent)
+    _unfinished(context).replace(_path(context, run))
+    for old in runs(context)[:-_KEPT_RUNS]:
         with contextlib.suppress(NewerFormat):
-            _JOURNAL.remove(_path(side, old))
+            _JOURNAL.remove(_path(context, old))
 
 
-def abandon(side: Side) -> None:
-    _JOURNAL.remove(_unfinished(side))
+def abandon(context: UpkeepContext) -> None:
+    _JOURNAL.remove(_unfinished(context))
 
 
-def runs(side: Side) -> list[str]:
-    return [name.removesuffix(".json") for name in files.names(side.state / "runs")]
+def runs(context: UpkeepContext) -> list[str]:
+    return [name.removesuffix(".json") for name in files.names(context.state / "runs")]
 
 
-def of_run(side: Side, run: str) -> Journal | None:
-    return _JOURNAL.read(_path(side, run))
+def of_run(context: UpkeepContext, run: str) -> Journal | None:
+    return _JOURNAL.read(_path(context, run))
 
 
 def content(path: Path) -> str | None:
-    """Whatever its bytes are."""
+    """Return a file's text, even if it is not UTF-8, or None if there is no file."""
     return (
         path.read_bytes().decode(errors="surrogateescape") if path.is_file() else None
     )
 
 
-def replace(folder: Path, edit: Edit) -> None:
-    """An editor takes no lock, so the file is checked once more just before it changes."""
+def replace(folder: Path, edit: NoteEdit) -> None:
+    """Make one edit. An editor takes no lock, so the file is checked once more first."""
     path = folder / edit.name
     if content(path) != edit.before:
         raise MemratoError(
@@ -87,9 +87,9 @@ def replace(folder: Path, edit: Edit) -> None:
         os.utime(path, ns=(edit.modified, edit.modified))
 
 
-def _unfinished(side: Side) -> Path:
-    return side.state / "unfinished.json"
+def _unfinished(context: UpkeepContext) -> Path:
+    return context.state / "unfinished.json"
 
 
-def _path(side: Side, run: str) -> Path:
-    return side.state / "runs" / f"{run}.json"
+def _path(context: UpkeepContext, run: str) -> Path:
+    return context.state / "runs" / f"{run}.json"

@@ -1,4 +1,4 @@
-"""Moving markdown from one note into another. Every other byte of both stays as it is."""
+"""Moving markdown from one note into another. All their other bytes stay."""
 
 from itertools import groupby
 
@@ -13,18 +13,19 @@ def body(document: Document) -> list[str]:
 
 
 def paste(text: str, heading: str, lines: list[str]) -> str:
-    """At the end of that heading's own text, making it if need be; with none, before the first section."""
+    """Put lines at the end of a heading's own text, making the heading if need be.
+
+    With no heading they go before the first section.
+    """
     document = Document(text)
     if not heading:
         sections = _sections(document)
         at = sections[0].start if sections else len(document.lines)
         return _insert(document, at, _nested(lines, 1))
-    if found := document.heading(heading):
-        return _insert(
-            document,
-            [found, *document.under(found)][-1].end,
-            _nested(lines, found.level),
-        )
+    found = document.heading(heading)
+    if found:
+        last = [found, *document.under(found)][-1]
+        return _insert(document, last.end, _nested(lines, found.level))
     return append(text, [f"## {heading}", "", *_nested(lines, 2)])
 
 
@@ -43,13 +44,12 @@ def cut(document: Document, heading: Block) -> tuple[str, list[str]]:
     following = next(
         (block.start for block in document.blocks if block.start >= last.end), last.end
     )
-    return document.splice(heading.start, following, []), _lines(
-        document, heading.start, last.end
-    )
+    rest = document.splice(heading.start, following, [])
+    return rest, _lines(document, heading.start, last.end)
 
 
 def merge(text: str, other: Document) -> str:
-    """With each block of the other note that it lacks, under the heading that the block had there."""
+    """Add each block of the other note that the text lacks, under the same heading."""
     present = {_gist(block) for block in Document(text).blocks}
     content = [
         block for block in other.blocks if block.kind not in ("heading", "front matter")
@@ -60,11 +60,8 @@ def merge(text: str, other: Document) -> str:
         lines: list[str] = []
         for block in group:
             lines += [*_gap(lines[-1:], block.raw), *block.raw.split("\n")]
-        text = paste(
-            text,
-            headings[-1].text if headings and headings[-1] in sections else "",
-            lines,
-        )
+        is_in_section = headings and headings[-1] in sections
+        text = paste(text, headings[-1].text if is_in_section else "", lines)
     return text
 
 
@@ -75,7 +72,7 @@ def is_title(document: Document, name: str) -> bool:
 
 
 def is_ambiguous(document: Document, name: str) -> bool:
-    """As `Notes` is, when each project has a subsection of that name."""
+    """Say whether several sections have this name, as when each project has `Notes`."""
     heading = document.heading(name)
     return bool(
         heading and sum(block.text == heading.text for block in _sections(document)) > 1
@@ -101,16 +98,19 @@ def _lines(document: Document, start: int, end: int) -> list[str]:
 
 
 def _nested(lines: list[str], level: int) -> list[str]:
-    """With headings deep enough that they do not end the section that they are put in."""
+    """Deepen the lines' headings, so that they do not end a section of this level."""
     headings = [block for block in Document("\n".join(lines)).blocks if block.level]
     deeper = level + 1 - min((block.level for block in headings), default=level + 1)
+    if deeper <= 0:
+        return lines
     nested = list(lines)
-    for block in reversed(headings if deeper > 0 else []):
+    for block in reversed(headings):
         title = lines[block.start].strip()
-        title = title if block.end - block.start > 1 else title.lstrip("#").lstrip()
-        nested[block.start : block.end] = [
-            f"{'#' * min(block.level + deeper, 6)} {title}"
-        ]
+        is_underlined = block.end - block.start > 1
+        if not is_underlined:
+            title = title.lstrip("#").lstrip()
+        marks = "#" * min(block.level + deeper, 6)
+        nested[block.start : block.end] = [f"{marks} {title}"]
     return nested
 
 

@@ -1,4 +1,4 @@
-"""Past runs: this machine's ledger, and the commits by which every machine knows of them."""
+"""Past runs: this machine's ledger, and the commits that tell other machines of them."""
 
 import re
 from dataclasses import asdict
@@ -13,7 +13,7 @@ from memrato.system.state import Ledger
 from memrato.text.strings import counted
 from memrato.upkeep import journal
 from memrato.upkeep.plan import Action
-from memrato.upkeep.targets import Side
+from memrato.upkeep.targets import UpkeepContext
 
 _RUN_FORMAT = "%Y%m%d-%H%M%S-%f"
 _SUBJECT = re.compile(r"(?m)^(\w+) (Upkeep|Undo upkeep) (20\d{6}-\d{6}-\d{6})\b")
@@ -53,32 +53,29 @@ def undo_message(run: str) -> str:
     return f"Undo upkeep {run}"
 
 
-def commits(side: Side, kind: str = "Upkeep") -> dict[str, str]:
+def commits(context: UpkeepContext, kind: str = "Upkeep") -> dict[str, str]:
     """The commit of each run, or with `Undo upkeep` of each undo."""
-    if not has_repository(side.store.folder):
+    if not has_repository(context.store.folder):
         return {}
-    log = (
-        Clone(side.store)
-        .run("log", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%H %s")
-        .out
-    )
+    options = ("--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%H %s")
+    log = Clone(context.store).run("log", *options).out
     return {
         run: commit for commit, subject, run in _SUBJECT.findall(log) if subject == kind
     }
 
 
-def last_run(side: Side) -> str | None:
+def last_run(context: UpkeepContext) -> str | None:
     """The latest, on any machine, that has not been undone."""
-    undone = {*_undone_here(ledger(side)), *commits(side, "Undo upkeep")}
-    return max({*journal.runs(side), *commits(side)} - undone, default=None)
+    undone = {*_undone_here(ledger(context)), *commits(context, "Undo upkeep")}
+    return max({*journal.runs(context), *commits(context)} - undone, default=None)
 
 
-def ledger_path(side: Side) -> Path:
-    return side.state / "ledger.jsonl"
+def ledger_path(context: UpkeepContext) -> Path:
+    return context.state / "ledger.jsonl"
 
 
-def ledger(side: Side) -> list[dict[str, Any]]:
-    return [dict(line) for line in _LEDGER.read(ledger_path(side))]
+def ledger(context: UpkeepContext) -> list[dict[str, Any]]:
+    return [dict(line) for line in _LEDGER.read(ledger_path(context))]
 
 
 def ledger_line(run: str, action: Action) -> dict[str, Any]:
@@ -97,16 +94,16 @@ def action_of(line: dict[str, Any]) -> Action:
     return Action(**given)
 
 
-def record(side: Side, lines: list[dict[str, Any]]) -> None:
+def record(context: UpkeepContext, lines: list[dict[str, Any]]) -> None:
     """Recording the same lines again adds nothing."""
-    recorded = ledger(side)
+    recorded = ledger(context)
     for line in lines:
         if line not in recorded:
-            _LEDGER.append(ledger_path(side), cast(_LedgerLine, line))
+            _LEDGER.append(ledger_path(context), cast(_LedgerLine, line))
 
 
-def undone_actions(side: Side) -> list[Action]:
-    lines = ledger(side)
+def undone_actions(context: UpkeepContext) -> list[Action]:
+    lines = ledger(context)
     undone = _undone_here(lines)
     return [
         action_of(line)

@@ -33,25 +33,24 @@ class Action:
     def __str__(self) -> str:
         source = f"{self.source} § {self.section}" if self.section else self.source
         target = f"{self.target} § {self.heading}" if self.heading else self.target
-        return f"{self.action.replace('_', ' ')} {source}" + (
-            f" → {target}" if target else ""
-        )
+        described = f"{self.action.replace('_', ' ')} {source}"
+        return f"{described} → {target}" if target else described
 
     def with_(self, **changes: Any) -> "Action":
         return dataclasses.replace(self, **changes)
 
 
 def parse(reply: dict[str, Any]) -> list[Action]:
-    """What the model wrote itself becomes single lines, with nothing secret or hidden in them."""
+    """Read the model's reply. Its own words become single lines that hide nothing."""
     return [
         Action(
-            item["action"],
-            _path(item["source"]),
-            _path(item.get("target", "")),
-            one_line(item.get("section", "")).lstrip("# "),
-            shorten(entry_text(item.get("heading", "")), 80),
-            tuple(filter(None, map(entry_text, item.get("summary", ())))),
-            shorten(entry_text(item.get("reason", "")), 200),
+            action=item["action"],
+            source=_path(item["source"]),
+            target=_path(item.get("target", "")),
+            section=one_line(item.get("section", "")).lstrip("# "),
+            heading=shorten(entry_text(item.get("heading", "")), 80),
+            summary=tuple(filter(None, map(entry_text, item.get("summary", ())))),
+            reason=shorten(entry_text(item.get("reason", "")), 200),
         )
         for item in reply["actions"]
     ]
@@ -63,14 +62,15 @@ def most_removals(in_use: int) -> int:
 
 
 def check(actions: list[Action], store: Store, most: int) -> None:
-    for name in (
-        name for action in actions for name in (action.source, action.target) if name
-    ):
-        if not _is_inside(store, name):
+    """Refuse a plan that reaches outside the store, or removes too much."""
+    names = [name for action in actions for name in (action.source, action.target)]
+    for name in names:
+        if name and not _is_inside(store, name):
             raise _refusal(
                 f"it names {shorten(name, 100)!r}, which is outside the store's notes"
             )
-    if (removals := sum(map(_is_removal, actions))) > most:
+    removals = sum(map(_is_removal, actions))
+    if removals > most:
         raise _refusal(
             f"it takes {removals} notes from their place, and one run may take {most}"
         )
@@ -81,21 +81,13 @@ def _path(given: str) -> str:
 
 
 def _is_inside(store: Store, name: str) -> bool:
-    plain = (
-        name.isprintable()
-        and len(name.encode()) <= _LONGEST_PATH_BYTES
-        and not name.startswith("~")
-    )
-    if (
-        not plain
-        or "\\" in name
-        or ":" in name.partition("/")[0][:2]
-        or "" in name.split("/")
-    ):
+    if not name.isprintable() or len(name.encode()) > _LONGEST_PATH_BYTES:
         return False
-    return "." not in name.split("/") and notes.contains(
-        store, store.folder / with_suffix(name)
-    )
+    parts = name.split("/")
+    has_drive = ":" in parts[0][:2]
+    if has_drive or name.startswith("~") or "\\" in name or {"", "."} & set(parts):
+        return False
+    return notes.contains(store, store.folder / with_suffix(name))
 
 
 def with_suffix(name: str) -> str:

@@ -8,12 +8,12 @@ from memrato.text.markdown import links
 from memrato.text.markdown.links import Link
 from memrato.upkeep import catalog, move_text, roles
 from memrato.upkeep.catalog import Card
-from memrato.upkeep.draft import Draft
+from memrato.upkeep.draft import DraftStore
 from memrato.upkeep.plan import Action
 
 
 class Relinker:
-    """`cards` are all the store's notes, and `open_cards` those that may be changed."""
+    """`cards` are all the store's notes, and `open_cards` those that may change."""
 
     def __init__(
         self, store: str, cards: dict[str, Card], open_cards: dict[str, Card]
@@ -27,7 +27,7 @@ class Relinker:
                 self._linkers[link].append(name)
 
     def is_held_in_place(self, old: str, new: str) -> bool:
-        """Whether moving the file would break a link in a note that upkeep may not change."""
+        """Say whether a move would break a link in a note that upkeep may not change."""
         linkers = (
             name
             for link in self._redirects(old, new)
@@ -38,65 +38,63 @@ class Relinker:
             for name in linkers
         )
 
-    def follow(self, draft: Draft, moves: dict[str, str]) -> Iterator[Action]:
-        """Point the links to each note that moved at the note that now has its text."""
-        redirects = {
-            link: to
-            for old, new in moves.items()
-            for link, to in self._redirects(old, new).items()
-        }
-        linkers = {
-            name
-            for link in redirects
-            for name in self._linkers.get(link, ())
-            if name in self._open
-        }
-        for name in sorted(
-            name for name in linkers.union(draft.changed()) if not draft.is_gone(name)
-        ):
-            text = draft.read(name)
-            if (
-                new := links.repoint(
-                    text, name, lambda link: redirects.get(catalog.link_digest(link))
-                )
-            ) != text:
-                draft.write(name, new)
-                yield Action(
-                    "relink", name, reason="its links follow the notes that moved"
-                )
+    def follow(self, draft: DraftStore, moves: dict[str, str]) -> Iterator[Action]:
+        """Point the links to each moved note at the note that now has its text."""
+        redirects: dict[bytes, str] = {}
+        for old, new in moves.items():
+            redirects |= self._redirects(old, new)
 
-    def repair_index(self, draft: Draft) -> Iterator[Action]:
-        """Mend the links that can only mean one note, and list the notes that this run made."""
-        for index in (
-            name for name, card in self._open.items() if card.role == "index"
-        ):
-            text = draft.read(index)
-            mended = links.repoint(
-                text, index, lambda link: self._only_match(draft, link)
-            )
-            listed = {link.target for link in links.find(mended, index)}
-            made = [
-                name
-                for name in draft.changed()
-                if name not in self._cards and name not in listed
-            ]
-            made = [
-                name
-                for name in made
-                if roles.of(name) in roles.TOPICS and not self._is_named(name, listed)
-            ]
-            lines = [
-                f"- [{_label(name)}]({links.written(name, index)})" for name in made
-            ]
-            if lines or mended != text:
-                draft.write(index, move_text.append(mended, lines) if lines else mended)
-                done = ["mended dead links"] * (mended != text) + [
-                    f"listed {name}" for name in made
-                ]
-                yield Action("repair_index", index, reason=", ".join(done))
+        def new_target(link: Link) -> str | None:
+            return redirects.get(catalog.link_digest(link))
+
+        linkers = set(draft.changed())
+        for digest in redirects:
+            linkers |= self._open.keys() & self._linkers.get(digest, ())
+        for name in sorted(linkers):
+            if draft.is_gone(name):
+                continue
+            text = draft.read(name)
+            repointed = links.repoint(text, name, new_target)
+            if repointed != text:
+                draft.write(name, repointed)
+                reason = "its links follow the notes that moved"
+                yield Action("relink", name, reason=reason)
+
+    def repair_indexes(self, draft: DraftStore) -> Iterator[Action]:
+        """Mend the links that can mean only one note, and list the run's new notes."""
+        for name, card in self._open.items():
+            repairs = self._repair(draft, name) if card.role == "index" else []
+            if repairs:
+                yield Action("repair_index", name, reason=", ".join(repairs))
+
+    def _repair(self, draft: DraftStore, index: str) -> list[str]:
+        """Return what was done, in words."""
+        repairs = []
+        text = draft.read(index)
+        mended = links.repoint(text, index, lambda link: self._only_match(draft, link))
+        if mended != text:
+            repairs.append("mended dead links")
+        lines = []
+        for name in self._unlisted(draft, links.find(mended, index)):
+            lines.append(f"- [{_label(name)}]({links.written(name, index)})")
+            repairs.append(f"listed {name}")
+        if repairs:
+            draft.write(index, move_text.append(mended, lines) if lines else mended)
+        return repairs
+
+    def _unlisted(self, draft: DraftStore, listed: list[Link]) -> list[str]:
+        """List the notes that this run made, and to which none of these links leads."""
+        keys = {links.key(link.target) for link in listed}
+        return [
+            name
+            for name in draft.changed()
+            if name not in self._cards
+            and roles.of(name) in roles.TOPICS
+            and keys.isdisjoint(links.keys_of(self._store, name))
+        ]
 
     def _redirects(self, old: str, new: str) -> dict[bytes, str]:
-        """The new target of each link, by its digest, that would break."""
+        """Map the digest of each link that a move would break to its new target."""
         card = self._cards[old]
         if new in self._cards:
             still = set(self._cards[new].names)
@@ -106,12 +104,13 @@ class Relinker:
         lost = [
             key for key in card.names if key not in still and self._holders[key] == 1
         ]
-        targets = {Link(old, False): new} | {
-            Link(key, True): new.removesuffix(".md") for key in lost
-        }
+        targets = {Link(old, is_wiki=False): new}
+        for key in lost:
+            targets[Link(key, is_wiki=True)] = new.removesuffix(".md")
         return {catalog.link_digest(link): target for link, target in targets.items()}
 
-    def _only_match(self, draft: Draft, link: Link) -> str | None:
+    def _only_match(self, draft: DraftStore, link: Link) -> str | None:
+        """For a dead link to a path, find the one note that has its file's name."""
         if (
             link.is_wiki
             or link.target.startswith("../")
@@ -128,13 +127,7 @@ class Relinker:
         ]
         return matches[0] if len(matches) == 1 else None
 
-    def _is_named(self, name: str, targets: set[str]) -> bool:
-        return not links.keys_of(self._store, name).isdisjoint(map(links.key, targets))
-
 
 def _label(name: str) -> str:
-    return (
-        posixpath.splitext(posixpath.basename(name))[0]
-        .replace("[", "")
-        .replace("]", "")
-    )
+    stem = posixpath.splitext(posixpath.basename(name))[0]
+    return stem.replace("[", "").replace("]", "")

@@ -12,9 +12,10 @@ from memrato.sync import withheld_notes
 from memrato.sync.exclusions import LOCAL
 from memrato.system import clock
 from memrato.text.markdown import links
+from memrato.text.markdown.links import Link
 from memrato.upkeep import catalog, roles
 from memrato.upkeep.catalog import Card, Progress
-from memrato.upkeep.similar_notes import Pair, Similarity
+from memrato.upkeep.similar_notes import Pair, SimilarNotes
 
 _DUPLICATE = 0.6
 _RELATED = 0.15
@@ -26,11 +27,11 @@ _MAY_BE_LOCAL = (LOCAL, catalog.UNREADABLE)
 
 
 @dataclass(frozen=True)
-class Finding:
+class StoreFinding:
     note: str
     """Its path from the store's top."""
     detail: str
-    """The date of a stale note, the other note of a pair, the broken link, or what is wrong."""
+    """A stale note's date, a pair's other note, a broken link, or what is wrong."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Report:
     store: str
     notes: int
     inbox: int
-    findings: dict[str, list[Finding]]
-    """Under conflicts, unreadable, broken_links, duplicates, stale and cross_links; the worst first."""
+    findings: dict[str, list[StoreFinding]]
+    """By kind, such as `broken_links`, with the worst first."""
     totals: dict[str, int]
     """How many there are of each, whatever the limit."""
 
@@ -52,35 +53,25 @@ def of(
     with_local: bool = False,
     progress: Progress = iter,
 ) -> Report:
-    """Of the place's scope or else the personal store, unless another store that it sees is named.
+    """Report on the named store, or else on the place's scope or the personal store.
 
-    Without `with_local` it is fit for a model: it names no note that is marked local or ignored by git.
+    Without `with_local` it is fit for a model: it names no note that is marked local or
+    ignored by git.
     """
     store = stores.find(place, store_name or place.scope or PERSONAL)
     cards = catalog.read(store, progress)
-    hidden = set() if with_local else withheld_notes.by_name(store, cards)
-    shown = {
-        n: card
-        for n, card in cards.items()
-        if n not in hidden and (with_local or card.withheld not in _MAY_BE_LOCAL)
-    }
+    shown = cards if with_local else _not_local(store, cards)
     topics = {name: card for name, card in shown.items() if card.role in roles.TOPICS}
-    similarity = Similarity(topics)
-    attachments = {name for name in notes.conflict_copies(store) if name not in cards}
-    attachments -= set() if with_local else withheld_notes.by_name(store, attachments)
+    similarity = SimilarNotes(topics)
     findings = {
         "conflicts": [
             *_conflicts(shown),
-            *(Finding(name, _SET_ASIDE) for name in sorted(attachments)),
+            *_other_conflict_copies(store, cards, with_local),
         ],
-        "unreadable": [
-            Finding(name, "not UTF-8, too large or not permitted")
-            for name, card in shown.items()
-            if card.withheld == catalog.UNREADABLE
-        ],
+        "unreadable": _unreadable(shown),
         "broken_links": _broken_links(place, store, cards, shown),
         "duplicates": [
-            Finding(pair.note, pair.other) for pair in similarity.pairs(_DUPLICATE)
+            StoreFinding(pair.note, pair.other) for pair in similarity.pairs(_DUPLICATE)
         ],
         "stale": _stale(topics, place.config["stale_days"]),
         "cross_links": _cross_links(topics, similarity),
@@ -94,50 +85,84 @@ def of(
     )
 
 
-def _conflicts(cards: dict[str, Card]) -> Iterator[Finding]:
+def _not_local(store: Store, cards: dict[str, Card]) -> dict[str, Card]:
+    hidden = withheld_notes.by_name(store, cards)
+    return {
+        name: card
+        for name, card in cards.items()
+        if name not in hidden and card.withheld not in _MAY_BE_LOCAL
+    }
+
+
+def _other_conflict_copies(
+    store: Store, cards: dict[str, Card], with_local: bool
+) -> list[StoreFinding]:
+    """List the conflict copies of files that are not notes."""
+    names = {name for name in notes.conflict_copies(store) if name not in cards}
+    if not with_local:
+        names -= withheld_notes.by_name(store, names)
+    return [StoreFinding(name, _SET_ASIDE) for name in sorted(names)]
+
+
+def _unreadable(cards: dict[str, Card]) -> list[StoreFinding]:
+    return [
+        StoreFinding(name, "not UTF-8, too large or not permitted")
+        for name, card in cards.items()
+        if card.withheld == catalog.UNREADABLE
+    ]
+
+
+def _conflicts(cards: dict[str, Card]) -> Iterator[StoreFinding]:
     for name, card in cards.items():
         if card.role == "conflict":
-            yield Finding(name, _SET_ASIDE)
+            yield StoreFinding(name, _SET_ASIDE)
         elif card.withheld == withheld_notes.DISPUTED:
-            yield Finding(name, card.withheld)
+            yield StoreFinding(name, card.withheld)
 
 
-def _stale(cards: dict[str, Card], days: int) -> list[Finding]:
+def _stale(cards: dict[str, Card], days: int) -> list[StoreFinding]:
     today = clock.now().date()
     old = sorted(
         (card.day, name)
         for name, card in cards.items()
         if catalog.age(card, today) >= days
     )
-    return [Finding(name, day) for day, name in old]
+    return [StoreFinding(name, day) for day, name in old]
 
 
 def _broken_links(
     place: Place, store: Store, cards: dict[str, Card], shown: dict[str, Card]
-) -> list[Finding]:
+) -> list[StoreFinding]:
+    unknown = list(_unknown_links(store, cards, shown))
+    if not any(link.is_wiki for _, link in unknown):
+        return [StoreFinding(name, link.target) for name, link in unknown]
+    elsewhere = _names_elsewhere(place, store)
+    broken = []
+    for name, link in unknown:
+        if not link.is_wiki:
+            broken.append(StoreFinding(name, link.target))
+        elif links.is_broken(link.target, elsewhere):
+            broken.append(StoreFinding(name, f"[[{link.target}]]"))
+    return broken
+
+
+def _unknown_links(
+    store: Store, cards: dict[str, Card], shown: dict[str, Card]
+) -> Iterator[tuple[str, Link]]:
+    """Yield each link that leads to no note of this store, after the note it is in."""
     names = {key for card in cards.values() for key in card.names}
-    unknown = [
-        (name, target, is_wiki)
-        for name, card in shown.items()
-        if card.role not in ("archive", "conflict")
-        for target, is_wiki in card.links
-        if target not in names and target not in cards
-        if (
-            links.is_broken(target, names)
-            if is_wiki
-            else _is_missing_note(store, target)
-        )
-    ]
-    elsewhere = (
-        _names_elsewhere(place, store)
-        if any(is_wiki for *_, is_wiki in unknown)
-        else set()
-    )
-    return [
-        Finding(name, f"[[{target}]]" if is_wiki else target)
-        for name, target, is_wiki in unknown
-        if not (is_wiki and links.key(target) in elsewhere)
-    ]
+    for name, card in shown.items():
+        if card.role in ("archive", "conflict"):
+            continue
+        for target, is_wiki in card.links:
+            if target in names or target in cards:
+                continue
+            if is_wiki:
+                is_unknown = links.is_broken(target, names)
+            else:
+                is_unknown = _is_missing_note(store, target)
+            if is_unknown:
+                yield name, Link(target, is_wiki)
 
 
 def _is_missing_note(store: Store, target: str) -> bool:
@@ -157,21 +182,19 @@ def _names_elsewhere(place: Place, store: Store) -> set[str]:
     }
 
 
-def _cross_links(cards: dict[str, Card], similarity: Similarity) -> list[Finding]:
-    """For the notes that changed last, since those are the ones on the person's mind."""
+def _cross_links(
+    cards: dict[str, Card], similarity: SimilarNotes
+) -> list[StoreFinding]:
+    """Suggest links for the notes that changed last, which are on the person's mind."""
     recent = heapq.nlargest(_RECENT_NOTES, cards, key=lambda name: cards[name].stamp[0])
-    chosen: list[Finding] = []
+    chosen: list[StoreFinding] = []
     uses: Counter[str] = Counter()
     for pair in similarity.related(recent, _RELATED):
-        is_new = Finding(pair.other, pair.note) not in chosen and not _are_linked(
-            cards, pair
-        )
-        if (
-            is_new
-            and pair.score < _DUPLICATE
-            and max(uses[pair.note], uses[pair.other]) < _LINKS_PER_NOTE
-        ):
-            chosen.append(Finding(pair.note, pair.other))
+        if pair.score >= _DUPLICATE or _are_linked(cards, pair):
+            continue
+        has_room = max(uses[pair.note], uses[pair.other]) < _LINKS_PER_NOTE
+        if has_room and StoreFinding(pair.other, pair.note) not in chosen:
+            chosen.append(StoreFinding(pair.note, pair.other))
             uses.update((pair.note, pair.other))
     return chosen[:_CROSS_LINKS]
 

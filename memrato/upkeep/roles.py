@@ -1,4 +1,7 @@
-"""What a note is for, by its path in the store. Both `projects/NAME.md` and one `projects.md` are known."""
+"""What a note is for, by its path in the store.
+
+Projects and areas may each be a folder of notes, or the sections of one file.
+"""
 
 import re
 from typing import Literal
@@ -17,8 +20,11 @@ Role = Literal[
 
 _ROLES: dict[Role, str] = {
     "conflict": r"(local/)?conflicts/.*",
-    "protected": r"(global|scope|glossary|project|local|identity|preferences|me|about([-_ ]me)?)\.mdx?"
-    r"|maintenance/.*|(.*/)?((user|my)[-_ ])?profile(\.mdx?|/.*)|(.*/)?feedback([-_ /].*|\.mdx?)"
+    "protected": r"(global|scope|glossary|project|local)\.mdx?"
+    r"|(identity|preferences|me|about([-_ ]me)?)\.mdx?"
+    r"|maintenance/.*"
+    r"|(.*/)?((user|my)[-_ ])?profile(\.mdx?|/.*)"
+    r"|(.*/)?feedback([-_ /].*|\.mdx?)"
     r"|(.*/)?(readme|claude|agents|gemini)\.md",
     "index": r"(memory|index)\.md",
     "archive": r"archives?(\.md|/.*)|inbox/processed/.*",
@@ -41,11 +47,9 @@ def of(name: str, kind: str = "") -> Role:
     """`kind` is the front matter's `type`."""
     match = _PATTERN.fullmatch(name)
     role = _BY_GROUP[match.lastgroup] if match else "note"
-    return (
-        "protected"
-        if role != "conflict" and kind.lower() in ("user", "profile", "feedback")
-        else role
-    )
+    if role != "conflict" and kind.lower() in ("user", "profile", "feedback"):
+        return "protected"
+    return role
 
 
 def is_list(name: str) -> bool:

@@ -1,7 +1,7 @@
 """One run: ask the model for a plan, check it, and carry it out as one commit."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -21,11 +21,16 @@ from memrato.upkeep import (
     schedule,
     undo_run,
 )
-from memrato.upkeep.apply_plan import Organised, organise
+from memrato.upkeep.apply_plan import AppliedPlan, apply_plan
 from memrato.upkeep.journal import Journal
 from memrato.upkeep.plan import Action
-from memrato.upkeep.request import Request
-from memrato.upkeep.targets import Side
+from memrato.upkeep.request import PlanRequest
+from memrato.upkeep.targets import UpkeepContext
+
+_NEEDS_MODEL = (
+    "Tidying needs a model: install Claude Code or set ANTHROPIC_API_KEY, "
+    "and check `model.backend`."
+)
 
 
 class NotSynced(MemratoError):
@@ -42,139 +47,169 @@ class Tidied:
     actions: list[Action] = field(default_factory=list)
     skipped: list[Action] = field(default_factory=list)
     withheld: int = 0
-    """Inbox notes that are local or private or hold a secret, which only the person can file."""
+    """How many inbox notes only the person can file: local, private or secret ones."""
 
 
 def tidy(
-    side: Side, *, dry_run: bool = False, force: bool = False, scheduled: bool = False
+    context: UpkeepContext,
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    scheduled: bool = False,
 ) -> Tidied:
-    """`force` passes the throttle, the coordinator and a failed sync, and nothing else."""
-    with Lock(side.state, wait=0):
+    """Make one run, unless there is a reason not to.
+
+    `force` overrides `maintain.min_hours`, the coordinator and a failed sync.
+    """
+    with Lock(context.state, wait=0):
         if not dry_run:
-            undo_run.recover(side)
-        if reason := _without_model(side):
+            undo_run.recover(context)
+        if model_for(context).uses_rules:
+            return Tidied("not run", _NEEDS_MODEL)
+        if not dry_run and (force or schedule.is_coordinator(context.settings)):
+            _sync_first(context, force)
+        reason = None if force or dry_run else _reason_to_wait(context)
+        if reason:
             return Tidied("not run", reason)
-        if not dry_run and (force or schedule.is_coordinator(side.settings)):
-            _sync_first(side, force)
-        if not (force or dry_run) and (reason := _held_off(side)):
-            return Tidied("not run", reason)
-        _check_repository(side)
-        cards = catalog.read(side.store)
-        open_cards = catalog.open_to_upkeep(side, cards)
-        withheld = sum(
-            card.role == "inbox" and name not in open_cards
-            for name, card in cards.items()
-        )
-        undone = past_runs.undone_actions(side)
-        asked = Request(side, open_cards, undone)
-        actions = [] if asked.is_empty else _ask(side, asked)
-        plan.check(actions, side.store, asked.limit)
-        if (
-            scheduled
-        ):  # Otherwise the next night could bring back what the person has just undone.
-            taken_back = {
-                (action.action, action.source, action.section) for action in undone
-            }
-            actions = [
-                each
-                for each in actions
-                if (each.action, each.source, each.section) not in taken_back
-            ]
-        if dry_run or not open_cards:
-            found = organise(side, asked, actions)
-            status: Literal["planned", "unchanged"] = (
-                "planned" if found.edits else "unchanged"
-            )
-            return Tidied(
-                status, actions=found.actions, skipped=found.skipped, withheld=withheld
-            )
-        with Lock(side.store.folder):
-            found = organise(side, asked, actions)
-            if not found.edits:
-                return Tidied("unchanged", skipped=found.skipped, withheld=withheld)
-            run, commit = _write(side, found)
-        if _is_synced(side):
-            unattended.sync([side.store], wait=0)
-        return Tidied("tidied", "", run, commit, found.actions, found.skipped, withheld)
+        _check_repository(context)
+        return _run(context, dry_run, scheduled)
 
 
-def model_for(side: Side) -> Model:
-    backend, _ = side.settings.backend([], side.store.scope or None)
-    return side.settings.model(backend)
+def model_for(context: UpkeepContext) -> Model:
+    backend, _ = context.settings.backend([], context.store.scope or None)
+    return context.settings.model(backend)
 
 
-def _without_model(side: Side) -> str:
-    if not model_for(side).uses_rules:
-        return ""
-    return "Tidying needs a model: install Claude Code or set ANTHROPIC_API_KEY, and check `model.backend`."
+def _run(context: UpkeepContext, dry_run: bool, scheduled: bool) -> Tidied:
+    cards = catalog.read(context.store)
+    open_cards = catalog.open_to_upkeep(context, cards)
+    undone = past_runs.undone_actions(context)
+    asked = PlanRequest(context, open_cards, undone)
+    actions = [] if asked.is_empty else _ask(context, asked)
+    plan.check(actions, context.store, asked.limit)
+    if scheduled:
+        # Otherwise the next night could bring back what the person has just undone.
+        actions = _without(actions, undone)
+    if dry_run or not open_cards:
+        tidied = _preview(context, asked, actions)
+    else:
+        tidied = _carry_out(context, asked, actions)
+    withheld = sum(
+        card.role == "inbox" and name not in open_cards for name, card in cards.items()
+    )
+    return replace(tidied, withheld=withheld)
 
 
-def _is_synced(side: Side) -> bool:
-    return targets.has_remote(side.store) and targets.was_asked_for(side.store)
+def _without(actions: list[Action], undone: list[Action]) -> list[Action]:
+    taken_back = {(each.action, each.source, each.section) for each in undone}
+    return [
+        each
+        for each in actions
+        if (each.action, each.source, each.section) not in taken_back
+    ]
 
 
-def _sync_first(side: Side, force: bool) -> None:
-    if (
-        _is_synced(side)
-        and (outcome := run_sync.sync_store(side.store)).failed
-        and not force
-    ):
+def _preview(
+    context: UpkeepContext, asked: PlanRequest, actions: list[Action]
+) -> Tidied:
+    applied = apply_plan(context, asked, actions)
+    return Tidied(
+        "planned" if applied.edits else "unchanged",
+        actions=applied.actions,
+        skipped=applied.skipped,
+    )
+
+
+def _carry_out(
+    context: UpkeepContext, asked: PlanRequest, actions: list[Action]
+) -> Tidied:
+    with Lock(context.store.folder):
+        applied = apply_plan(context, asked, actions)
+        if not applied.edits:
+            return Tidied("unchanged", skipped=applied.skipped)
+        run, commit = _write(context, applied)
+    if _is_synced(context):
+        unattended.sync([context.store], wait=0)
+    return Tidied(
+        "tidied",
+        run=run,
+        commit=commit,
+        actions=applied.actions,
+        skipped=applied.skipped,
+    )
+
+
+def _is_synced(context: UpkeepContext) -> bool:
+    return targets.has_remote(context.store) and targets.was_asked_for(context.store)
+
+
+def _sync_first(context: UpkeepContext, force: bool) -> None:
+    if not _is_synced(context):
+        return
+    outcome = run_sync.sync_store(context.store)
+    if outcome.failed and not force:
         raise NotSynced(
-            f"Upkeep waits for a sync, so that no note is filed twice. {outcome.message} "
-            "`maintain --force` goes on without."
+            "Upkeep waits for a sync, so that no note is filed twice. "
+            f"{outcome.message} `maintain --force` goes on without."
         )
 
 
-def _held_off(side: Side) -> str:
-    if not schedule.is_coordinator(side.settings):
-        return f"Upkeep runs on {side.settings['maintain.coordinator']}. Pass --force to run it here."
-    if last := past_runs.last_run(side):
-        when, hours = past_runs.time_of(last), side.settings["maintain.min_hours"]
-        if abs((clock.now() - when).total_seconds()) < hours * 3600:
-            return f"The last run was at {when:%Y-%m-%d %H:%M}, under {hours:g} hours ago. Pass --force to run."
-    return ""
+def _reason_to_wait(context: UpkeepContext) -> str | None:
+    if not schedule.is_coordinator(context.settings):
+        coordinator = context.settings["maintain.coordinator"]
+        return f"Upkeep runs on {coordinator}. Pass --force to run it here."
+    last = past_runs.last_run(context)
+    if not last:
+        return None
+    when, hours = past_runs.time_of(last), context.settings["maintain.min_hours"]
+    if abs((clock.now() - when).total_seconds()) >= hours * 3600:
+        return None
+    return (
+        f"The last run was at {when:%Y-%m-%d %H:%M}, under {hours:g} hours ago. "
+        "Pass --force to run."
+    )
 
 
-def _check_repository(side: Side) -> None:
-    """Before a call is spent on a plan that could not be committed."""
-    clone = Clone(side.store)
-    if has_repository(side.store.folder):
+def _check_repository(context: UpkeepContext) -> None:
+    """Raise now if nothing could be committed, before a model call is paid for."""
+    clone = Clone(context.store)
+    if has_repository(context.store.folder):
         clone.branch()
 
 
-def _ask(side: Side, asked: Request) -> list[Action]:
+def _ask(context: UpkeepContext, asked: PlanRequest) -> list[Action]:
     reply = call.ask(
-        model_for(side),
+        model_for(context),
         purpose="maintain",
-        project=side.store.folder,
-        system=request.instructions(side),
+        project=context.store.folder,
+        system=request.instructions(context),
         prompt=asked.text(),
         schema=plan.SCHEMA,
     )
     return plan.parse(reply.data)
 
 
-def _write(side: Side, found: Organised) -> tuple[str, str]:
-    clone, run = repository.prepare(side.store), past_runs.new_run()
+def _write(context: UpkeepContext, applied: AppliedPlan) -> tuple[str, str]:
+    """Write and commit the edits. Return the run's id and its commit."""
+    clone, run = repository.prepare(context.store), past_runs.new_run()
     folders = {
         str(folder)
-        for edit in found.edits
+        for edit in applied.edits
         for folder in PurePosixPath(edit.name).parents
     }
     new_folders = sorted(
         folder for folder in folders if not os.path.isdir(clone.folder / folder)
     )
-    lines = [past_runs.ledger_line(run, action) for action in found.actions]
+    lines = [past_runs.ledger_line(run, action) for action in applied.actions]
     try:
         with clone.writing():
             local_commit.commit(clone, undo_run.SAVE_MESSAGE)
-            journal.begin(side, Journal(run, found.edits, new_folders, lines))
-            for edit in found.edits:
+            journal.begin(context, Journal(run, applied.edits, new_folders, lines))
+            for edit in applied.edits:
                 journal.replace(clone.folder, edit)
-            commit = local_commit.commit(
-                clone, past_runs.message(run, found.actions)
-            ).head
+            message = past_runs.message(run, applied.actions)
+            commit = local_commit.commit(clone, message).head
     finally:
-        # Whether it was committed decides between recording it and taking it back, as after a kill.
-        undo_run.recover(side)
+        # This records the run if it was committed, and otherwise takes it back.
+        undo_run.recover(context)
     return run, commit

@@ -1,4 +1,4 @@
-"""The one store that a run works on: the personal store without its scopes, or one scope's folder."""
+"""What a run works on: the personal store without its scopes, or one scope's folder."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -10,23 +10,24 @@ from memrato.notes.stores import PERSONAL, Store
 from memrato.project import Place
 
 
-class Side(NamedTuple):
+class UpkeepContext(NamedTuple):
     store: Store
     settings: Config
     state: Path
-    """This machine's ledger and journals. They stay out of the store, so that an undo leaves no trace."""
+    """Holds the ledger and journals, outside the store so that undo leaves no trace."""
     injected: frozenset[str]
+    """The notes that sessions are given."""
     imported: frozenset[str]
     """The notes that a CLAUDE.md takes in, which upkeep leaves alone."""
 
 
-def of(place: Place) -> Side:
+def of(place: Place) -> UpkeepContext:
     imported = instruction_files.paths(place)
     place.require_known_scope()
     place = place.outside
     store = stores.find(place, place.scope or PERSONAL)
     injected = {layer.path.resolve() for layer in layers.injected(place)}
-    return Side(
+    return UpkeepContext(
         store,
         place.config,
         place.queue_state / "upkeep",
@@ -35,7 +36,7 @@ def of(place: Place) -> Side:
     )
 
 
-def every(settings: Config) -> list[Side]:
+def every(settings: Config) -> list[UpkeepContext]:
     return [
         of(Place(settings.home, None, None, scope, settings))
         for scope in (None, *settings["scopes"])

@@ -1,4 +1,4 @@
-"""Taking a run back, whether it finished or was killed. What was edited since is kept."""
+"""Taking a run back, whether it finished or was killed. Later edits are kept."""
 
 import contextlib
 import glob
@@ -20,9 +20,9 @@ from memrato.sync.private_text import SplitNote
 from memrato.system import files
 from memrato.system.locks import Lock
 from memrato.upkeep import journal, past_runs
-from memrato.upkeep.journal import Edit, Journal
+from memrato.upkeep.journal import Journal, NoteEdit
 from memrato.upkeep.plan import Action
-from memrato.upkeep.targets import Side
+from memrato.upkeep.targets import UpkeepContext
 
 SAVE_MESSAGE = "Save edits before upkeep"
 
@@ -34,54 +34,58 @@ class Undone:
     kept: list[str] = field(default_factory=list)
     """Notes that were edited after the run, and stay as they are."""
     set_aside: list[str] = field(default_factory=list)
-    """The earlier versions of those, where putting one back would have overwritten an edit."""
+    """Copies of the earlier versions of the notes in `kept`."""
 
 
-def undo(side: Side) -> Undone:
-    """Of the latest run that still stands, so doing it again goes one further back."""
-    with Lock(side.state, wait=0):
-        if interrupted := recover(side):
+def undo(context: UpkeepContext) -> Undone:
+    """Undo the latest run that still stands, so a second call goes one further back."""
+    with Lock(context.state, wait=0):
+        interrupted = recover(context)
+        if interrupted:
             return interrupted
-        if not (run := past_runs.last_run(side)):
+        run = past_runs.last_run(context)
+        if not run:
             raise MemratoError("There is no upkeep run to undo.")
-        clone = repository.prepare(side.store)
+        clone = repository.prepare(context.store)
         with clone.writing():
             local_commit.commit(clone, SAVE_MESSAGE)
-            found = journal.of_run(side, run) or _from_commit(
-                clone, run, past_runs.commits(side)[run]
+            found = journal.of_run(context, run) or _from_commit(
+                clone, run, past_runs.commits(context)[run]
             )
             undone = _Reversal(clone, found).carry_out()
             local_commit.commit(clone, past_runs.undo_message(run))
-            past_runs.record(side, [past_runs.ledger_line(run, Action("undo", ""))])
+            past_runs.record(context, [past_runs.ledger_line(run, Action("undo", ""))])
     return undone
 
 
-def recover(side: Side) -> Undone | None:
-    """A run that was stopped before its commit is taken back. One stopped after it gets its records."""
-    if not (found := journal.unfinished(side)):
+def recover(context: UpkeepContext) -> Undone | None:
+    """Take back a run that was stopped before its commit, or record one stopped later."""
+    found = journal.unfinished(context)
+    if not found:
         return None
-    clone = repository.prepare(side.store)
+    clone = repository.prepare(context.store)
     with clone.writing():
-        if found.run in past_runs.commits(side):
-            past_runs.record(side, found.ledger_lines)
-            journal.finish(side, found.run)
+        if found.run in past_runs.commits(context):
+            past_runs.record(context, found.ledger_lines)
+            journal.finish(context, found.run)
             return None
         undone = _Reversal(clone, found).carry_out()
         # A sync may have committed the half that was done.
         local_commit.commit(clone, past_runs.undo_message(found.run))
-        journal.abandon(side)
+        journal.abandon(context)
     return undone
 
 
 def _from_commit(clone: Clone, run: str, commit: str) -> Journal:
-    """For a run that another machine made. Git converts line endings here as it does in the files."""
+    """Rebuild the journal of a run that another machine made."""
 
     def text(revision: str, path: str) -> str | None:
+        # With --filters, git converts line endings as it does in the files.
         result = clone.run("cat-file", "--filters", f"{revision}:{path}")
         return result.out if result.ok else None
 
     edits = [
-        Edit(
+        NoteEdit(
             path,
             text(f"{commit}^", path) if old else None,
             text(commit, path) if new else None,
@@ -89,18 +93,23 @@ def _from_commit(clone: Clone, run: str, commit: str) -> Journal:
         for path, old, new in trees.changes(clone, f"{commit}^", commit)
         if notes.contains(clone.store, clone.folder / path)
     ]
+    # As in a run's own journal, notes that gain text come before those that lose it.
     edits.sort(key=lambda edit: len(edit.before or "") - len(edit.after or ""))
     folders = {
         str(folder)
-        for e in edits
-        if e.before is None
-        for folder in PurePosixPath(e.name).parents
+        for edit in edits
+        if edit.before is None
+        for folder in PurePosixPath(edit.name).parents
     }
     return Journal(run, edits, sorted(folders - {"."}), [])
 
 
+def _has_public_text(name: str, text: str) -> bool:
+    return bool(SplitNote(name, trees.as_bytes(text)).public.strip())
+
+
 class _Reversal:
-    """Doing it twice is harmless, so an undo that is killed needs no journal of its own."""
+    """Puts a run's files back. Twice is harmless, so it needs no journal of its own."""
 
     def __init__(self, clone: Clone, run: Journal) -> None:
         self._clone, self._run = clone, run
@@ -113,70 +122,63 @@ class _Reversal:
             if work_tree.is_linked(self._clone, edit.name) or path.is_dir():
                 self._keep(edit)
                 continue
-            for draft in path.parent.glob(
-                f".{glob.escape(path.name[:50])}.????????.tmp"
-            ):
-                files.remove(draft)
+            # A write that was killed leaves its temporary file.
+            temporary = f".{glob.escape(path.name[:50])}.????????.tmp"
+            for leftover in path.parent.glob(temporary):
+                files.remove(leftover)
             self._reverse(edit, journal.content(path))
         for folder in reversed(self._run.new_folders):
             with contextlib.suppress(OSError):
                 (self._clone.folder / folder).rmdir()
         return self._undone
 
-    def _reverse(self, edit: Edit, current: str | None) -> None:
+    def _reverse(self, edit: NoteEdit, current: str | None) -> None:
         if current == edit.before:
             return
         if current == self._carried_back.get(edit.name, edit.after):
-            self._write(
-                edit,
-                current,
-                edit.before if current is not None else self._with_later_edits(edit),
-            )
+            was_removed = current is None
+            earlier = self._with_later_edits(edit) if was_removed else edit.before
+            self._write(edit, current, earlier)
         elif edit.before is None or current is None:
             self._keep(edit)
-        elif (
-            edit.after is None
-            and SplitNote(edit.name, trees.as_bytes(current)).public.strip()
-        ):
-            self._keep(
-                edit
-            )  # Another note has taken the name. Private spans alone are what sync left of this one.
+        elif edit.after is None and _has_public_text(edit.name, current):
+            # Another note has taken the name. Private spans alone would only be what
+            # sync left of the removed one.
+            self._keep(edit)
         else:
-            versions = (
-                trees.as_bytes(text)
-                for text in (edit.after or "", current, edit.before)
-            )
-            merged, clean = collisions.merge(self._clone, edit.name, *versions)
-            if clean:
-                self._write(edit, current, merged.decode(errors="surrogateescape"))
-            else:
-                self._keep(edit)
+            self._merge(edit, current, edit.before)
 
-    def _with_later_edits(self, removal: Edit) -> str | None:
-        """A note that was edited where it had moved to comes back with those edits."""
+    def _merge(self, edit: NoteEdit, current: str, before: str) -> None:
+        """Take the run's changes out of a note that has been edited since."""
+        versions = map(trees.as_bytes, (edit.after or "", current, before))
+        merged, clean = collisions.merge(self._clone, edit.name, *versions)
+        if clean:
+            self._write(edit, current, merged.decode(errors="surrogateescape"))
+        else:
+            self._keep(edit)
+
+    def _with_later_edits(self, removal: NoteEdit) -> str | None:
+        """Return a removed note's text, with any edits made where it had moved to."""
         for made in self._run.edits:
-            if (
-                made.before is None
-                and made.after == removal.before
-                and made.name not in self._carried_back
-            ):
-                current = journal.content(self._clone.folder / made.name)
-                apart = work_tree.is_linked(self._clone, made.name)
-                if current is not None and not (
-                    apart or withheld_notes.by_name(self._clone.store, [made.name])
-                ):
-                    self._carried_back[made.name] = current
-                    return current
+            is_its_copy = made.before is None and made.after == removal.before
+            if not is_its_copy or made.name in self._carried_back:
+                continue
+            current = journal.content(self._clone.folder / made.name)
+            if current is None or work_tree.is_linked(self._clone, made.name):
+                continue
+            if not withheld_notes.by_name(self._clone.store, [made.name]):
+                self._carried_back[made.name] = current
+                return current
         return removal.before
 
-    def _write(self, edit: Edit, current: str | None, text: str | None) -> None:
+    def _write(self, edit: NoteEdit, current: str | None, text: str | None) -> None:
         journal.replace(self._clone.folder, replace(edit, before=current, after=text))
         self._undone.restored.append(edit.name)
 
-    def _keep(self, edit: Edit) -> None:
+    def _keep(self, edit: NoteEdit) -> None:
         self._undone.kept.append(edit.name)
         if edit.before is not None:
-            # It stays on this machine, since the note may have been made local in the meantime.
+            # The copy is not synced, since the note may have been made local by now.
             earlier = trees.as_bytes(edit.before)
             copy = collisions.copy_name(edit.name, earlier, local=True)
             collisions.check_folder(self._clone, copy)
