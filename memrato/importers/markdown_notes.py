@@ -176,7 +176,7 @@ def _markdown_files(place: Place, path: Path) -> list[Path]:
 
 
 def _files_at(path: Path) -> list[Path]:
-    """List the file itself, or a folder's markdown outside hidden folders and packages."""
+    """List the file itself, or a folder's markdown outside hidden folders."""
     if not path.is_dir():
         return [path] if path.is_file() else []
     return sorted(

@@ -97,7 +97,7 @@ def _paramem_start_settings(folder: Path) -> dict[str, Any]:
 
 
 def adopt_grandma(folder: Path) -> str:
-    """Make each of its scopes a read-only store in a scope of ours, so they stay apart."""
+    """Make each of its scopes a read-only store in a scope of ours."""
     named = {theirs: _scope_name(theirs) for theirs in grandma_scopes(folder)}
     if len(set(named.values())) < len(named):
         raise MemratoError(

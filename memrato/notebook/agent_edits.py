@@ -1,4 +1,4 @@
-"""An agent's changes to notes. Nobody reviews them, so they may touch nothing injected."""
+"""An agent's changes to notes. They get no review, so may touch nothing injected."""
 
 import os
 import re

@@ -50,7 +50,7 @@ def write_para(place: Place) -> None:
     shared = place.home / "config.json"
     listed = [*place.config["inject.files"], "projects.md", "areas.md"]
     listed = list(dict.fromkeys(listed))
-    # The store's own config travels with it, but this machine's list would hide that one.
+    # The store's config travels with it, but this machine's list would hide that one.
     if place.config.origins.get("inject.files") == "machine":
         config.store("inject.files", listed, None, "machine")
     else:

@@ -23,10 +23,10 @@ class Note(NamedTuple):
     description: str
     date: str
     """YYYY-MM-DD from the front matter or the file's name; empty if neither has one."""
-    aliases: list[str]
     tags: list[str]
     links: list[str]
     """The targets of its `[[links]]`, without heading or label."""
+    aliases: list[str]
     fields: dict[str, Any]
     """The front matter. Every scalar in it is a string."""
     body: str
@@ -104,9 +104,9 @@ def parse(text: str, stem: str = "") -> Note:
         title=_field(fields, "title", "name") or _heading(body) or stem,
         description=_field(fields, "description") or _opening_line(body),
         date=_first_day(f"{_field(fields, 'date', 'updated')} {stem}"),
-        aliases=_aliases(fields),
         tags=list(dict.fromkeys(_listed_tags(fields) + _inline_tags(body))),
         links=links.wiki_names(text),
+        aliases=_aliases(fields),
         fields=fields,
         body=body,
         body_line=text.count("\n", 0, len(text) - len(body)) + 1,

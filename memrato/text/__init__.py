@@ -1,1 +1,1 @@
-"""Working on text, with no files or processes: markdown, terms, similarity and secrets."""
+"""Pure work on text, with no files or processes: markdown, similarity and secrets."""

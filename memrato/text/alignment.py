@@ -1,11 +1,11 @@
-"""What two sequences have in common, in a time that does not grow with the square of the edits."""
+"""What two sequences have in common, found quickly even after many edits."""
 
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 from difflib import Match, SequenceMatcher
 
-# difflib searches all that is left once for each edit, which is quick enough up to here.
+# difflib searches all that is left once for each edit, which is quick up to here.
 _LONGEST_SEARCHED = 1000
 
 
@@ -36,7 +36,7 @@ def _twins(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Match]:
 
 
 def _longest_run(twins: list[Match]) -> list[Match]:
-    """The most of them that stand in the same order on both sides, by patience sorting."""
+    """Keep the most that are in one order in both sequences, by patience sorting."""
     ends: list[Match] = []
     previous: dict[Match, Match | None] = {}
     for twin in twins:

@@ -1,4 +1,4 @@
-"""Editing valid JSON as text, so that every byte outside the edit stays. Removing undoes adding."""
+"""Editing valid JSON as text, so that all other bytes stay. Removing undoes adding."""
 
 import json
 import re
@@ -41,7 +41,7 @@ def replace(text: str, route: Route, new_source: str) -> str:
 
 
 def add(text: str, route: Route, new: dict[str, Any] | list[Any]) -> str:
-    """Put members at the end of the object or array at a route, laid out as the file is."""
+    """Append members to the object or array at a route, laid out as the file is."""
     container = _locate(text, route)
     members = _members(text, container)
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -62,7 +62,7 @@ def add(text: str, route: Route, new: dict[str, Any] | list[Any]) -> str:
 
 
 def assign(text: str, route: tuple[str, ...], value: Any) -> str:
-    """Set the value at a route of keys, making the objects on the way. None removes it."""
+    """Set the value at a route, making the objects on the way. None removes it."""
     held = json.loads(text.removeprefix("\ufeff"))
     depth = 0
     while depth < len(route) and isinstance(held, dict) and route[depth] in held:

@@ -30,7 +30,7 @@ def rewordings(
 ) -> dict[New, Old]:
     """Map the key of each new text to that of the vanished text which it rewords.
 
-    `least` is the likeness that a pair needs. Of equally alike texts, the earliest wins.
+    `least` is the likeness that a pair needs. In a tie, the earlier text wins.
     """
     if not gone or not come:
         return {}

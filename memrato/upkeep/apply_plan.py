@@ -188,7 +188,7 @@ class _Applier:
         return Document(links.carried(self.draft.read(source), source, target))
 
     def _receiving(self, name: str, source: str) -> str:
-        """Return the text of a note that is to be added to; just a title if it is new."""
+        """Return the text of a note that is to be added to: a title, if it is new."""
         if self.draft.is_free(name):
             self._check_new(name)
             stem = posixpath.splitext(posixpath.basename(name))[0]
@@ -201,7 +201,7 @@ class _Applier:
             role = roles.of(name)
         if role not in (*roles.TOPICS, "archive", "daily"):
             raise Skip(f"upkeep does not add to {name}")
-        # An agent can write any other note unreviewed, so its text must not be injected.
+        # An agent can write any other note unreviewed, so none may become injected.
         is_the_persons = source in self._context.injected or roles.of(source) == "inbox"
         if (name in self._context.injected or role == "daily") and not is_the_persons:
             raise Skip(f"sessions get {name}, so only inbox notes may go there")

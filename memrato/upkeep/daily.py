@@ -27,7 +27,7 @@ def main(home: str) -> None:
 
 
 def _tidy(context: UpkeepContext) -> bool:
-    """Return whether it failed at no cost, as when offline, and is worth another try."""
+    """Return whether to try again today: it failed at no cost, as when offline."""
     task = f"Upkeep of {context.store.name}"
     try:
         if run_upkeep.model_for(context).uses_rules:

@@ -24,7 +24,7 @@ class DraftStore:
         """The notes that gave up text, in the order that they first did."""
 
     def is_free(self, name: str) -> bool:
-        """Say whether a new note may have this name, also on a disk that ignores case."""
+        """Say whether a new note may have this name, even where case is ignored."""
         path = self._folder / name
         folder = name.removesuffix(path.name)
         taken = [*self._after, *(folder + other for other in files.names(path.parent))]
@@ -77,7 +77,7 @@ class DraftStore:
         return other
 
     def edits(self) -> list[NoteEdit]:
-        """Order the edits so that each line is in its new place before it leaves the old."""
+        """Order the edits so that text reaches its new place before leaving the old."""
         names = [name for name in self._after if name not in self.reduced]
         names += reversed(self.reduced)
         return [

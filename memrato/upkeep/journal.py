@@ -72,7 +72,7 @@ def content(path: Path) -> str | None:
 
 
 def replace(folder: Path, edit: NoteEdit) -> None:
-    """Make one edit. An editor takes no lock, so the file is checked once more first."""
+    """Make one edit. Editors take no lock, so the file is first checked once more."""
     path = folder / edit.name
     if content(path) != edit.before:
         raise MemratoError(

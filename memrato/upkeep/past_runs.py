@@ -1,4 +1,4 @@
-"""Past runs: this machine's ledger, and the commits that tell other machines of them."""
+"""Past runs: this machine's ledger, and the commits that tell other machines."""
 
 import re
 from dataclasses import asdict

@@ -27,7 +27,7 @@ class Relinker:
                 self._linkers[link].append(name)
 
     def is_held_in_place(self, old: str, new: str) -> bool:
-        """Say whether a move would break a link in a note that upkeep may not change."""
+        """Say whether a move would break a link in a note that may not be changed."""
         linkers = (
             name
             for link in self._redirects(old, new)

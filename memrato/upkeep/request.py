@@ -1,4 +1,4 @@
-"""What the model is sent: instructions, then the notes that it needs, within a budget."""
+"""What the model is sent: instructions, then the notes it needs, within a budget."""
 
 import re
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ _MOST_REVIEWED = 40
 _MOST_PAIRS = 5
 _MOST_LISTED = 200
 _MOST_HEADINGS = 30
-# In bytes. Together they keep a request under the 100,000 tokens where the price goes up.
+# Together these keep a request under the 100,000 tokens where the price goes up.
 _INBOX_BYTES = 40_000
 _REVIEW_BYTES = 50_000
 _PAIR_BYTES = 30_000
@@ -73,7 +73,7 @@ def summary_name(month: str) -> str:
 
 
 class PlanRequest:
-    """Chooses among the notes that are open to upkeep. A plan may use only those shown."""
+    """Chooses which notes the model sees. A plan may use only those."""
 
     def __init__(
         self, context: UpkeepContext, cards: dict[str, Card], undone: list[Action]
@@ -154,7 +154,7 @@ class PlanRequest:
         return "", []
 
     def _destinations(self, topics: list[str]) -> list[str]:
-        """List where text might go: notes like the inbox's, then broad and recent ones."""
+        """List where text might go: notes like the inbox's, then broad or new ones."""
         ranked = sorted(topics, key=self._breadth_and_age)
         if len(topics) > _MOST_LISTED // 4 and self.inbox:
             cards = {name: self._cards[name] for name in (*topics, *self.inbox)}

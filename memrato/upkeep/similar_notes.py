@@ -1,4 +1,4 @@
-"""Which notes are alike: the share of their terms that both have, rare ones weighted up.
+"""Which notes are alike: the share of terms that both have, rare ones weighted up.
 
 Only notes that share one of their rarest terms are compared, so the work grows in step
 with the store.

@@ -59,7 +59,7 @@ def undo(context: UpkeepContext) -> Undone:
 
 
 def recover(context: UpkeepContext) -> Undone | None:
-    """Take back a run that was stopped before its commit, or record one stopped later."""
+    """Take back a run that stopped before its commit, or record one that got there."""
     found = journal.unfinished(context)
     if not found:
         return None

@@ -22,7 +22,7 @@ FENCED_BLOCK = (
 _INLINE = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]*?(?<!`)(?P=ticks)(?!`)"
 
 ANY_CODE = f"{FENCED_BLOCK}|{_INLINE}"
-"""Put first among a pattern's alternatives, it keeps the others from matching in code."""
+"""As a pattern's first alternative, it keeps the others from matching in code."""
 
 
 def closing_fence(fence: str) -> str:

@@ -41,7 +41,7 @@ def line_count(lines: list[str]) -> int:
 
 
 def as_intended(text: str) -> str:
-    """Return all that may be meant as front matter, even if indented or never closed."""
+    """Return all that may be meant as front matter, even if indented or unclosed."""
     found = re.match(rf"(?s)\s*---(.*?)(?:\n{_CLOSING}|\Z)", text)
     return found[1] if found else ""
 
