@@ -29,32 +29,29 @@ def choice(place: Place, project: str, folder: str) -> tuple[str, str]:
     folders = [folder, project]
     if place.config["model.projects"] and os.path.isabs(project):
         # The choice names a folder, and must hold when the clone has moved.
-        there = (
-            place
-            if project == str(place.identity)
-            else locate(Path(project), despite_problems=True)
-        )
+        there = place
+        if project != str(place.identity):
+            there = locate(Path(project), despite_problems=True)
         folders += moved_projects.left_folders(there)
         folders += map(str, in_outer_clones(Path(project)))
-    scope = place.scope
-    if scope == IN_DOUBT:  # It may be of a scope that is to send nothing.
-        scope = next(
-            (
-                name
-                for name, each in place.config["model.scopes"].items()
-                if each == RULES
-            ),
-            None,
-        )
-    return place.config.backend(folders, scope)
+    return place.config.backend(folders, _deciding_scope(place))
+
+
+def _deciding_scope(place: Place) -> str | None:
+    """A place whose scope is in doubt may be in a scope that is to send nothing."""
+    if place.scope != IN_DOUBT:
+        return place.scope
+    for scope, backend in place.config["model.scopes"].items():
+        if backend == RULES:
+            return str(scope)
+    return None
 
 
 def usual_model(place: Place) -> Model:
     """The model to name in messages. A call takes its model from `routes` instead."""
     backend = chosen(place)
-    return place.config.model(
-        backend, account.at_hand(place.folder, with_declined_key=backend == "api")[0]
-    )
+    at_hand = account.at_hand(place.folder, with_declined_key=backend == "api")
+    return place.config.model(backend, at_hand[0])
 
 
 def set_for_project(place: Place, backend: str | None) -> None:

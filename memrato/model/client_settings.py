@@ -49,7 +49,7 @@ def of_user() -> AccountSettings:
 
 
 def of_project(folder: Path) -> AccountSettings:
-    """What the folder's settings add to the user's. A stranger may have written them."""
+    """What the folder's settings, which a stranger may write, add to the user's."""
     settings = AccountSettings({}, {}, {}, [])
     for path in claude_folders.project_settings(folder):
         variables, keys = _read(path)
@@ -100,7 +100,7 @@ def _fingerprint(variables: dict[str, str], keys: dict[str, Any]) -> Fingerprint
 
 
 def _scripts(command: str, folder: Path) -> list[str]:
-    """A digest of each project file that a command names, since a pull can change it."""
+    """A digest of each project file that a command names, which a pull can change."""
     in_folder = re.sub(
         r"\$\{?(CLAUDE_PROJECT_DIR|PWD)\}?\"?|\$\([^)]*\)\"?(?=/)", ".", command
     )

@@ -158,7 +158,7 @@ def is_declined(key: str, state: bytes) -> bool:
 
 
 def text_field(record: bytes, name: str, start: int = 0) -> str:
-    """The first value of this name in some JSON, if it is a string, with its escapes."""
+    """The first value of this name in some JSON, if a string, with its escapes."""
     label = b'"%b"' % name.encode()
     at = record.find(label, start)
     opening = record.find(b'"', at + len(label))

@@ -1,4 +1,4 @@
-"""Binding folders to scopes, and unbinding them. All of it stands in this machine's config."""
+"""Binding folders to scopes, and unbinding them, in this machine's config."""
 
 import contextlib
 import dataclasses
@@ -46,27 +46,29 @@ def real(folder: str | Path) -> Path:
 
 
 def spelled(folder: str | Path) -> Path:
-    """As the disk spells it, which is how sessions report it. On macOS `~/work` also opens `~/Work`."""
+    """The path as the disk spells it, which is how sessions report it.
+
+    On macOS `~/work` also opens `~/Work`.
+    """
     path = real(folder)
     if path == path.parent:
         return path
     parent = spelled(path.parent)
     with contextlib.suppress(OSError):
-        if path.name not in (names := os.listdir(parent)):
+        names = os.listdir(parent)
+        if path.name not in names:
             wanted = os.lstat(path)
-            same = (
-                name
-                for name in names
-                if os.path.samestat(os.lstat(parent / name), wanted)
-            )
-            return parent / next(same, path.name)
+            for name in names:
+                if os.path.samestat(os.lstat(parent / name), wanted):
+                    return parent / name
     return parent / path.name
 
 
 def require_person(command: str) -> None:
     if in_agent_session():
         raise MemratoError(
-            f"`memrato {command}` is refused inside an agent's session. Run it in a terminal of your own."
+            f"`memrato {command}` is refused inside an agent's session. "
+            "Run it in a terminal of your own."
         )
 
 
@@ -78,7 +80,7 @@ def require(settings: Config, name: str) -> None:
 
 
 def planned(name: str, wanted: list[Path]) -> Place:
-    """The place of the scope's own folder as it would be with these bindings, if they can be made."""
+    """Check these bindings, and return the scope's own place as it would then be."""
     settings = _bound(config.load(), name, wanted, "")
     _check_name(settings, name)
     for folder in wanted:
@@ -88,50 +90,63 @@ def planned(name: str, wanted: list[Path]) -> Place:
 
 def add(name: str, given: Sequence[Path], remote: str = "") -> Place:
     """Create the scope or extend it. Returns the place of its own folder."""
-    from memrato.sync import repository
-
-    wanted, remote = list(map(spelled, given)), remote and remote_urls.checked(remote)
+    wanted = list(map(spelled, given))
+    if remote:
+        remote = remote_urls.checked(remote)
     own = planned(name, wanted).folder
-    earlier = {
-        stores.origin(own),
-        config.load()["scopes"].get(name, {}).get("remote", ""),
-    }
-    if remote and earlier - {"", remote}:
-        repository.follow(own, remote)
-    else:
-        # A repository of its own keeps a session here from counting as one of the personal store's.
-        repository.create(own, remote or None)
+    _set_up_repository(own, name, remote)
     if not remote and name not in config.load()["scopes"]:
-        # A scope that is added again goes on with its remote, unless that is none for the config to hold.
-        with contextlib.suppress(MemratoError):
-            remote = (origin := stores.origin(own)) and remote_urls.checked(origin)
-    # Whatever else commits the personal store, such as a dotfiles tool, leaves the scopes out too.
+        remote = _earlier_remote(own)
+    # Whatever else commits the personal store, such as a dotfiles tool, leaves the
+    # scopes out too.
     files.write(own.parent / ".gitignore", "*\n", private=True)
     with Lock(config.machine_file().parent):
         config.store("scopes", _bound(config.load(), name, wanted, remote)["scopes"])
     place = locate(own)
     publish_marks.mark_projects(place.config)
-    quarantine.unseal(place)
+    quarantine.restore(place)
     return place
 
 
-def remove(name: str, given: Sequence[Path] = (), *, release: bool = False) -> int:
-    """Unbind these folders, or with none the whole scope. Returns how many sessions were sealed.
+def _set_up_repository(own: Path, name: str, remote: str) -> None:
+    """A repository of its own keeps the scope's folder out of the personal store's."""
+    from memrato.sync import repository  # It loads all of sync, unlike `scope list`.
 
-    Its sessions and stores stay behind the wall, unless they are released to their folders' new group.
+    configured = config.load()["scopes"].get(name, {}).get("remote", "")
+    other_remotes = {stores.origin(own), configured} - {"", remote}
+    if remote and other_remotes:
+        repository.follow(own, remote)
+    else:
+        repository.create(own, remote or None)
+
+
+def _earlier_remote(own: Path) -> str:
+    """The remote of a scope that is added again, if the config may hold it."""
+    origin = stores.origin(own)
+    try:
+        return remote_urls.checked(origin) if origin else ""
+    except MemratoError:
+        return ""
+
+
+def remove(name: str, given: Sequence[Path] = (), *, release: bool = False) -> int:
+    """Unbind these folders, or with none the whole scope.
+
+    Its sessions and stores stay hidden from other scopes, unless they are released to
+    their folders' new one. Returns how many sessions were hidden.
     """
     with Lock(config.machine_file().parent):
         before = config.load()
         after = _unbound(before, name, list(map(spelled, given)))
         recorded = _stores_after(before, after, name, release)
-        sealed = (
-            0 if release else quarantine.seal(locate(own_folder(before, name)), after)
-        )
+        hidden = 0
+        if not release:
+            hidden = quarantine.hide(locate(own_folder(before, name)), after)
         if recorded != before["stores"]:
             config.store("stores", recorded)
         config.store("scopes", after["scopes"] or None)
         publish_marks.unmark_projects(before, after)
-    return sealed
+    return hidden
 
 
 def _with_scopes(settings: Config, scopes: dict[str, Any]) -> Config:
@@ -160,12 +175,8 @@ def _unbound(settings: Config, name: str, unwanted: list[Path]) -> Config:
                 f"{folder} is not bound to {name}. `memrato scope list` shows what is."
             )
     if unwanted:
-        scopes[name] = {
-            **scope,
-            "folders": [
-                each for each in scope["folders"] if real(each) not in unwanted
-            ],
-        }
+        kept = [each for each in scope["folders"] if real(each) not in unwanted]
+        scopes[name] = {**scope, "folders": kept}
     return _with_scopes(settings, scopes)
 
 
@@ -181,7 +192,8 @@ def _stores_after(
             recorded[store.name].pop("scope", None)
         elif not release and heir not in (None, IN_DOUBT, name):
             raise MemratoError(
-                f"The store {store.name} would pass to the scope {heir}. Pass --release to allow that, "
+                f"The store {store.name} would pass to the scope {heir}. "
+                "Pass --release to allow that, "
                 f"or first run `memrato store remove {store.name} --scope {name}`."
             )
         elif not release:
@@ -197,7 +209,8 @@ def _check_name(settings: Config, name: str) -> None:
         )
     if name in settings["stores"]:
         raise MemratoError(
-            f"A store is named {name!r}, and a scope is a store too. Choose another name."
+            f"A store is named {name!r}, and a scope is a store too. "
+            "Choose another name."
         )
 
 
@@ -208,12 +221,14 @@ def _check_folder(settings: Config, name: str, folder: Path) -> None:
         raise MemratoError(f"{shown} is not a folder. Create it, or check the path.")
     if folder == settings.home or folder.is_relative_to(settings.home / "scopes"):
         raise MemratoError(
-            f"{shown} is memrato's own folder. Bind the folders that hold your projects."
+            f"{shown} is memrato's own folder. "
+            "Bind the folders that hold your projects."
         )
     for other in settings["scopes"].keys() - {name}:
         if folder in bound_folders(settings, other):
             raise MemratoError(
-                f"{shown} is bound to {other}. First run `memrato scope remove {other} {shown}`."
+                f"{shown} is bound to {other}. "
+                f"First run `memrato scope remove {other} {shown}`."
             )
     place = locate(folder)
     top = place.project.main if place.project else folder

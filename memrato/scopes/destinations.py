@@ -19,7 +19,10 @@ class Destination(NamedTuple):
 
 
 def every(place: Place, group: str = "") -> list[Destination]:
-    """Each scope followed by its projects, then the projects with no scope; or those of one group."""
+    """Each scope followed by its projects, then the projects with no scope.
+
+    With `group`, only that scope's part of the list.
+    """
     found = []
     for name in [group] if group else [*bindings.known(place), bindings.NONE]:
         there = cross(place, name)
@@ -34,29 +37,39 @@ def every(place: Place, group: str = "") -> list[Destination]:
 
 
 def find(place: Place, first: str, second: str = "") -> list[Destination]:
-    """All that fit equally well. `first` is a scope, or with no `second` also a project."""
+    """All that fit equally well. `first` is a scope, or if alone also a project."""
     groups = [*bindings.known(place), bindings.NONE]
-    if (group := first.lower()) not in groups:
-        if not second and (found := _projects(place, "", first)):
+    if not second and first.lower() not in groups:
+        found = _projects(place, "", first)
+        if found:
             return found
-        begun = [name for name in groups if name.startswith(group)]
-        if len(begun) != 1:
-            raise MemratoError(
-                f"There is no scope{' or project' * (not second)} named {first!r}. "
-                f"`memrato start` lists them, and `memrato scope add NAME` makes a scope."
-            )
-        group = begun[0]
+    group = _group_named(first.lower(), groups)
+    if not group:
+        kind = "scope" if second else "scope or project"
+        raise MemratoError(
+            f"There is no {kind} named {first!r}. "
+            "`memrato start` lists them, and `memrato scope add NAME` makes a scope."
+        )
     if not second:
         return [_scope_itself(place, group)]
-    if found := _projects(place, group, second):
-        return found
-    names = ", ".join(
-        each.folder.name for each in every(place, group) if each.is_project
-    )
-    raise MemratoError(
-        f"{group} has no project {second!r}. "
-        + (f"Choose from: {names}." if names else "Give its folder.")
-    )
+    found = _projects(place, group, second)
+    if not found:
+        raise _no_such_project(place, group, second)
+    return found
+
+
+def _group_named(name: str, groups: list[str]) -> str | None:
+    """The one with that name, or else the only one whose name begins so."""
+    if name in groups:
+        return name
+    begun = [group for group in groups if group.startswith(name)]
+    return begun[0] if len(begun) == 1 else None
+
+
+def _no_such_project(place: Place, group: str, wanted: str) -> MemratoError:
+    names = [each.folder.name for each in every(place, group) if each.is_project]
+    remedy = f"Choose from: {', '.join(names)}." if names else "Give its folder."
+    return MemratoError(f"{group} has no project {wanted!r}. {remedy}")
 
 
 def make_ready(destination: Destination) -> Path:
@@ -71,7 +84,8 @@ def _scope_itself(place: Place, group: str) -> Destination:
         return Destination(there.scope, place.folder)
     if not there.scope:
         raise MemratoError(
-            "This folder is in a scope. Name a project too, as in `memrato start none blog`."
+            "This folder is in a scope. "
+            "Name a project too, as in `memrato start none blog`."
         )
     bound = [
         folder
@@ -80,33 +94,36 @@ def _scope_itself(place: Place, group: str) -> Destination:
     ]
     # An adopted store is bound too, but it is no place to work in.
     notes = {bindings.real(store["dir"]) for store in place.config["stores"].values()}
-    if len(workplaces := [folder for folder in bound if folder not in notes]) == 1:
+    workplaces = [folder for folder in bound if folder not in notes]
+    if len(workplaces) == 1:
         return Destination(there.scope, workplaces[0])
     return Destination(there.scope, there.personal_folder, is_project=False)
 
 
 def _projects(place: Place, group: str, wanted: str) -> list[Destination]:
-    """By path, else by whole name, else by a name's beginning, else by any part of it."""
+    """The project at that path, or else those that the name fits."""
     folder = bindings.real(wanted)
     if (os.sep in wanted or wanted in (".", "..")) and folder.is_dir():
         scope = scope_of(folder, place.config)
         if group not in ("", scope or bindings.NONE):
             raise MemratoError(
-                f"{abbreviate(folder)} is not in {group}. `memrato scope list` shows what is."
+                f"{abbreviate(folder)} is not in {group}. "
+                "`memrato scope list` shows what is."
             )
         return [Destination(scope, folder)]
-    known, wanted = (
-        [each for each in every(place, group) if each.is_project],
-        wanted.casefold().rstrip("/"),
-    )
+    known = [each for each in every(place, group) if each.is_project]
+    return _best_named(known, wanted.casefold().rstrip("/"))
+
+
+def _best_named(known: list[Destination], wanted: str) -> list[Destination]:
+    """By whole name, else by a name's beginning, else by any part of it."""
     for fits in (str.__eq__, str.startswith, str.__contains__):
-        if found := [
-            each for each in known if fits(_tail(each.folder, wanted), wanted)
-        ]:
+        found = [each for each in known if fits(_tail(each.folder, wanted), wanted)]
+        if found:
             return found
     return []
 
 
 def _tail(folder: Path, wanted: str) -> str:
-    """As much of the path as was typed, so that `a/api` tells two projects named `api` apart."""
+    """As much of the path as was typed, so that `a/api` is told from `b/api`."""
     return "/".join(folder.parts[-1 - wanted.count("/") :]).casefold()

@@ -1,4 +1,4 @@
-"""Folders whose scope is in doubt: finding them, and settling each on the person's word."""
+"""Finding the folders whose scope is in doubt, and settling each as the person says."""
 
 import os
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ def assign(place: Place, name: str, given: Sequence[str]) -> list[str]:
 
 
 def _in_doubt(place: Place, name: str, given: str) -> str:
-    """The folder that the doubt is about, which for another machine's mark is the marked one."""
+    """The folder that the doubt is about. For a scope mark, that is the marked one."""
     folder = given if given.startswith(UNKNOWN_FOLDER) else str(bindings.real(given))
     shown = abbreviate(Path(folder))
     there = (

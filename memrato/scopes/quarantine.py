@@ -1,7 +1,8 @@
-"""Keeping a folder's past sessions behind the wall once the folder has left its scope.
+"""Keeping a folder's past sessions hidden once the folder has left its scope.
 
-The archive tells a session's scope by its folder. So these sessions move to a collection that nothing covers,
-and are listed as forgotten, which keeps their transcripts from being read in again.
+The archive tells a session's scope by its folder. So these sessions move to a
+collection that no search covers, and are listed as forgotten, which keeps their
+transcripts from being read in again.
 """
 
 import dataclasses
@@ -16,8 +17,8 @@ from memrato.project import Place
 from memrato.system import files
 
 
-def seal(place: Place, after: Config) -> int:
-    """The sessions of the place's scope that the settings `after` would put outside it. Returns how many."""
+def hide(place: Place, after: Config) -> int:
+    """Hide the sessions that `after` puts outside the scope. Returns how many."""
     if not archives.path().exists():
         return 0
     staying = Access(dataclasses.replace(place, config=after), everywhere=True)
@@ -27,23 +28,21 @@ def seal(place: Place, after: Config) -> int:
             for area in Access(place, everywhere=True).areas(archive)
             if not staying.covers(area)
         ]
-        if keys := _session_keys(archive, leaving):
+        keys = _session_keys(archive, leaving)
+        if keys:
             forgotten.add(keys)
         for area in leaving:
             move_area(archive, area, _collection(place))
     return len(keys)
 
 
-def unseal(place: Place) -> None:
-    """Bring back those whose folders are in the place's scope again."""
+def restore(place: Place) -> None:
+    """Bring back the hidden sessions whose folders are in the place's scope again."""
     if not archives.path().exists():
         return
     with archives.opened() as archive:
-        if not (
-            returning := Access(place, everywhere=True).areas(
-                archive, _collection(place)
-            )
-        ):
+        returning = Access(place, everywhere=True).areas(archive, _collection(place))
+        if not returning:
             return
         with archives.writing(archive):
             keys = set(_session_keys(archive, returning))

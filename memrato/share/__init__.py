@@ -1,1 +1,1 @@
-"""Trading a project's memory with a teammate, by file or through a private GitHub repository."""
+"""Sharing a project's memory with a teammate, by file or by a private repository."""

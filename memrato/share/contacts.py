@@ -45,19 +45,18 @@ def add(name: str, handle: str, email: str = "") -> Contact:
         )
     with machine_state.editing() as stored:
         others = [
-            c
-            for c in every()
-            if not (c.answers_to(contact.name) or c.answers_to(contact.email))
+            other
+            for other in every()
+            if not (other.answers_to(contact.name) or other.answers_to(contact.email))
         ]
-        stored["contacts"] = [
-            c.stored()
-            for c in sorted([*others, contact], key=lambda c: c.name.casefold())
-        ]
+        by_name = sorted([*others, contact], key=lambda each: each.name.casefold())
+        stored["contacts"] = [each.stored() for each in by_name]
     return contact
 
 
 def remove(who: str) -> Contact:
-    if not (found := _find(who)):
+    found = _find(who)
+    if not found:
         raise MemratoError(
             f"There is no contact {who!r}. `memrato share contacts` lists them."
         )
@@ -69,9 +68,11 @@ def remove(who: str) -> Contact:
 
 
 def handle_for(who: str) -> str:
-    if contact := _find(who):
+    contact = _find(who)
+    if contact:
         return contact.handle
-    if not _HANDLE.fullmatch(handle := who.removeprefix("@")):
+    handle = who.removeprefix("@")
+    if not _HANDLE.fullmatch(handle):
         raise MemratoError(
             f"{who!r} is neither a contact nor a GitHub handle. "
             "Add them with `memrato share contacts add NAME HANDLE [EMAIL]`."

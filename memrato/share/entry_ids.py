@@ -1,4 +1,4 @@
-"""Following entries from one share to the next: those that left this project, and each sender's."""
+"""Following entries from one share to the next: this project's, and each sender's."""
 
 import os
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ _ALIKE = 0.4
 
 @dataclass
 class Track:
+    """What has become of one shared entry."""
+
     wordings: list[str]
     """Oldest first."""
     retired: bool = False
@@ -29,6 +31,8 @@ class Track:
 
 @dataclass
 class Thread:
+    """The entries that one clone has shared so far, each under a lasting id."""
+
     origin: str = field(default_factory=lambda: os.urandom(8).hex())
     changed: str = ""
     seen: str = ""
@@ -56,30 +60,35 @@ class Thread:
     def follow(
         self, current: Sequence[tuple[str, str]], withheld: Sequence[str] = ()
     ) -> tuple[list[Entry], list[str]]:
-        """Each section and text with its id, and the ids of all entries that are gone for good."""
+        """Give each section and text its id, and list the ids that are retired.
+
+        An entry that is only withheld is in neither list.
+        """
         public = {comparable(text): (section, text) for section, text in current}
-        texts = {
-            **{comparable(text): text for text in withheld},
-            **{k: v[1] for k, v in public.items()},
-        }
+        texts = {comparable(text): text for text in withheld}
+        texts |= {key: text for key, (_, text) in public.items()}
+        ids = self._known_ids(texts)
+        entries = [
+            Entry(ids.get(key) or os.urandom(6).hex(), section, text)
+            for key, (section, text) in public.items()
+        ]
+        kept = set(ids.values())
+        retired = [id_ for id_ in self.tracks if id_ not in kept]
+        return entries, retired[-MOST_RETIRED:]
+
+    def _known_ids(self, texts: dict[str, str]) -> dict[str, str]:
+        """For each comparable text, the id of the entry that it is, or rewords."""
         live = {
             id_: track.wordings[-1]
             for id_, track in self.tracks.items()
             if not track.retired
         }
-        ids = {
-            key: id_ for id_, text in live.items() if (key := comparable(text)) in texts
-        }
-        kept = set(ids.values())
+        by_text = {comparable(text): id_ for id_, text in live.items()}
+        unchanged = {key: id_ for key, id_ in by_text.items() if key in texts}
+        kept = set(unchanged.values())
         gone = {id_: text for id_, text in live.items() if id_ not in kept}
-        come = {key: text for key, text in texts.items() if key not in ids}
-        ids |= rewordings(gone, come, _ALIKE)
-        entries = [
-            Entry(ids.get(key) or os.urandom(6).hex(), *entry)
-            for key, entry in public.items()
-        ]
-        kept = set(ids.values())
-        return entries, [id_ for id_ in self.tracks if id_ not in kept][-MOST_RETIRED:]
+        new = {key: text for key, text in texts.items() if key not in unchanged}
+        return unchanged | rewordings(gone, new, _ALIKE)
 
 
 _THREAD = StateFile(Thread, remedy="Remove it, and the next share starts afresh.")

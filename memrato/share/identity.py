@@ -26,7 +26,7 @@ class Identity:
         return bool(self.history) and self.history == other.history
 
     def is_namesake_of(self, other: "Identity") -> bool:
-        """Two clones of different remotes are different projects, whatever they are called."""
+        """Whether the names match, and there are no two remotes to go by instead."""
         return (
             self.is_called(other.name)
             and self.name != UNNAMED
@@ -34,9 +34,7 @@ class Identity:
         )
 
     def is_called(self, name: str) -> bool:
-        return re.sub(r"[\W_]", "", self.name.casefold()) == re.sub(
-            r"[\W_]", "", name.casefold()
-        )
+        return _letters(self.name) == _letters(name)
 
 
 def of(place: Place) -> Identity:
@@ -53,8 +51,14 @@ def of(place: Place) -> Identity:
         git.run(root, "config", "remote.origin.url").out.strip()
     )
     return Identity(
-        name, first and digest(first, inside), address and digest(address, inside)
+        name,
+        history=digest(first, inside) if first else "",
+        remote=digest(address, inside) if address else "",
     )
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def digest(*parts: str) -> str:

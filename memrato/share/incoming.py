@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from memrato.project import Place
 from memrato.proposals import intake, queue
@@ -44,12 +44,14 @@ class Puller:
 
     def from_file(self, path: Path) -> Arrival:
         share = bundle.read(path)
-        # Anyone can write any name into a file, so it never continues what came through GitHub.
+        # Anyone can write any name into a file, so a file never continues the history
+        # of a share that came through GitHub.
         name = f"file {share.origin or (share.sender, share.project.name)}"
         if not self._is_for_here(share, name, by_name=True):
             raise bundle.Refused(
                 path,
-                f"it is for the project {share.project.name!r}, which this does not seem to be",
+                f"it is for the project {share.project.name!r}, "
+                "which this does not seem to be",
                 "Pull it there. If this is that project, give its name with --project.",
             )
         if share.changed and share.changed < entry_ids.load(self.place, name).changed:
@@ -85,26 +87,27 @@ class Puller:
                 )
         for mailbox in dict.fromkeys([*accepted, *mailboxes.joined()]):
             try:
-                if arrival := self._from_mailbox(
-                    mailbox, machine_state.read()["mailboxes"].get(mailbox, {})
-                ):
+                arrival = self._from_mailbox(mailbox)
+                if arrival:
                     yield arrival
             except (bundle.Refused, github.Failed) as error:
                 yield Arrival(
                     "refused", f"@{mailboxes.owner(mailbox)}", problem=str(error)
                 )
 
-    def _from_mailbox(self, mailbox: str, known: MailboxRecord) -> Arrival | None:
+    def _from_mailbox(self, mailbox: str) -> Arrival | None:
+        known = machine_state.read()["mailboxes"].get(mailbox, {})
         taken = "pulled" in known
         is_foreign = taken and known["scope"] != self.place.scope
         if is_foreign and not (self.alias or entry_ids.exists(self.place, mailbox)):
             return None
-        listed = mailboxes.latest(mailbox)
-        if not listed or listed["sha"] == entry_ids.load(self.place, mailbox).seen:
+        listed = self._unseen_share(mailbox)
+        if not listed:
             return None
         machine_state.update_mailbox(mailbox, {"told": listed["sha"]})
         share, sender = mailboxes.fetch(mailbox, listed), f"@{mailboxes.owner(mailbox)}"
-        # Nobody chose it for this folder, so a name alone must not carry it into a scope or a namesake.
+        # Nobody chose this share for this folder, so a name alone must not carry it
+        # into a scope, or into a second project of that name.
         if not self._is_for_here(
             share, mailbox, by_name=not (taken or self.place.scope)
         ):
@@ -117,13 +120,19 @@ class Puller:
         machine_state.update_mailbox(mailbox, taken_here)
         return arrival
 
+    def _unseen_share(self, mailbox: str) -> dict[str, Any] | None:
+        listed = mailboxes.latest(mailbox)
+        if listed and listed["sha"] != entry_ids.load(self.place, mailbox).seen:
+            return listed
+        return None
+
     @cached_property
     def _project(self) -> Identity:
         return identity.of(self.place)
 
-    def _is_for_here(self, share: Bundle, thread: str, by_name: bool) -> bool:
+    def _is_for_here(self, share: Bundle, name: str, by_name: bool) -> bool:
         return (
-            entry_ids.exists(self.place, thread)
+            entry_ids.exists(self.place, name)
             or bool(self.alias and share.project.is_called(self.alias))
             or self._project.is_surely(share.project)
             or (by_name and self._project.is_namesake_of(share.project))
@@ -132,7 +141,10 @@ class Puller:
     def _take(
         self, share: Bundle, name: str, sender: str, via: str, sha: str = ""
     ) -> Arrival:
-        """The queue is written first, so after a crash the share is pulled again and nothing is lost."""
+        """Turn the share into proposals, and record it.
+
+        The queue is written first, so that after a crash the share is pulled again.
+        """
         source = f"a share by {sender}"
         with entry_ids.locked(self.place), queue.locked(self.place):
             thread = entry_ids.load(self.place, name)

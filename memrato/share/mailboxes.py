@@ -1,7 +1,8 @@
 """The private GitHub repositories that carry shares.
 
-Every collaborator can write to a personal repository, so each has one recipient: nobody else can then
-speak in its owner's name. Nothing is cloned, so no name or link in it ever reaches the disk.
+Every collaborator can write to a personal repository, so each has one recipient: nobody
+else can then speak in its owner's name. Nothing is cloned, so no name or link in it
+ever reaches the disk.
 """
 
 import base64
@@ -62,38 +63,30 @@ def account(handle: str) -> Account:
 
 
 def exists(mailbox: str) -> bool:
-    """Refuses one that others could read."""
-    if not (repository := _find(f"repos/{mailbox}")):
+    """Whether the repository exists. One that others could read is an error."""
+    repository = _find(f"repos/{mailbox}")
+    if not repository:
         return False
     if repository["private"] is not True:
         raise MemratoError(
-            f"{mailbox} is not private, so nothing was sent. Make it private, or delete it."
+            f"{mailbox} is not private, so nothing was sent. "
+            "Make it private, or delete it."
         )
     if repository["full_name"].lower() != mailbox.lower():
         raise MemratoError(
-            f"{mailbox} has moved to {repository['full_name']}. Move it back, or delete it."
+            f"{mailbox} has moved to {repository['full_name']}. "
+            "Move it back, or delete it."
         )
     return True
 
 
 def deposit(mailbox: str, payload: str) -> None:
     if not exists(mailbox):
-        github.run(
-            Path.home(),
-            "repo",
-            "create",
-            mailbox,
-            "--private",
-            "--disable-issues",
-            "--disable-wiki",
-        )
-        exists(mailbox)
+        options = ("--private", "--disable-issues", "--disable-wiki")
+        github.run(Path.home(), "repo", "create", mailbox, *options)
+        exists(mailbox)  # Makes sure that it did come out private.
     data, earlier = payload.encode(), latest(mailbox)
-    if (
-        earlier
-        and earlier["sha"]
-        == hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
-    ):
+    if earlier and earlier["sha"] == _blob_id(data):
         return
     content = base64.b64encode(data).decode()
     body = {
@@ -102,15 +95,20 @@ def deposit(mailbox: str, payload: str) -> None:
         "author": _NOBODY,
         "committer": _NOBODY,
     }
-    _api(
-        "PUT",
-        f"repos/{mailbox}/contents/{_FILE}",
-        body | ({"sha": earlier["sha"]} if earlier else {}),
-    )
+    if earlier:
+        body["sha"] = earlier["sha"]
+    _api("PUT", f"repos/{mailbox}/contents/{_FILE}", body)
+
+
+def _blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
 
 
 def invite(mailbox: str, handle: str) -> bool:
-    """Whether they have yet to accept. GitHub answers with nothing once they are a collaborator."""
+    """Invite them, and return whether they have yet to accept.
+
+    GitHub answers with nothing once they are a collaborator.
+    """
     endpoint = f"repos/{mailbox}/collaborators/{handle}"
     invitation = _api("PUT", endpoint)
     if invitation and invitation.get("expired"):
@@ -140,14 +138,8 @@ def joined() -> list[str]:
 def latest(mailbox: str) -> dict[str, Any] | None:
     """The share's `sha`, `type` and `size`, without its content."""
     # Asked for by name, a symlink would be answered with its target.
-    return next(
-        (
-            each
-            for each in _find(f"repos/{mailbox}/contents") or []
-            if each["name"] == _FILE
-        ),
-        None,
-    )
+    listing = _find(f"repos/{mailbox}/contents") or []
+    return next((each for each in listing if each["name"] == _FILE), None)
 
 
 def fetch(mailbox: str, listed: dict[str, Any]) -> bundle.Bundle:
@@ -192,13 +184,9 @@ def _find(endpoint: str) -> Any:
 
 
 def _api(method: str, endpoint: str, body: object = None, timeout: float = 30) -> Any:
-    arguments = [
-        "api",
-        endpoint,
-        "--method",
-        method,
-        *(["--input", "-"] if body else []),
-    ]
+    arguments = ["api", endpoint, "--method", method]
+    if body:
+        arguments += ["--input", "-"]
     try:
         reply = github.run(
             Path.home(),
@@ -210,7 +198,10 @@ def _api(method: str, endpoint: str, body: object = None, timeout: float = 30) -
     except github.Failed as error:
         if "HTTP 403" not in error.result.err:
             raise
-        remedy = "If that is no rate limit, run `gh auth refresh --scopes repo`. `--file` needs no GitHub."
+        remedy = (
+            "If that is no rate limit, run `gh auth refresh --scopes repo`. "
+            "`--file` needs no GitHub."
+        )
         raise github.Failed(f"{error}. {remedy}", error.result) from error
     except json.JSONDecodeError as error:
         raise github.Unavailable(

@@ -1,4 +1,4 @@
-"""Preparing a share, which changes nothing, and sending it once the person has agreed."""
+"""Preparing a share, which changes nothing, and sending it once the person agrees."""
 
 import contextlib
 import re
@@ -48,11 +48,12 @@ class Recipient:
 
 
 def file_sender(signature: str | None) -> Account:
-    """The name that the person chose, now or before, or else their GitHub handle, or else none."""
+    """The name that the person chose, now or before, or else any GitHub handle."""
     pattern = schemas.load("share-bundle")["properties"]["from"]["pattern"]
     if signature is not None and not re.fullmatch(pattern, signature):
         raise MemratoError(
-            f"Cannot sign as {signature!r}. Use up to 39 letters, digits, spaces and hyphens."
+            f"Cannot sign as {signature!r}. "
+            "Use up to 39 letters, digits, spaces and hyphens."
         )
     account = Account("", "")
     with contextlib.suppress(github.Unavailable):
@@ -64,55 +65,57 @@ def file_sender(signature: str | None) -> Account:
 
 
 def prepare(place: Place, sender: Account) -> Draft:
-    project = identity.of(place)
     signs = personal_info.of(place, sender.name)
+    project = _public_identity(place, signs)
     parts = [
         privacy_filter.strip(layers.require(place, name), signs)
         for name in layers.ABOUT_PROJECT
     ]
+    public, everything, withheld = [], [], []
+    for part in parts:
+        public += part.public
+        everything += part.everything
+        withheld += part.withheld
+
     thread = entry_ids.load(place, entry_ids.OUTGOING)
-    entries, retired = thread.follow(
-        [entry for part in parts for entry in part.public],
-        [text for part in parts for text in part.everything],
-    )
-    project = replace(
-        project,
-        name=identity.UNNAMED
-        if signs.found_in(project.name)
-        else one_line(project.name),
-    )
-    share = Bundle(
-        sender.handle or f"teammate-{thread.origin[:4]}",
-        thread.origin,
-        project,
-        "",
-        entries,
-        retired,
-    )
-    # An unchanged share keeps its time, so that sending it again tells nobody of news.
-    if thread.seen != (content := identity.digest(bundle.render(share))):
-        thread.seen = content
-        thread.changed = (
-            clock.now().astimezone(timezone.utc).isoformat(timespec="milliseconds")
-        )
+    entries, retired = thread.follow(public, everything)
     deleted = sum(not thread.tracks[id_].retired for id_ in retired)
     thread.note(entries, retired)
-    share = replace(share, changed=thread.changed)
+    signed = sender.handle or f"teammate-{thread.origin[:4]}"
+    share = _dated(Bundle(signed, thread.origin, project, "", entries, retired), thread)
     payload = bundle.render(share)
-    if len(entries) > bundle.MOST_ENTRIES or len(payload.encode()) > bundle.MOST_BYTES:
+    _check_size(share, payload)
+    in_project_file = {comparable(text) for _, text in parts[0].public}
+    local = len(entries) - len(in_project_file)
+    return Draft(share, payload, withheld, local, deleted, thread)
+
+
+def _public_identity(place: Place, signs: personal_info.Telltales) -> identity.Identity:
+    """The project's identity, without its name if that gives the person away."""
+    project = identity.of(place)
+    name = identity.UNNAMED if signs.found_in(project.name) else one_line(project.name)
+    return replace(project, name=name)
+
+
+def _dated(share: Bundle, thread: Thread) -> Bundle:
+    """The share with the time of its last change, which the history then records.
+
+    An unchanged share keeps its time, so that sending it again tells nobody of news.
+    """
+    content = identity.digest(bundle.render(share))
+    if thread.seen != content:
+        now = clock.now().astimezone(timezone.utc)
+        thread.seen, thread.changed = content, now.isoformat(timespec="milliseconds")
+    return replace(share, changed=thread.changed)
+
+
+def _check_size(share: Bundle, payload: str) -> None:
+    too_many = len(share.entries) > bundle.MOST_ENTRIES
+    if too_many or len(payload.encode()) > bundle.MOST_BYTES:
         raise MemratoError(
-            f"A share holds at most {bundle.MOST_ENTRIES:,} entries and {bundle.MOST_BYTES // 10**6} MB. "
-            "Mark some sections `<!-- private -->`."
+            f"A share holds at most {bundle.MOST_ENTRIES:,} entries and "
+            f"{bundle.MOST_BYTES // 10**6} MB. Mark some sections `<!-- private -->`."
         )
-    local = len(entries) - len({comparable(text) for _, text in parts[0].public})
-    return Draft(
-        share,
-        payload,
-        [each for part in parts for each in part.withheld],
-        local,
-        deleted,
-        thread,
-    )
 
 
 def recipient(draft: Draft, who: str) -> Recipient:
@@ -124,12 +127,12 @@ def recipient(draft: Draft, who: str) -> Recipient:
     mailbox = mailboxes.name_for(
         draft.bundle.sender, draft.bundle.origin, account.handle
     )
-    mailboxes.exists(mailbox)
+    mailboxes.exists(mailbox)  # Refuses a public one before the person is asked.
     return Recipient(account, mailbox)
 
 
 def send(place: Place, draft: Draft, to: Recipient) -> bool:
-    """Whether they have yet to accept the invitation."""
+    """Send the share. Returns whether they have yet to accept the invitation."""
     _remember(place, draft)
     mailboxes.deposit(to.mailbox, draft.payload)
     invited = mailboxes.invite(to.mailbox, to.account.handle)
@@ -166,7 +169,7 @@ def write(place: Place, draft: Draft, path: Path | None, signature: str | None) 
 
 
 def _remember(place: Place, draft: Draft) -> None:
-    """Before anything leaves, so that a second try after a failure uses the same ids and repository."""
+    """Record the share before it leaves, so a retry has the same ids and mailbox."""
     with entry_ids.locked(place):
         entry_ids.save(place, entry_ids.OUTGOING, draft.thread)
     machine_state.note_use()

@@ -1,9 +1,9 @@
-"""What gives a person away in a text: their name, an address, a denylist term, their home folder."""
+"""What gives a person away: their name, an address, a denylist term, their home."""
 
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memrato.memory import layers
@@ -19,11 +19,15 @@ CREDENTIAL = "a credential"
 _EMAIL = re.compile(
     r"(?<=[\w+-])(?<!(?<![\w.+-])git)@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2}"
 )
-_ANY_HOME = r"(?<![\w.~])(?P<drive>[A-Za-z]:|/mnt/[a-z]|/[a-z]|/var|/usr)?[/\\]{1,2}(?:Users|home)[/\\]{1,2}"
+_ANY_HOME = (
+    r"(?<![\w.~])(?P<drive>[A-Za-z]:|/mnt/[a-z]|/[a-z]|/var|/usr)?"
+    r"[/\\]{1,2}(?:Users|home)[/\\]{1,2}"
+)
 _ACCOUNT = r"(?P<account>[\w.'-]+(?: [A-Z][\w.'-]*){1,2}(?=[/\\])|[\w.-]*\w)"
 # These name nobody, and on a server or in a container `~` would be another folder.
 _SHARED_ACCOUNTS = """
-app appuser circleci deploy ec2-user git jenkins jovyan linuxbrew node public runner shared ubuntu vscode
+app appuser circleci deploy ec2-user git jenkins jovyan linuxbrew node
+public runner shared ubuntu vscode
 """
 _BEFORE_A_ROUTE = re.compile(
     r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|(?i:route|endpoint|url))[\s:`*'\"]+$"
@@ -33,8 +37,8 @@ _NEARBY = 80
 _STATED_NAME = re.compile(r"(?i:(?:full )?name[*_]*:[*_]*|my name is) +([^,;(.]{2,60})")
 # Parts of names that are also everyday words. They count only with a capital.
 _ORDINARY_WORDS = """
-admin art bill black bot chase dev drew grace grant green hook king lane long mark max min page park read
-root test user van white
+admin art bill black bot chase dev drew grace grant green hook king lane long mark
+max min page park read root test user van white
 """
 _ORDINARY = STOP_WORDS | set(_ORDINARY_WORDS.split())
 _SHORTEST_INFIX = 4
@@ -61,8 +65,8 @@ class Telltales:
             for term in filter(None, map(_plain, denylist))
         )
 
-    def found_in(self, text: str) -> str:
-        """What the text holds that may not travel, or nothing."""
+    def found_in(self, text: str) -> str | None:
+        """What the text holds that may not be shared, in words for the person."""
         plain = _plain(text)
         if find_secrets(text):
             return CREDENTIAL
@@ -70,11 +74,11 @@ class Telltales:
             return "an email address"
         if self._names.search(plain) or self._names.search(split_camel_case(plain)):
             return "your name"
-        return "a denylist term" if self._terms.search(plain) else ""
+        return "a denylist term" if self._terms.search(plain) else None
 
 
 def of(place: Place, profile_name: str) -> Telltales:
-    """The person's name is whatever git, their GitHub profile or their personal memory says it is."""
+    """The person's names come from git, their GitHub profile and their memory."""
     listed = git.run(
         place.folder, "config", "--get-regexp", r"^(user|author|committer)\.name$"
     ).out
@@ -83,14 +87,19 @@ def of(place: Place, profile_name: str) -> Telltales:
         profile_name,
         *(os.environ.get(f"GIT_{role}_NAME", "") for role in ("AUTHOR", "COMMITTER")),
     ]
-    personal = [layer for layer in layers.injected(place) if layer.traits.personal]
-    for block in (block for layer in personal for block in layer.read().blocks):
-        # In front matter, `name` is the note's.
-        if block.kind != "front matter" and (
-            stated := _STATED_NAME.match(block.text.lstrip("*_"))
-        ):
-            names.append(stated[1])
+    names += _stated_names(place)
     return Telltales(names, place.config["share.denylist"])
+
+
+def _stated_names(place: Place) -> Iterator[str]:
+    """Those that the personal layers give, as in "My name is Sam"."""
+    for layer in layers.injected(place):
+        if layer.traits.personal:
+            for block in layer.read().blocks:
+                stated = _STATED_NAME.match(block.text.lstrip("*_"))
+                # In front matter, `name` is the note's.
+                if stated and block.kind != "front matter":
+                    yield stated[1]
 
 
 def without_homes(text: str) -> str:
@@ -111,9 +120,8 @@ def _is_a_home(path: re.Match[str]) -> bool:
     """`/home/feed` may be a web route. In doubt it is a person's folder."""
     if path["account"].lower() in _SHARED_ACCOUNTS.split():
         return False
-    before = path.string[max(path.start() - _NEARBY, 0) : path.start()].rpartition(
-        "\n"
-    )[2]
+    text_before = path.string[max(path.start() - _NEARBY, 0) : path.start()]
+    before = text_before.rpartition("\n")[2]
     after = path.string[path.end() : path.end() + _NEARBY].partition("\n")[0]
     if path["drive"] or after.startswith(("/.", "\\")):
         return True
@@ -123,7 +131,7 @@ def _is_a_home(path: re.Match[str]) -> bool:
 
 
 def _plain(text: str) -> str:
-    """Without accents, wide forms and markdown's emphasis, none of which hides a word from a reader."""
+    """Without accents, wide forms and emphasis, which hide no word from a reader."""
     text = re.sub(r"[*`\\]", "", one_line(text))
     if text.isascii():
         return text
@@ -137,7 +145,8 @@ def _spelling(term: str) -> str:
 
 
 def _whole_word(pattern: str) -> str:
-    # Only Latin letters continue a word: Chinese puts no space around a name, and Russian adds endings.
+    # Only Latin letters continue a word: Chinese puts no space around a name, and
+    # Russian adds endings.
     return f"(?<![a-z]){pattern}(?![a-z])"
 
 

@@ -1,10 +1,11 @@
-"""The background check for shares that wait. Until the person has used `share` it only looks for a file."""
+"""The background check for shares that wait, once the person has used `share`."""
 
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.share import machine_state
+from memrato.share.machine_state import MailboxRecord
 from memrato.system import clock, desktop, github, log, notices
 
 _QUIET_SECONDS = 900
@@ -12,7 +13,7 @@ _INVITED = "invited"
 
 
 def check_for_shares(*, notify: bool = False) -> None:
-    """Announces each once: at the next session's start, and with `notify` on the desktop too."""
+    """Announce each new one at the next start, and with `notify` on the desktop."""
     if not (machine_state.was_used() and _claim_turn()):
         return
     try:
@@ -30,7 +31,8 @@ def _claim_turn() -> bool:
     if not _is_due(machine_state.read().get("checked", 0)):
         return False
     with machine_state.editing() as stored:
-        if due := _is_due(stored.get("checked", 0)):
+        due = _is_due(stored.get("checked", 0))
+        if due:
             stored["checked"] = time.time()
     return due
 
@@ -40,8 +42,8 @@ def _is_due(checked: float) -> bool:
 
 
 def _news() -> Iterator[tuple[str, Path | None]]:
-    """Each message, and the state folder of the project that it concerns, if that is known yet."""
-    from memrato.share import mailboxes
+    """Each message, with the state folder of its project if that is known yet."""
+    from memrato.share import mailboxes  # Slow to import, and seldom is a check due.
 
     known = machine_state.read()["mailboxes"]
     invited = {
@@ -53,20 +55,24 @@ def _news() -> Iterator[tuple[str, Path | None]]:
             machine_state.update_mailbox(mailbox, {"told": _INVITED})
     for mailbox in mailboxes.joined():
         record = known.get(mailbox, {})
-        if not (listed := mailboxes.latest(mailbox)) or listed["sha"] == record.get(
-            "told"
-        ):
+        listed = mailboxes.latest(mailbox)
+        if not listed or listed["sha"] == record.get("told"):
             continue
         if record.get("told") != _INVITED:
-            state = (
-                Path(record["state"])
-                if "state" in record and Path(record["state"]).is_dir()
-                else None
-            )
-            yield _message(mailboxes.owner(mailbox), listed["sha"][:7]), state
+            message = _message(mailboxes.owner(mailbox), listed["sha"][:7])
+            yield message, _state_folder(record)
         machine_state.update_mailbox(mailbox, {"told": listed["sha"]})
+
+
+def _state_folder(record: MailboxRecord) -> Path | None:
+    if "state" in record and Path(record["state"]).is_dir():
+        return Path(record["state"])
+    return None
 
 
 def _message(sender: str, which: str) -> str:
     # It names no project, since it may be shown in any scope.
-    return f"A share from @{sender} is waiting ({which}). Run `memrato share pull` in its project."
+    return (
+        f"A share from @{sender} is waiting ({which}). "
+        "Run `memrato share pull` in its project."
+    )
