@@ -10,10 +10,16 @@ from memrato.memory import layers
 from memrato.project import Place, confined, find_projects
 from memrato.proposals.proposal import entry_text
 from memrato.system import files, folders
+from memrato.text.markdown.code import FENCED_BLOCK
 from memrato.text.strings import shorten
 
 SECTION = "Projects"
 _DESCRIBED_IN = ("README.md", "CLAUDE.md", "AGENTS.md")
+_CODE_OR_HEADING = rf"(?m){FENCED_BLOCK}|^#.*|^.*\n[=-]{{3,}}$"
+_STARTS_WITH_A_LETTER = r"[\s>*]*[^\W\d_]"
+# A link, whose text is kept, a quote's marker, or bold.
+_MARKUP = r"\[([^\[\]]*)\]\([^()]*\)|(?m:^>)|\*\*"
+_SENTENCE_END = r"(?<=[.!?。])\s"
 
 
 def of_scope(place: Place) -> list[Path]:
@@ -56,24 +62,18 @@ def uncatalogued(place: Place, projects: list[Path]) -> list[str]:
 
 def _description(project: Path) -> str:
     """The first sentence of prose in its README, or in its instructions for agents."""
+    # These load the YAML parser and the secret patterns, which `start` does without.
     from memrato.notes import notes
-    from memrato.text.markdown.code import FENCED_BLOCK
     from memrato.text.secrets import redact
 
     for name in _DESCRIBED_IN:
         try:
-            body = notes.parse(
-                redact(files.read_text(confined(project / name, project)))
-            ).body
+            text = files.read_text(confined(project / name, project))
+            body = notes.parse(redact(text)).body
         except MemratoError:
             continue
-        for paragraph in re.split(
-            r"\n\s*\n",
-            re.sub(rf"(?m){FENCED_BLOCK}|^#.*|^.*\n[=-]{{3,}}$", "", body),
-        ):
-            if re.match(r"[\s>*]*[^\W\d_]", paragraph):
-                prose = re.sub(
-                    r"\[([^\[\]]*)\]\([^()]*\)|(?m:^>)|\*\*", r"\1", paragraph[:2000]
-                )
-                return shorten(re.split(r"(?<=[.!?。])\s", entry_text(prose))[0], 140)
+        for paragraph in re.split(r"\n\s*\n", re.sub(_CODE_OR_HEADING, "", body)):
+            if re.match(_STARTS_WITH_A_LETTER, paragraph):
+                prose = entry_text(re.sub(_MARKUP, r"\1", paragraph[:2000]))
+                return shorten(re.split(_SENTENCE_END, prose)[0], 140)
     return ""

@@ -65,7 +65,7 @@ class Telltales:
             for term in filter(None, map(_plain, denylist))
         )
 
-    def found_in(self, text: str) -> str | None:
+    def found_in(self, text: str) -> str:
         """What the text holds that may not be shared, in words for the person."""
         plain = _plain(text)
         if find_secrets(text):
@@ -74,7 +74,7 @@ class Telltales:
             return "an email address"
         if self._names.search(plain) or self._names.search(split_camel_case(plain)):
             return "your name"
-        return "a denylist term" if self._terms.search(plain) else None
+        return "a denylist term" if self._terms.search(plain) else ""
 
 
 def of(place: Place, profile_name: str) -> Telltales:
