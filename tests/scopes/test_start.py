@@ -10,7 +10,8 @@ INTERRUPTIBLE = """
 import select, sys, time
 try:
     print("ready")
-    time.sleep(60)
+    for _ in range(600):  # A signal that comes just before a sleep is seen only after it.
+        time.sleep(0.1)
 except KeyboardInterrupt:
     print("bye")
     select.select([sys.stdin], [], [])

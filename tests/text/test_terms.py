@@ -37,7 +37,7 @@ def test_words_beyond_english(text, expected):
 
 def test_the_prompt_hook_pays_for_no_heavy_import():
     script = (
-        "import json, sys; before = set(sys.modules); import memrato.memory.relevance;"
+        "import json, sys; before = set(sys.modules); import memrato.injection.recall;"
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
