@@ -53,7 +53,7 @@ def find_secrets(text: str) -> list[Secret]:
             for each in found
         ]
         # What was left out may have held a link, or parted a token from the word before it.
-        found += _find_tokens(text, long_words(text, text.encode("ascii", "replace")))
+        found += _find_tokens(text, long_words(text.encode("ascii", "replace")))
         found += find_in_places(text, ["@"])
     return _merged(found)
 
@@ -116,7 +116,7 @@ def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:
     ascii_text = text.encode(
         "ascii", "replace"
     )  # One byte for each character keeps the offsets.
-    words = long_words(text, ascii_text)
+    words = long_words(ascii_text)
     found = list(_find_tokens(text, words)) if words else []
     names = list(find_names_in_other_scripts(text)) if has_other_letters else []
     if cues := cues_in(text, ascii_text, words):

@@ -1,31 +1,33 @@
 """Claude Code's transcripts: who said what in them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
-from memrato.transcripts import claude_dialogs, claude_queue, rewinds
+from memrato.transcripts import claude_dialogs, claude_queue, claude_todos, rewinds
 from memrato.transcripts.claude_records import (
     Block,
     Content,
     Message,
-    Outcome,
     Record,
-    Todo,
     ToolInput,
     Usage,
+    outcome,
+    result_text,
     texts,
+    tool_results,
 )
 from memrato.transcripts.claude_replays import Replays
 from memrato.transcripts.questions import Exchange
-from memrato.transcripts.records import Lines, decode
+from memrato.transcripts.records import Lines
 from memrato.transcripts.session import (
     COMPACTION,
     TYPED_COMMAND,
     Reply,
     Session,
+    Speaker,
     Tokens,
     ToolCall,
     Turn,
@@ -34,14 +36,13 @@ from memrato.transcripts.session import (
 from memrato.transcripts.typed_words import error_line, own_words
 
 _TYPED_COMMAND = re.compile(r"<bash-input>(.*?)</bash-input>", re.S)
-_TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
-_TELLING_RESULTS = ("AskUserQuestion", "ExitPlanMode", "TaskCreate")
+_TITLE_RECORDS = ("custom-title", "ai-title", "summary")
+_TOOLS_WHOSE_RESULT_MATTERS = ("AskUserQuestion", "ExitPlanMode", "TaskCreate")
 _SUBAGENT_TOOLS = ("Agent", "Task")
 # The client writes this where a note typed with an approval would stand.
 _CLIENT_NOTE = "Tool loaded."
 # The work of these steps is left out of a reply's own usage.
 _BILLED_APART = ("advisor_message", "compaction")
-_NOTHING_SAID = Exchange()
 
 
 def read(path: Path, offset: int = 0) -> Session:
@@ -52,24 +53,10 @@ def read(path: Path, offset: int = 0) -> Session:
 
 
 def from_records(records: Iterable[tuple[int, Record]], session: Session) -> Session:
-    reading = _Reading(session)
-    for offset, record in records:
-        reading.add(offset, record)
-    reading.finish()
+    reader = _ClaudeReader(session)
+    reader.add_all(records)
+    reader.finish()
     return session
-
-
-def _is_open(todo: Todo) -> bool:
-    return bool(todo.content) and todo.status not in (
-        "completed",
-        "deleted",
-        "cancelled",
-    )
-
-
-def _result_text(block: Block) -> str:
-    message = decode(b'{"content":%b}' % bytes(block.content), Message)
-    return "\n".join(texts(message.content)) if message else ""
 
 
 def _tokens(usage: Usage) -> Tokens:
@@ -85,214 +72,208 @@ def _tokens(usage: Usage) -> Tokens:
     return tokens
 
 
-def _say(turn: Turn, text: str) -> None:
+def _add_text(turn: Turn, text: str) -> None:
     if not turn.text:
         turn.text = text.strip()
     elif text.strip() not in turn.text:
         turn.text = f"{turn.text}\n\n{text}".strip()
 
 
-class _Call(Struct, gc=False):
+def _is_from_person(record: Record) -> bool:
+    is_human = record.origin is None or record.origin.kind == "human"
+    return is_human and not (record.is_sidechain or record.is_meta)
+
+
+class _MadeCall(Struct, gc=False):
     call: ToolCall
     given: ToolInput
     turn: Turn
 
 
-class _Reading:
+class _ModelReply(Struct, gc=False):
+    """One reply of the model's, which the client writes as a record for each block."""
+
+    id: str
+    turn: Turn
+    usage: Usage | None = None
+
+
+class _ClaudeReader:
+    """Fills a session from its records, in the order of the file."""
+
     def __init__(self, session: Session) -> None:
-        self.session = session
-        self._todos: dict[str, Todo] = {}
-        self._new_tasks: dict[str, Todo] = {}
+        self._session = session
         self._prompts: list[Turn] = []
         self._parents: rewinds.Parents = {}
-        self._replies: dict[str, Turn] = {}
-        self._usage: dict[str, Usage] = {}
-        self._calls: dict[str, _Call] = {}
+        self._replies: list[_ModelReply] = []
+        self._replies_by_id: dict[str, _ModelReply] = {}
+        self._calls: dict[str, _MadeCall] = {}
+        self._todos = claude_todos.TodoList()
         self._queue = claude_queue.Queue()
         self._replays = Replays()
         self._withdrawn: list[Turn] = []
         self._titles: list[Record] = []
-        self._last_reply_offset = 0
         self._awaits_first_reply = True
-        self._identified = False
+        self._is_identified = False
 
-    def add(self, offset: int, record: Record) -> None:
-        parents, uuid, parent = self._parents, record.uuid, record.parent_uuid
-        if uuid in parents:
-            return
-        if uuid:
-            if parent not in parents and parent != "" and parents:
-                self.session.reaches_back = True
-            parents[uuid] = parent
-        if record.timestamp > self.session.updated:
-            self.session.updated = record.timestamp
-        if record.type == "assistant" and record.message:
-            self._add_reply(offset, record, record.message)
-        elif record.type == "user" and record.message:
-            if not self._is_plain_result(record, record.message.content):
-                self._identify(record)
-                self._add_user_record(offset, record, record.message.content)
-        elif record.type == "attachment":
-            self._add_queued_prompt(offset, record)
-        elif record.type == "queue-operation":
-            self._add_queue_operation(offset, record)
-        elif record.type == "system" and record.subtype == "compact_boundary":
-            self.session.compactions.append(offset)
-            self.session.landmarks.append(
-                COMPACTION + (record.uuid or f"{self.session.id} {offset}")
-            )
-            self._awaits_first_reply = True
-        elif record.type in ("custom-title", "ai-title", "summary"):
-            self._titles.append(record)
+    def add_all(self, records: Iterable[tuple[int, Record]]) -> None:
+        for offset, record in self._without_repeats(records):
+            message = record.message
+            if record.type == "assistant" and message is not None:
+                self._add_reply(offset, record, message)
+            elif record.type == "user" and message is not None:
+                if not self._is_plain_result(record, message.content):
+                    self._add_user_record(offset, record, message.content)
+            elif record.type != "progress":  # A third of all records, and of no use.
+                self._add_event(offset, record)
+
+    def _without_repeats(
+        self, records: Iterable[tuple[int, Record]]
+    ) -> Iterator[tuple[int, Record]]:
+        """Yield each record once, and note its parent and its time."""
+        session, parents = self._session, self._parents
+        for offset, record in records:
+            uuid, parent = record.uuid, record.parent_uuid
+            if uuid in parents:
+                continue
+            if uuid:
+                if parent not in parents and parent != "" and parents:
+                    session.reaches_back = True
+                parents[uuid] = parent
+            if record.timestamp > session.updated:
+                session.updated = record.timestamp
+            yield offset, record
 
     def finish(self) -> None:
-        session = self.session
+        session = self._session
         dropped = {turn.id for turn in self._withdrawn + self._replays.copies}
-        session.turns = [turn for turn in session.turns if turn.id not in dropped]
-        message_ids = {
-            turn.id: message_id for message_id, turn in self._replies.items()
-        }
-        for turn in session.turns:
-            if turn.id in self._usage:
-                turn.tokens = _tokens(self._usage[turn.id])
-            if turn.speaker == "agent":
-                turn.replies = (
-                    Reply(
-                        message_ids.get(turn.id, turn.id), len(turn.tools), turn.tokens
-                    ),
-                )
-        rewinds.take_back(
-            session,
-            [turn for turn in self._prompts if turn.id not in dropped],
-            self._parents,
-        )
-        session.passed_over = self._parents.keys() - {
-            turn.id for turn in session.turns + session.rewound
-        }
-        session.todos = [
-            todo.content for todo in self._todos.values() if _is_open(todo)
-        ]
-        session.unsettled = min([self._last_reply_offset, *self._queue.offsets()])
+        if dropped:
+            session.turns = [turn for turn in session.turns if turn.id not in dropped]
+        self._count_replies()
+        prompts = [turn for turn in self._prompts if turn.id not in dropped]
+        rewinds.take_back(session, prompts, self._parents)
+
+        turn_ids = [turn.id for turn in session.turns + session.rewound]
+        session.passed_over = self._parents.keys() - turn_ids
+        session.todos = self._todos.still_open()
+        last_reply = self._replies[-1].turn.offset if self._replies else 0
+        session.unsettled = min([last_reply, *self._queue.offsets()])
         self._choose_title()
 
+    def _count_replies(self) -> None:
+        """Give each turn of the agent's its tokens, and its one `Reply`."""
+        for reply in self._replies:
+            turn = reply.turn
+            if reply.usage is not None:
+                turn.tokens = _tokens(reply.usage)
+            turn.replies = (Reply(reply.id or turn.id, len(turn.tools), turn.tokens),)
+        for turn in self._session.turns:
+            if not turn.replies and turn.speaker == "agent":
+                turn.replies = (Reply(turn.id, len(turn.tools), turn.tokens),)
+
     def _choose_title(self) -> None:
-        """The person's name for the session, or else the client's latest."""
-        named = ""
+        """Take the person's name for the session, or else the client's latest."""
+        session = self._session
+        persons_name = ""
         for record in self._titles:
             if record.leaf_uuid and record.leaf_uuid not in self._parents:
-                # It sums up another conversation, unless the record that it names is outside this read.
-                self.session.reaches_back, self.session.unsettled = True, 0
-            else:
-                named = record.custom_title or named
-                self.session.title = (
-                    named or record.summary or record.ai_title or self.session.title
-                )
+                # It sums up another conversation, or else a record before this read.
+                # Only a read from the start can tell which.
+                session.reaches_back = True
+                session.unsettled = 0
+                continue
+            persons_name = record.custom_title or persons_name
+            clients_name = record.summary or record.ai_title
+            session.title = persons_name or clients_name or session.title
 
     def _identify(self, record: Record) -> None:
-        session = self.session
-        if not self._identified and record.agent_id and record.is_sidechain:
+        session = self._session
+        if not self._is_identified and record.agent_id and record.is_sidechain:
             session.id, session.parent = record.agent_id, record.session_id
-        self._identified = True
+        self._is_identified = True
         if not session.parent:
-            # Older clients begin a resumed session's file with records under the earlier id.
+            # Older clients begin a resumed session with records under the earlier id.
             session.id = record.session_id or session.id
         session.cwd = session.cwd or record.cwd
         session.branch = record.git_branch or session.branch
         if record.entrypoint:
             session.headless = record.entrypoint.startswith("sdk-")
 
+    def _add_event(self, offset: int, record: Record) -> None:
+        """Add a record that is no message."""
+        kind = record.type
+        if kind == "attachment":
+            self._add_queued_prompt(offset, record)
+        elif kind == "queue-operation":
+            self._add_queue_operation(offset, record)
+        elif kind == "system" and record.subtype == "compact_boundary":
+            session = self._session
+            session.compactions.append(offset)
+            name = record.uuid or f"{session.id} {offset}"
+            session.landmarks.append(COMPACTION + name)
+            self._awaits_first_reply = True
+        elif kind in _TITLE_RECORDS:
+            self._titles.append(record)
+
     def _add_reply(self, offset: int, record: Record, message: Message) -> None:
         if record.is_api_error_message or message.model == "<synthetic>":
             return
-        turn = self._replies.get(message.id)
-        self._replays.add_reply(message.id, is_known=turn is not None)
-        if turn is None:
-            turn = self._begin_reply(offset, record, message)
-        # Every record of one reply repeats its usage so far, and a copy may have none.
-        usage = message.usage
-        if (
-            usage
-            and usage.output_tokens >= self._usage.get(turn.id, usage).output_tokens
-        ):
-            self._usage[turn.id] = usage
+        reply = self._replies_by_id.get(message.id)
+        self._replays.add_reply(message.id, is_known=reply is not None)
+        if reply is None:
+            reply = self._begin_reply(offset, record, message)
+        elif message.usage is not None:
+            # Each record of a reply has its usage so far, but a copy may have less.
+            earlier = reply.usage
+            if earlier is None or message.usage.output_tokens >= earlier.output_tokens:
+                reply.usage = message.usage
+
         content = message.content
         for block in [content] if isinstance(content, str) else content:
             if isinstance(block, str):
-                _say(turn, block)
-            elif block.type == "text":
-                _say(turn, block.text)
+                _add_text(reply.turn, block)
             elif block.type == "tool_use":
-                self._add_call(block, record, turn)
-                if block.name in _SUBAGENT_TOOLS and message.id:
-                    self.session.landmarks.append(message.id)
+                self._add_call(block, record, reply)
+            elif block.type == "text":
+                _add_text(reply.turn, block.text)
 
-    def _begin_reply(self, offset: int, record: Record, message: Message) -> Turn:
+    def _begin_reply(
+        self, offset: int, record: Record, message: Message
+    ) -> _ModelReply:
         self._identify(record)
-        turn = self._append(offset, record, Turn("", "agent", model=message.model))
-        self._last_reply_offset = offset
         self._queue.settle()
+        turn = self._add_turn(offset, record, "agent")
+        turn.model = message.model
+        reply = _ModelReply(message.id, turn, message.usage)
+        self._replies.append(reply)
         if message.id:
-            self._replies[message.id] = turn
+            self._replies_by_id[message.id] = reply
             if self._awaits_first_reply:
-                self.session.landmarks.append(message.id)
+                self._session.landmarks.append(message.id)
         self._awaits_first_reply = False
-        return turn
+        return reply
 
-    def _add_call(self, block: Block, record: Record, turn: Turn) -> None:
-        if block.id and block.id in self._calls and self._calls[block.id].turn is turn:
+    def _add_call(self, block: Block, record: Record, reply: _ModelReply) -> None:
+        turn, name = reply.turn, block.name
+        if name in _SUBAGENT_TOOLS and reply.id:
+            self._session.landmarks.append(reply.id)
+        if block.id in self._calls and block.id and self._calls[block.id].turn is turn:
             return
         given = block.input or ToolInput()
-        call = ToolCall(
-            block.name, given.command, given.file_path or given.notebook_path
-        )
+        call = ToolCall(name, given.command, given.file_path or given.notebook_path)
         turn.tools.append(call)
-        self._calls[block.id] = _Call(call, given, turn)
-        if block.name == "ExitPlanMode":
-            _say(turn, given.plan)
-        elif (
-            block.name in _TODO_TOOLS
-            and bool(self.session.parent) == record.is_sidechain
-        ):
-            self._track_todos(block, given)
+        self._calls[block.id] = _MadeCall(call, given, turn)
+        if name == "ExitPlanMode":
+            _add_text(turn, given.plan)
+        elif name in claude_todos.TOOLS and self._is_own(record):
+            self._todos.add_call(block, given)
 
-    def _track_todos(self, block: Block, given: ToolInput) -> None:
-        if block.name == "TodoWrite":
-            self._todos = {
-                f"todo {number}": todo for number, todo in enumerate(given.todos or [])
-            }
-        elif block.name == "TaskCreate":
-            self._new_tasks[block.id] = Todo(given.subject)
-        elif block.name == "TaskUpdate" and (
-            todo := self._todos.get(str(given.task_id))
-        ):
-            todo.content = given.subject or todo.content
-            todo.status = given.status or todo.status
-
-    def _add_user_record(self, offset: int, record: Record, content: Content) -> None:
-        if results := _results(content):
-            notes = texts(content) if len(content) > len(results) else []
-            self._add_results(offset, record, results, notes)
-            return
-        parts = texts(content)
-        text = "\n".join(parts)
-        if record.is_sidechain:
-            if self.session.parent and not self.session.turns:
-                self.session.title = text
-        elif typed := _TYPED_COMMAND.match(text):
-            self._withdrawn += self._queue.recorded_as(typed[1])
-            turn = Turn("", "agent", tools=[ToolCall(TYPED_COMMAND, typed[1].strip())])
-            self._replays.add_turn(self._append(offset, record, turn), is_prompt=True)
-        elif plan := claude_dialogs.approved_plan(record, text):
-            self._add_plan(offset, record, plan)
-        elif not record.is_compact_summary:
-            self._withdrawn += self._queue.recorded_as(text)
-            if _is_from_person(record) and (
-                prompt := self._add_words(offset, record, parts, is_prompt=True)
-            ):
-                self._prompts.append(prompt)
+    def _is_own(self, record: Record) -> bool:
+        """False for a subagent's record that an older client wrote into its parent."""
+        return bool(self._session.parent) == record.is_sidechain
 
     def _is_plain_result(self, record: Record, content: Content) -> bool:
-        """Most records only say that a call succeeded, which changes nothing."""
+        """Whether the record only says that a call succeeded, as most do."""
         block = content[0] if len(content) == 1 else ""
         if isinstance(block, str) or block.is_error or record.user_feedback:
             return False
@@ -300,27 +281,54 @@ class _Reading:
         return (
             block.type == "tool_result"
             and made is not None
-            and made.call.name not in _TELLING_RESULTS
+            and made.call.name not in _TOOLS_WHOSE_RESULT_MATTERS
         )
 
+    def _add_user_record(self, offset: int, record: Record, content: Content) -> None:
+        self._identify(record)
+        results = tool_results(content)
+        parts = texts(content)
+        if results:
+            self._add_results(offset, record, results, notes=parts)
+        elif not record.is_sidechain:
+            self._add_prompt(offset, record, parts)
+        elif self._session.parent and not self._session.turns:
+            self._session.title = "\n".join(parts)  # The subagent's task.
+
+    def _add_prompt(self, offset: int, record: Record, parts: list[str]) -> None:
+        text = "\n".join(parts)
+        typed = _TYPED_COMMAND.match(text)
+        plan = claude_dialogs.approved_plan(record, text)
+        if typed:
+            self._withdrawn += self._queue.recorded_as(typed[1])
+            turn = self._add_turn(offset, record, "agent")
+            turn.tools.append(ToolCall(TYPED_COMMAND, typed[1].strip()))
+            self._replays.add_turn(turn, is_prompt=True)
+        elif plan:
+            self._add_plan(offset, record, plan)
+        elif not record.is_compact_summary:
+            self._withdrawn += self._queue.recorded_as(text)
+            if _is_from_person(record):
+                self._add_words(offset, record, parts, is_prompt=True)
+
     def _add_plan(self, offset: int, record: Record, plan: Exchange) -> None:
-        if not self.session.turns:
-            self.session.title = plan.agent.partition("\n")[0].lstrip("# ")
-        turn = self._append(offset, record, Turn("", "agent", plan.agent))
+        if not self._session.turns:
+            self._session.title = plan.agent.partition("\n")[0].lstrip("# ")
+        turn = self._add_turn(offset, record, "agent", plan.agent)
         self._replays.add_turn(turn, is_prompt=True)
         self._prompts.append(turn)
-        self._add_words(offset, self._beside(record, "feedback"), plan.typed)
+        self._add_words(offset, self._extra_record(record, "feedback"), plan.typed)
 
     def _add_results(
         self, offset: int, record: Record, results: list[Block], notes: list[str]
     ) -> None:
         typed: list[str] = []
-        for block in results:
-            exchange = self._add_result(record, block)
+        for result in results:
+            exchange = self._add_result(record, result)
             typed += exchange.typed
             if exchange.agent:
-                turn = Turn("", "agent", exchange.agent)
-                self._append(offset, self._beside(record, block.tool_use_id), turn)
+                extra = self._extra_record(record, result.tool_use_id)
+                turn = self._add_turn(offset, extra, "agent", exchange.agent)
                 self._replays.add_turn(turn, is_prompt=False)
         if notes and _is_from_person(record):
             self._withdrawn += self._queue.recorded_as("\n".join(notes))
@@ -328,25 +336,35 @@ class _Reading:
         if typed:
             self._add_words(offset, record, dict.fromkeys(typed))
 
-    def _add_result(self, record: Record, block: Block) -> Exchange:
+    def _add_result(self, record: Record, result: Block) -> Exchange:
         """Note how a call ended, and return what was said in its dialog."""
-        made = self._calls.get(block.tool_use_id)
-        self.session.reaches_back |= made is None
-        questions = (made and made.given.questions) or []
-        if block.is_error or record.user_feedback:
-            output = _result_text(block)
-            if made and block.is_error:
-                made.call.failed, made.call.error = True, error_line(output)
-            return claude_dialogs.rejection(record, output, questions)
-        if task := self._new_tasks.pop(block.tool_use_id, None):
-            number = re.search(r"#(\w+)", _result_text(block))
-            self._todos[number[1] if number else str(len(self._todos) + 1)] = task
-        elif made and made.call.name == "ExitPlanMode":
+        made = self._calls.get(result.tool_use_id)
+        if result.is_error or record.user_feedback:
+            return self._add_failure(record, result, made)
+        if made is None:
+            self._session.reaches_back = True
+            return claude_dialogs.answers([], outcome(record))
+        if self._todos.awaits(result):
+            self._todos.add_result(result)
+        elif made.call.name == "ExitPlanMode":
             # Some clients keep the plan in a file, and put it only in the result.
-            _say(made.turn, _outcome(record).plan)
-        elif made is None or made.call.name == "AskUserQuestion":
-            return claude_dialogs.answers(questions, _outcome(record))
-        return _NOTHING_SAID
+            _add_text(made.turn, outcome(record).plan)
+        elif made.call.name == "AskUserQuestion":
+            return claude_dialogs.answers(made.given.questions or [], outcome(record))
+        return Exchange()
+
+    def _add_failure(
+        self, record: Record, result: Block, made: _MadeCall | None
+    ) -> Exchange:
+        """Note that a call failed or was refused, and return the reason typed."""
+        output = result_text(result)
+        if made is None:
+            self._session.reaches_back = True
+            return claude_dialogs.rejection(record, output, [])
+        if result.is_error:
+            made.call.failed = True
+            made.call.error = error_line(output)
+        return claude_dialogs.rejection(record, output, made.given.questions or [])
 
     def _add_queued_prompt(self, offset: int, record: Record) -> None:
         queued = record.attachment
@@ -360,23 +378,23 @@ class _Reading:
     def _add_queue_operation(self, offset: int, record: Record) -> None:
         content = "\n".join(texts(record.content or ""))
         if record.operation == "enqueue":
-            # A script's opening prompt passes through the queue too, before the session has begun.
-            if (
-                self._identified
-                and not self.session.parent
-                and (words := claude_queue.words(content))
-            ):
-                record.uuid = derived_id(record.timestamp or offset, words)
-                self._parents[record.uuid] = next(reversed(self._parents), "")
-                turn = self._append(offset, record, Turn("", "user", words))
-                self._queue.add(turn, content)
-                self._replays.add_turn(turn, is_prompt=False)
+            self._enqueue(offset, record, content)
         elif record.operation in ("popAll", "popOne") or record.reason == "pulled_back":
-            self._withdrawn += self._queue.take_back(
-                content, everything=record.operation == "popAll"
-            )
+            everything = record.operation == "popAll"
+            self._withdrawn += self._queue.take_back(content, everything=everything)
         elif record.operation == "remove":
             self._queue.deliver(content)
+
+    def _enqueue(self, offset: int, record: Record, content: str) -> None:
+        words = claude_queue.words(content)
+        # A script's opening prompt passes through the queue before the session begins.
+        if not words or not self._is_identified or self._session.parent:
+            return
+        record.uuid = derived_id(record.timestamp or offset, words)
+        self._parents[record.uuid] = next(reversed(self._parents), "")
+        turn = self._add_turn(offset, record, "user", words)
+        self._queue.add(turn, content)
+        self._replays.add_turn(turn, is_prompt=False)
 
     def _add_words(
         self,
@@ -385,43 +403,26 @@ class _Reading:
         parts: Iterable[str],
         *,
         is_prompt: bool = False,
-    ) -> Turn | None:
+    ) -> None:
+        """Add a turn of the person's, if any of `parts` are their own words."""
         text = "\n\n".join(filter(None, map(own_words, parts)))
         if not text:
-            return None
-        turn = self._append(offset, record, Turn("", "user", text))
+            return
+        turn = self._add_turn(offset, record, "user", text)
         self._replays.add_turn(turn, is_prompt=is_prompt)
-        return turn
+        if is_prompt:
+            self._prompts.append(turn)
 
-    def _beside(self, record: Record, label: str) -> Record:
-        """Stands for a second turn in one record, which needs an id of its own."""
+    def _extra_record(self, record: Record, label: str) -> Record:
+        """A made-up record that gives a second turn in `record` an id of its own."""
         uuid = derived_id(record.uuid or record.timestamp, label)
         self._parents[uuid] = record.uuid
         return Record(uuid=uuid, timestamp=record.timestamp)
 
-    def _append(self, offset: int, record: Record, turn: Turn) -> Turn:
-        turn.id = record.uuid or derived_id(record.timestamp, offset, turn.text)
-        turn.time, turn.offset = record.timestamp, offset
-        self.session.turns.append(turn)
+    def _add_turn(
+        self, offset: int, record: Record, speaker: Speaker, text: str = ""
+    ) -> Turn:
+        key = record.uuid or derived_id(record.timestamp, offset, text)
+        turn = Turn(key, speaker, text, record.timestamp, offset=offset)
+        self._session.turns.append(turn)
         return turn
-
-
-def _is_from_person(record: Record) -> bool:
-    is_human = record.origin is None or record.origin.kind == "human"
-    return is_human and not (record.is_sidechain or record.is_meta)
-
-
-def _outcome(record: Record) -> Outcome:
-    return (
-        record.tool_use_result and decode(record.tool_use_result, Outcome)
-    ) or Outcome()
-
-
-def _results(content: Content) -> list[Block]:
-    if isinstance(content, str):
-        return []
-    return [
-        block
-        for block in content
-        if not isinstance(block, str) and block.type == "tool_result"
-    ]

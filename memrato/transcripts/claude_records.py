@@ -1,8 +1,9 @@
-"""The fields that memrato reads in Claude Code's records. All others are skipped undecoded."""
+"""The fields that memrato reads in Claude Code's records. Others are not decoded."""
 
 from msgspec import Raw, Struct, field
 
 from memrato.transcripts.questions import Question
+from memrato.transcripts.records import decode
 
 
 class Todo(Struct, gc=False):
@@ -15,7 +16,7 @@ class Annotation(Struct, gc=False):
 
 
 class Outcome(Struct, gc=False):
-    """What the client records of a dialog. Answers and annotations are by the question's text."""
+    """How a dialog ended. Answers and annotations are keyed by the question's text."""
 
     questions: list[Question] = []
     answers: dict[str, str | list[str]] = {}
@@ -59,8 +60,8 @@ class Usage(Struct, gc=False):
 
 
 class Message(Struct, gc=False):
-    id: str = ""
     model: str = ""
+    id: str = ""
     content: Content = ""
     usage: Usage | None = None
 
@@ -78,25 +79,27 @@ class Attachment(Struct, gc=False, rename="camel"):
 
 
 class Record(Struct, gc=False, rename="camel"):
-    type: str = ""
-    subtype: str = ""
-    uuid: str = ""
+    # The common fields are in the order in which the client writes them, which is the
+    # quickest to decode.
     parent_uuid: str | None = ""
-    session_id: str = ""
-    agent_id: str = ""
-    timestamp: str = ""
-    cwd: str = ""
-    git_branch: str = ""
-    entrypoint: str = ""
     is_sidechain: bool = False
+    cwd: str = ""
+    session_id: str = ""
+    git_branch: str = ""
+    message: Message | None = None
+    type: str = ""
+    uuid: str = ""
+    timestamp: str = ""
+    tool_use_result: Raw = Raw()
+    subtype: str = ""
+    agent_id: str = ""
+    entrypoint: str = ""
     is_meta: bool = False
     is_compact_summary: bool = False
     is_api_error_message: bool = False
     origin: Origin | None = None
-    message: Message | None = None
     attachment: Attachment | None = None
     user_feedback: str = ""
-    tool_use_result: Raw = Raw()
     plan_content: str = ""
     operation: str = ""
     content: Content | None = None
@@ -111,7 +114,26 @@ def texts(content: Content) -> list[str]:
     if isinstance(content, str):
         return [content]
     return [
-        b if isinstance(b, str) else b.text
-        for b in content
-        if isinstance(b, str) or b.type == "text"
+        block if isinstance(block, str) else block.text
+        for block in content
+        if isinstance(block, str) or block.type == "text"
     ]
+
+
+def tool_results(content: Content) -> list[Block]:
+    if isinstance(content, str):
+        return []
+    blocks = [block for block in content if not isinstance(block, str)]
+    return [block for block in blocks if block.type == "tool_result"]
+
+
+def result_text(result: Block) -> str:
+    """A tool's output, which is decoded only here because few are ever needed."""
+    message = decode(b'{"content":%b}' % bytes(result.content), Message)
+    return "\n".join(texts(message.content)) if message else ""
+
+
+def outcome(record: Record) -> Outcome:
+    if not record.tool_use_result:
+        return Outcome()
+    return decode(record.tool_use_result, Outcome) or Outcome()

@@ -1,8 +1,8 @@
-"""Sessions in files that are one JSON value: chats, threads, and exports that may be zipped."""
+"""Sessions in files that are one JSON value: chats, threads and (zipped) exports."""
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -14,14 +14,15 @@ from msgspec import Raw, Struct, field, json
 from memrato.errors import MemratoError
 from memrato.transcripts import amp, claude_ai, claude_code, gemini, json_stream
 from memrato.transcripts.claude_records import Record
-from memrato.transcripts.records import decode, repaired
+from memrato.transcripts.json_stream import Fitted
+from memrato.transcripts.records import decode, first_and_more, repaired
 from memrato.transcripts.session import Session
 
 SUFFIXES = (".json", ".zip")
 
 # An export is a list, alone or under this key after fields that hold no list.
 _EXPORT_OPENING = re.compile(rb'\s*(?:\{[^\[]*?"conversations"\s*:\s*)?\[')
-_CUT = f"{json_stream.TOO_LARGE}, so only the start of its longest texts was read"
+_KEY_OF_A_CONVERSATION = b'"chat_messages"'
 
 
 class UnknownFormat(Exception):
@@ -39,81 +40,77 @@ class _Signs(Struct, rename="camel"):
 
 
 def read(path: Path) -> Iterator[Session]:
-    """An export is read one conversation at a time, and its faults are raised after all the sound ones."""
+    """The file's sessions. An export's faults are raised after all its sound ones."""
     with _opened(path) as file:
         beginning = file.read(json_stream.PIECE_BYTES).removeprefix(codecs.BOM_UTF8)
         rest = iter(partial(file.read, json_stream.PIECE_BYTES), b"")
-        if opening := _EXPORT_OPENING.match(beginning):
-            yield from _read_export(
-                path, json_stream.objects(chain([beginning[opening.end() :]], rest))
-            )
+        opening = _EXPORT_OPENING.match(beginning)
+        if opening:
+            pieces = chain([beginning[opening.end() :]], rest)
+            conversations = json_stream.objects(pieces, _KEY_OF_A_CONVERSATION)
+            yield from _read_export(path, conversations)
         else:
             yield from _read_object(path, json_stream.fit(chain([beginning], rest)))
 
 
-def _read_export(
-    path: Path, conversations: Iterator[json_stream.Fitted]
-) -> Iterator[Session]:
-    found = 0
-    unknown, faults = [], []
+def _read_export(path: Path, conversations: Iterable[Fitted]) -> Iterator[Session]:
+    has_found_any = False
+    damaged, faults = [], []
     try:
         for number, (data, is_whole) in enumerate(conversations, 1):
             session = claude_ai.from_json(data)
             if session:
-                found += 1
+                has_found_any = True
                 yield session
-            elif is_whole:
-                unknown.append(number)
             if not is_whole:
-                fault = _CUT if session else f"{json_stream.TOO_LARGE}, and was skipped"
+                fault = json_stream.CUT if session else json_stream.SKIPPED
                 faults.append(f"{path}: conversation {number} {fault}.")
+            elif not session:
+                damaged.append(number)
     except EOFError as error:
-        faults.append(f"{path} is not valid UTF-8 JSON ({error}). Export it again.")
-    if unknown and not found:
-        raise UnknownFormat
-    if unknown:
-        more = f", like {len(unknown) - 1} more," if len(unknown) > 1 else ""
-        faults.append(
-            f"{path}: conversation {unknown[0]}{more} is damaged, and was skipped."
-        )
+        faults.append(_invalid_json(path, error))
+
+    if damaged:
+        if not has_found_any:
+            raise UnknownFormat
+        which = first_and_more(damaged)
+        faults.append(f"{path}: conversation {which} is damaged, and was skipped.")
     if faults:
         raise MemratoError(" ".join(faults))
 
 
-def _read_object(path: Path, fitted: json_stream.Fitted) -> Iterator[Session]:
+def _read_object(path: Path, fitted: Fitted) -> Iterator[Session]:
     data, is_whole = fitted
     if not data and not is_whole:
         raise MemratoError(
-            f"{path} {json_stream.TOO_LARGE} of JSON in one conversation, and was skipped."
+            f"{path} {json_stream.TOO_LARGE} of JSON in one conversation, "
+            "and was skipped."
         )
     signs = decode(data, _Signs)
     if signs is None:
         _check_syntax(path, data)
         raise UnknownFormat
+    problem = "" if is_whole else f"{path} {json_stream.CUT}."
+
     if signs.conversations is not None:
-        yield from _read_export(
-            path,
-            (json_stream.Fitted(bytes(each), True) for each in signs.conversations),
-        )
-        if not is_whole:
-            raise MemratoError(f"{path} {_CUT}.")
+        listed = (Fitted(bytes(each), is_whole=True) for each in signs.conversations)
+        yield from _read_export(path, listed)
+        if problem:
+            raise MemratoError(problem)
         return
-    session = (
-        claude_ai.from_json(data)
-        if signs.chat_messages
-        else _read_chat(path, data, signs)
-    )
+    session = _read_chat(path, data, signs)
     if session is None:
         raise UnknownFormat
-    session.problem = "" if is_whole else f"{path} {_CUT}."
+    session.problem = problem
     yield session
 
 
 def _read_chat(path: Path, data: bytes, signs: _Signs) -> Session | None:
+    if signs.chat_messages:
+        return claude_ai.from_json(data)
     if signs.loglines is not None:
-        records = enumerate(
-            filter(None, (decode(line, Record) for line in signs.loglines))
-        )
+        decoded = (decode(line, Record) for line in signs.loglines)
+        records = enumerate(filter(None, decoded))
         session = claude_code.from_records(records, Session(path.stem, "cloud"))
         session.id = path.stem
     elif signs.messages and (signs.session_id or signs.project_hash):
@@ -145,7 +142,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             ]
             if not names:
                 raise MemratoError(
-                    f"{path} holds no conversations.json. Name the export of a claude.ai account."
+                    f"{path} holds no conversations.json. "
+                    "Name the export of a claude.ai account."
                 )
             with export.open(names[0]) as member:
                 yield member
@@ -159,6 +157,8 @@ def _check_syntax(path: Path, data: bytes) -> None:
     try:
         json.decode(repaired(data), type=Raw)
     except (ValueError, RecursionError) as error:
-        raise MemratoError(
-            f"{path} is not valid UTF-8 JSON ({error}). Export it again."
-        ) from error
+        raise MemratoError(_invalid_json(path, error)) from error
+
+
+def _invalid_json(path: Path, error: Exception) -> str:
+    return f"{path} is not valid UTF-8 JSON ({error}). Export it again."

@@ -1,4 +1,4 @@
-"""Find the whole records on a line where a write was cut off and the next one followed directly."""
+"""Find the whole records on a line where the next write followed a cut-off one."""
 
 import re
 
@@ -6,7 +6,7 @@ _OBJECT_START = re.compile(r'\{\s*"')
 # A crash can leave zeros where the last write should have gone.
 _FILLER = " \t\r\n\0"
 _NEXT_RECORD_OR_END = re.compile(rf"[{_FILLER}]*(?:\{{|\Z)")
-# Each false start may read to the end of the line, and each object that was open at the cut is one.
+# Each object that was open at the cut is a false start, which may read the whole line.
 _MOST_FALSE_STARTS = 100
 
 
@@ -19,9 +19,10 @@ def whole_records(line: bytes) -> tuple[list[bytes], bool]:
     decoder = json.JSONDecoder()
     records, rest = [], []
     position = taken = false_starts = 0
-    while false_starts < _MOST_FALSE_STARTS and (
-        opening := _OBJECT_START.search(text, position)
-    ):
+    while false_starts < _MOST_FALSE_STARTS:
+        opening = _OBJECT_START.search(text, position)
+        if not opening:
+            break
         start = opening.start()
         try:
             _, position = decoder.raw_decode(text, start)
@@ -29,7 +30,7 @@ def whole_records(line: bytes) -> tuple[list[bytes], bool]:
             position = start + 1
             false_starts += 1
             continue
-        # An object inside the cut record is followed by a comma or a closing bracket instead.
+        # After an object inside the cut record comes a comma or a closing bracket.
         if _NEXT_RECORD_OR_END.match(text, position):
             records.append(line[start:position])
             rest.append(text[taken:start])
@@ -38,8 +39,11 @@ def whole_records(line: bytes) -> tuple[list[bytes], bool]:
     return records, any(part.strip(_FILLER) for part in rest)
 
 
-def ends_with_record(line: bytes, records: list[bytes]) -> bool:
-    """Whether a file's last line lacks only its newline, rather than being half of one record."""
-    if not records or not line.endswith(records[-1]):
+def is_being_written(line: bytes, records: list[bytes]) -> bool:
+    """Whether the line ends in half a record, rather than lacking only its newline."""
+    if not line or line.endswith(b"\n"):
         return False
-    return not line.removesuffix(records[-1]).rstrip().endswith((b":", b",", b"["))
+    if not records or not line.endswith(records[-1]):
+        return True
+    # What looks like a record may be a value inside the unfinished one.
+    return line.removesuffix(records[-1]).rstrip().endswith((b":", b",", b"["))

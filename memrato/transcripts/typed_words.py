@@ -3,21 +3,25 @@
 import re
 
 _CLIENT_TAGS = (
-    r"system-reminder|task-notification|teammate-message|ide_\w+|[\w-]+-hook|hook_context|persisted-output"
-    r"|local-command-\w+|command-(?:name|message|contents)|bash-(?:input|stdout|stderr|notification)"
-    r"|environment_context|user_instructions|user_shell_command|user_action|turn_aborted"
-    r"|agent-notification|subagent_notification|session_context|skill"
+    r"system-reminder|task-notification|teammate-message|ide_\w+|[\w-]+-hook"
+    r"|hook_context|persisted-output|local-command-\w+"
+    r"|command-(?:name|message|contents)|bash-(?:input|stdout|stderr|notification)"
+    r"|environment_context|user_instructions|user_shell_command|user_action"
+    r"|turn_aborted|agent-notification|subagent_notification|session_context|skill"
 )
-# Clients begin a line with these elements, or chain them. One inside a sentence is being talked about.
+# Clients begin a line with these elements, or chain them. One inside a sentence is
+# being talked about.
 _CLIENT_ELEMENT = re.compile(
-    rf"(?:^[ \t]*|(?<=>)|(?=<system-reminder>))<({_CLIENT_TAGS})(?: [^<>]*)?>(?:(?!<\1[ >]).)*?</\1>",
-    re.DOTALL | re.MULTILINE,
+    rf"(?:^[ \t]*|(?<=>)|(?=<system-reminder>))<({_CLIENT_TAGS})(?: [^<>]*)?>"
+    r"[^<]*(?:<(?!\1[ >])[^<]*)*?</\1>",
+    re.MULTILINE,
 )
 # Looking for this first is many times quicker, and most texts have none.
 _CLIENT_CLOSING_TAG = re.compile(rf"</(?:{_CLIENT_TAGS}|command-args)>")
 # The line that closes a notice of a finished task stands outside its element.
 _NOTICE_POSTSCRIPT = re.compile(
-    r"(</task-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*"
+    r"(</task-notification>)\s*"
+    r"(?:Read the output file to retrieve|Full transcript available at).*"
 )
 _COMMAND_ARGUMENTS = re.compile(
     r"<command-args>((?:(?!<command-args>).)*)</command-args>", re.DOTALL
@@ -39,6 +43,7 @@ _ERROR_LENGTH = 200
 
 
 def own_words(text: str) -> str:
+    """A message without what the client added. Empty if the client wrote it all."""
     if _CLIENT_CLOSING_TAG.search(text):
         text = _NOTICE_POSTSCRIPT.sub(r"\1", text)
         text = _COMMAND_ARGUMENTS.sub(r"\1", _CLIENT_ELEMENT.sub("", text))
@@ -49,12 +54,9 @@ def own_words(text: str) -> str:
 def error_line(output: str) -> str:
     """The line of a failed tool's output that best says why."""
     lines = _ERROR_NOISE.sub("", output).strip().splitlines()[-300:] or [""]
-    line = next(
-        (line for line in reversed(lines) if _ERROR_WORD.search(line.lower())), lines[0]
-    ).strip()
+    telling = (line for line in reversed(lines) if _ERROR_WORD.search(line.lower()))
+    line = next(telling, lines[0]).strip()
+    if len(line) <= _ERROR_LENGTH:
+        return line
     # Whole words only: half a secret would no longer be recognised as one.
-    return (
-        line
-        if len(line) <= _ERROR_LENGTH
-        else line[:_ERROR_LENGTH].rpartition(" ")[0] + "…"
-    )
+    return line[:_ERROR_LENGTH].rpartition(" ")[0] + "…"

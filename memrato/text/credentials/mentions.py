@@ -12,7 +12,9 @@ from memrato.text.credentials.names import Announces, Name
 _REACH = {Announces.PASSWORD: 70, Announces.SECRET: 60, Announces.LOGIN: 45}
 _USER = ("user", "name", "login", "account")
 _LONGEST_VALUE = 4000
-_IN_A_WORD = r"""[^\s"'`,;=<>()\[\]{}|\\\x80-\U0010ffff]"""
+# Any ASCII character but a space or one of "'`,;=<>()[]{}|\. Listing those instead,
+# with all that is not ASCII, would take 5 ms to compile.
+_IN_A_WORD = r"[\0-\x08\x0e-\x1b!#-&*+./0-9:?@A-Z^_a-z~\x7f-]"
 _WORD = rf"(?<!{_IN_A_WORD}){_IN_A_WORD}{{7,}}(?:==?(?![\w\"']))?"
 _END_OF_SENTENCE = r"\n|\\n|[.?] (?=[A-Z][a-z]* )"
 _DIGIT_OR_SCRAMBLED = r"[0-9]|[A-Z][a-z]?[A-Z][a-z]|[@$!][a-z]"
