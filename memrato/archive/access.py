@@ -12,6 +12,7 @@ from memrato.archive.session_scope import project_of, scope_of_sessions
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import IN_DOUBT, Place, locate, seen_folders
+from memrato.system.one_look import one_look
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Access:
     """The other projects of the place's scope too."""
 
     def areas(self, archive: Archive, collection: str = SESSIONS) -> list[Area]:
-        return [area for area in areas_of(archive, collection) if self.covers(area)]
+        with one_look():
+            return [area for area in areas_of(archive, collection) if self.covers(area)]
 
     def covers(self, area: Area) -> bool:
         # Projects whose scope is in doubt are no group, so each sees only itself.

@@ -1,4 +1,4 @@
-"""Which scope the sessions of a folder belong to, also once it is gone or its path is used again."""
+"""The scope of a folder's sessions, also once it is gone or its path is used again."""
 
 import os
 from pathlib import Path
@@ -18,7 +18,10 @@ from memrato.system import folders
 
 
 def scope_of_sessions(folder: str, project: str, settings: Config) -> str | None:
-    """IN_DOUBT unless all that is known of the folder points to one group. `project` is the archive's."""
+    """Return the scope that all that is known of the folder points to, or IN_DOUBT.
+
+    `project` is the one that the archive has for the folder.
+    """
     is_unknown = folder.startswith(UNKNOWN_FOLDER)
     if not has_wall(settings) or not (is_unknown or os.path.isabs(folder)):
         return None
@@ -28,17 +31,18 @@ def scope_of_sessions(folder: str, project: str, settings: Config) -> str | None
         scopes.add(_as_assigned(folder, seen.assigned, settings))
     elif is_unknown:
         return IN_DOUBT
-    elif projects := _known_projects(folder, project):
-        scopes = {_by_project(folder, each, settings) for each in projects}
     else:
-        return bound_scope(Path(folder), settings) or IN_DOUBT
+        projects = _known_projects(folder, project)
+        if not projects:
+            return bound_scope(Path(folder), settings) or IN_DOUBT
+        scopes = {_by_project(folder, each, settings) for each in projects}
     return scopes.pop() if len(scopes) == 1 else IN_DOUBT
 
 
-def doubt_about(folder: str, settings: Config) -> str:
-    """What to tell the person if the scope of this folder's sessions is in doubt; otherwise empty."""
+def doubt_about(folder: str, settings: Config) -> str | None:
+    """Return what to tell the person, if the scope of these sessions is in doubt."""
     if scope_of_sessions(folder, project_of(folder), settings) != IN_DOUBT:
-        return ""
+        return None
     shown = folders.abbreviate(Path(folder))
     return (
         f"The sessions of {shown} may be of any scope, so no group sees them. "
@@ -47,10 +51,13 @@ def doubt_about(folder: str, settings: Config) -> str:
 
 
 def project_of(folder: str) -> str:
+    """Return the project that a folder is part of, or was last seen in, or itself."""
     if not os.path.isabs(folder):
         return folder
-    if not os.path.exists(folder) and (seen := seen_folders.projects_of(folder)):
-        return seen[-1]
+    if not os.path.exists(folder):
+        seen_in = seen_folders.projects_of(folder)
+        if seen_in:
+            return seen_in[-1]
     try:
         return str(locate(Path(folder), despite_problems=True).identity)
     except (MemratoError, OSError, ValueError):
@@ -59,9 +66,11 @@ def project_of(folder: str) -> str:
 
 def _known_projects(folder: str, archived: str) -> set[str]:
     projects = set(seen_folders.projects_of(folder))
-    # For a folder that was gone before anything saw it, the archive has only the folder itself,
-    # or a home that is a repository of dotfiles. Either may hide a worktree of any clone.
-    if archived not in (folder, str(Path.home().resolve())):
+    # If a folder was gone before anything saw it, the archive's project is the folder
+    # itself, or a home that is a repository of dotfiles. Neither says anything: the
+    # folder may have been a worktree of any clone.
+    is_another = archived != folder and archived not in projects
+    if is_another and archived != str(Path.home().resolve()):
         projects.add(archived)
     if not projects and os.path.exists(folder):
         projects.add(project_of(folder))
@@ -69,18 +78,14 @@ def _known_projects(folder: str, archived: str) -> set[str]:
 
 
 def _by_project(folder: str, project: str, settings: Config) -> str | None:
-    if Path(folder).is_relative_to(project):
-        scope = scope_of(Path(folder), settings)
+    path = Path(folder)
+    if folder == project or path.is_relative_to(project):
+        scope = scope_of(path, settings)
     else:
-        scope = scope_of(Path(project), settings) or bound_scope(Path(folder), settings)
-    if (
-        scope is None
-        and not os.path.exists(project)
-        and seen_folders.get(project).in_doubt
-    ):
-        return (
-            IN_DOUBT  # The marks that told so can no longer be held against the clone.
-        )
+        scope = scope_of(Path(project), settings) or bound_scope(path, settings)
+    if scope is None and seen_folders.get(project).in_doubt:
+        # Once the clone is gone, the marks that raised the doubt cannot be tried on it.
+        return None if os.path.exists(project) else IN_DOUBT
     return scope
 
 

@@ -180,7 +180,7 @@ def scope_of(folder: Path, settings: Config) -> str | None:
     """
     folder = Path(os.path.realpath(folder))
     scopes_folder = settings.home / "scopes"
-    if folder.parent.is_relative_to(scopes_folder):
+    if folders.is_within(folder.parent, scopes_folder):
         # This holds even for a scope that this machine's config lacks.
         return folder.relative_to(scopes_folder).parts[0]
     if not has_wall(settings):
@@ -219,9 +219,10 @@ def has_wall(settings: Config) -> bool:
 def bound_scope(folder: Path, settings: Config) -> str | None:
     """The scope that the folder's path is bound to, without asking git."""
     bound = settings.scope_folders
-    return next(
-        (bound[each] for each in (folder, *folder.parents) if each in bound), None
-    )
+    around = [top for top in bound if folders.is_within(folder, top)]
+    if not around:
+        return None
+    return bound[max(around, key=lambda top: len(top.parts))]
 
 
 def marked_folder(folder: Path, settings: Config) -> Path | None:
@@ -230,7 +231,7 @@ def marked_folder(folder: Path, settings: Config) -> Path | None:
     One that the person has assigned to no scope does not count.
     """
     marks = scope_marks.load(settings.home)
-    if not marks or folder.is_relative_to(settings.home):
+    if not marks or folders.is_within(folder, settings.home):
         return None
     repositories: Sequence[git.Repository | None] = _repositories_around(folder)
     for repository in repositories or [None]:
@@ -353,7 +354,7 @@ def _clone_state(root: Path, repository: git.Repository) -> Path:
 
 
 def _in_main_checkout(folder: Path, repository: git.Repository | None) -> Path:
-    if not repository:
+    if not repository or repository.main == repository.root:
         return folder
     return (repository.main or repository.common) / folder.relative_to(repository.root)
 

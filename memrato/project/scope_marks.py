@@ -16,6 +16,7 @@ from typing import NamedTuple
 from memrato.system import cache, files, folders, git
 from memrato.system.git import Repository, remote_urls
 from memrato.system.locks import Lock
+from memrato.system.one_look import once_per_look
 
 FOLDER = ".scoped"
 _HEADER = "v1"
@@ -49,6 +50,7 @@ class MarkFile(NamedTuple):
         )
 
 
+@once_per_look
 def load(home: Path) -> list[MarkFile]:
     own = files.names(_own_folder())
     others = [name for name in files.names(home / FOLDER) if name not in own]
@@ -62,7 +64,7 @@ def marked(
     mark_files: list[MarkFile], folder: Path, repository: Repository | None
 ) -> Iterator[Path]:
     """The folders at or above this one that a mark fits, nearest first."""
-    for candidate in (folder, *folder.parents):
+    for candidate in _folders_with_clues(folder, repository):
         clues = path_clues(candidate) + (
             repository_clues(repository, candidate) if repository else []
         )
@@ -106,6 +108,16 @@ def repository_clues(repository: Repository, folder: Path) -> list[Clue]:
     return clues
 
 
+def _folders_with_clues(folder: Path, repository: Repository | None) -> list[Path]:
+    """The folder and its parents, without those above the home and the repository."""
+    least_depth = len(_user_home().parts) + 1
+    if repository:
+        top = repository.main or repository.common
+        least_depth = min(least_depth, len(top.parts))
+    steps_up = max(len(folder.parts) - least_depth, 0)
+    return [folder, *folder.parents[:steps_up]]
+
+
 def _path_below(top: Path, folder: Path) -> str:
     """Empty if it is not. A search asks this thousands of times, and `relative_to` is slow."""
     depth = len(top.parts)
@@ -119,7 +131,7 @@ def _user_home() -> Path:
 
 def _addresses(repository: Repository) -> set[str]:
     """Each remote as `owner/name`. All before that differs between ssh, https and a host's alias."""
-    settings = files.read_text(repository.common / "config")
+    settings = files.read_text(f"{repository.common}/config")
     sections = re.findall(r'(?ms)^\s*\[remote ".*?(?=^\s*\[|\Z)', settings)
     urls = [
         url
@@ -134,15 +146,16 @@ def _addresses(repository: Repository) -> set[str]:
 
 def _first_commit(repository: Repository) -> str:
     """Empty in a new or a shallow clone, and where the history is too long to walk while a hook waits."""
-    from memrato.system.process import TIMED_OUT
-
-    config = repository.common / "config"
-    if files.exists(repository.common / "shallow") or not config.exists():
+    config = f"{repository.common}/config"
+    if files.exists(f"{repository.common}/shallow") or not os.path.exists(config):
         return ""
     # The config is written when a clone is made, so its time tells a new clone at the same path.
-    key = f"{repository.common} {config.stat().st_mtime_ns}"
+    key = f"{repository.common} {os.stat(config).st_mtime_ns}"
     first: str | None = cache.load("first-commit", key)
     if first is None:
+        # It loads subprocess, which a search otherwise does without.
+        from memrato.system.process import TIMED_OUT
+
         question = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
         answer = git.run(
             repository.main or repository.common, *question, timeout=_HISTORY_SECONDS

@@ -13,6 +13,7 @@ from typing import TypedDict
 
 from memrato.errors import MemratoError
 from memrato.system import folders, inputs
+from memrato.system.one_look import once_per_look
 from memrato.system.state import Ledger
 
 NO_SCOPE = "none"
@@ -53,6 +54,7 @@ def get(folder: str | Path) -> Seen:
     return every().get(str(folder), Seen())
 
 
+@once_per_look
 def every() -> dict[str, Seen]:
     inputs.note("modified", _path())
     return _current()

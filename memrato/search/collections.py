@@ -16,6 +16,7 @@ from memrato.notes.stores import Store
 from memrato.project import IN_DOUBT, MEMORY, Place, Project, scope_of
 from memrato.search import sources
 from memrato.system import inputs
+from memrato.system.one_look import one_look
 
 HANDOFFS = "handoffs"
 BON = "bon"
@@ -40,6 +41,7 @@ class Collection(NamedTuple):
     store: Store | None = None
 
 
+@one_look()
 def covered(archive: Archive, access: Access) -> list[Collection]:
     """Return the collections that may be seen, with their files as they are now."""
     place = access.place

@@ -41,6 +41,11 @@ def _resolved(variables: tuple[str, ...]) -> dict[str, Path]:
     return {kind: Path(folder) for kind, folder in found.items()}
 
 
+def is_within(path: Path, top: Path) -> bool:
+    """As `path.is_relative_to(top)`, which is too slow to ask of every project."""
+    return path.parts[: len(top.parts)] == top.parts
+
+
 def abbreviate(path: Path) -> str:
     """The path as a person would write it, with `~` for their home."""
     home = Path.home()

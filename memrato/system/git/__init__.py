@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.system import files, inputs
+from memrato.system.one_look import once_per_look
 
 if TYPE_CHECKING:
     from memrato.system import process
@@ -45,20 +47,31 @@ class Repository(NamedTuple):
     """The top of the main checkout; a bare clone has none."""
 
 
+@once_per_look
 def find_repository(folder: Path) -> Repository | None:
-    """Read from the files, since starting git takes longer than a whole hook."""
-    for root in (folder, *folder.parents):
-        if not files.exists(root / ".git"):
-            continue
-        own = _git_folder(root)
-        shared = files.read_text(own / "commondir").strip()
-        common = (own / shared).resolve()
-        # Git's own test. Sandboxes leave empty `.git` folders behind, and git looks on above those.
-        if all(map(files.exists, (own / "HEAD", common / "objects", common / "refs"))):
-            return Repository(
-                root, own, common, _main_checkout(common) if shared else root
-            )
-    return None
+    """Return the repository around a folder.
+
+    It is read from the files, since starting git takes longer than a whole hook.
+    """
+    while True:
+        found = _repository_at(folder)
+        if found or folder.parent == folder:
+            return found
+        folder = folder.parent
+
+
+def _repository_at(root: Path) -> Repository | None:
+    # A search comes here for every project, and strings are quicker to join than Paths.
+    if not files.exists(os.path.join(root, ".git")):
+        return None
+    own = _git_folder(root)
+    shared = files.read_text(f"{own}/commondir").strip()
+    common = (own / shared).resolve() if shared else own
+    # This is git's own test, which passes over the empty `.git` that sandboxes leave.
+    needed = (f"{own}/HEAD", f"{common}/objects", f"{common}/refs")
+    if not all(map(files.exists, needed)):
+        return None
+    return Repository(root, own, common, _main_checkout(common) if shared else root)
 
 
 def remember_main_checkout(repository: Repository) -> None:
