@@ -168,6 +168,8 @@ def _aliases(fields: dict[str, Any]) -> list[str]:
 
 
 def _inline_tags(body: str) -> list[str]:
+    if not re.search(r"#[^\W\d]", body):
+        return []  # Most notes have none, and finding their code takes time.
     return re.findall(r"(?<!\S)#([^\W\d][\w/-]*)", code.without_code(body))
 
 

@@ -1,6 +1,5 @@
 """The rules of a review of the team's old entries: confirm, edit or retire each."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
@@ -15,8 +14,6 @@ from memrato.proposals.decide import LayerEdit, Route
 from memrato.proposals.proposal import Proposal, typed_entry
 from memrato.system import clock
 from memrato.text.secrets import redact
-
-_SUB_ITEM_OR_CODE = re.compile(r"\n\s*([-*+] |\d+[.)] |```|~~~|\|)")
 
 
 class StaleChoice(Enum):
@@ -77,7 +74,7 @@ class StaleReview:
     def text_to_edit(self) -> str:
         """Return the entry without its secrets. Raises if one line cannot hold it."""
         block = self._layer.read().find(self._entry.text)
-        if block and _SUB_ITEM_OR_CODE.search(block.shown):
+        if block and block.is_nested:
             raise MemratoError(
                 "It has sub-items or code, which one line cannot hold. "
                 "Edit it in the file."

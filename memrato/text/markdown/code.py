@@ -19,7 +19,9 @@ FENCED_BLOCK = (
 )
 """A block that is never closed runs to the end of the text, and has no `closing`."""
 
-_INLINE = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]*?(?<!`)(?P=ticks)(?!`)"
+# One to three backticks, up to the next run of as many. Starting with a plain character
+# makes the search faster.
+_INLINE = r"`(?<!``)(?P<more>`{0,2})(?!`)[^\n]*?(?<!`)`(?P=more)(?!`)"
 
 ANY_CODE = f"{FENCED_BLOCK}|{_INLINE}"
 """As a pattern's first alternative, it keeps the others from matching in code."""

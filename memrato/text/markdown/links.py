@@ -14,7 +14,7 @@ from memrato.text.markdown.code import ANY_CODE
 # As in handlers[0](event), which only looks like a link.
 _CALL = r"[a-z\d]\[\w+\]\("
 # [[name]], [[name#heading]] or [[name|label]]. In a table the bar is escaped.
-_WIKI = r"\[\[(?P<wiki>[^\[\]|#\\\n]+)[^\[\]\n]*\]\]"
+_WIKI = r"\[\[(?P<wiki>[^\[\]|#\\\n]+)(?:[|#\\][^\[\]\n]*)?\]\]"
 # [label](<a path>)
 _ANGLED = r"\]\(<(?P<angled>[^<>#\n]{1,500})"
 # [label](path), where a #heading or a "title" may follow the path.
