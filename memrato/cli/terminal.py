@@ -1,10 +1,11 @@
-"""How every command prints. Text from files and sessions passes `visible` on its way out."""
+"""How commands print. Escapes and invisible characters are dropped on the way out."""
 
 import contextlib
 import itertools
 import json
 import os
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TypeVar
 
@@ -18,11 +19,6 @@ Tone = Literal["plain", "strong", "faint", "good", "bad", "warning", "accent"]
 T = TypeVar("T")
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "accent": "cyan"}
-
-json_option = click.option(
-    "--json", "as_json", is_flag=True, help="Print JSON, for scripts."
-)
-yes_option = click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
 
 
 def styled(text: str, tone: Tone = "plain") -> str:
@@ -38,7 +34,7 @@ def styled(text: str, tone: Tone = "plain") -> str:
 
 
 def width() -> int:
-    import shutil
+    import shutil  # Imported late: it loads three compression libraries.
 
     return shutil.get_terminal_size().columns
 
@@ -48,7 +44,7 @@ def say(text: str = "", tone: Tone = "plain") -> None:
 
 
 def table(rows: Sequence[Sequence[str]]) -> None:
-    """In aligned columns, with the first, which names each row, in colour."""
+    """Print aligned columns. The first names each row, and is in colour."""
     for name, *others in tables.align(rows):
         rest = tables.GAP.join(others).rstrip()
         click.echo(styled(name, "accent") + tables.GAP + styled(rest))
@@ -71,6 +67,11 @@ def error(text: str) -> None:
     click.echo(f"{styled('error:', 'bad')} {styled(text)}", err=True)
 
 
+def scope_flag(scope: str | None) -> str:
+    """What a suggested command needs in order to look in the same scope."""
+    return f" --scope {scope}" if scope else ""
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=str))
 
@@ -78,7 +79,8 @@ def print_json(value: object) -> None:
 def confirm(question: str, yes: bool = False, *, unattended: bool = False) -> None:
     """Return only if the person agrees, by `--yes`, at the keyboard or through a pipe.
 
-    `unattended` is for a command that does only what it was told: in a script with no input, it goes ahead.
+    With `unattended`, a script that gives no input goes ahead too. That suits a command
+    that does only what it was told.
     """
     if yes:
         return
@@ -88,11 +90,10 @@ def confirm(question: str, yes: bool = False, *, unattended: bool = False) -> No
         click.echo(err=True)
         if unattended and not answer:
             return
+    if not answer:
+        raise MemratoError("Nothing was done. Pass --yes to go ahead without asking.")
     if answer.strip().lower() not in ("y", "yes"):
-        raise MemratoError(
-            "Nothing was done."
-            + ("" if answer else " Pass --yes to go ahead without asking.")
-        )
+        raise MemratoError("Nothing was done.")
 
 
 def progress(items: Sequence[T], label: str) -> Iterable[T]:
@@ -105,24 +106,22 @@ def progress(items: Sequence[T], label: str) -> Iterable[T]:
 
 @contextlib.contextmanager
 def spinner(label: str) -> Iterator[None]:
-    import threading
-
+    if not sys.stderr.isatty():
+        yield
+        return
     finished = threading.Event()
 
     def spin() -> None:
         frames = itertools.cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
         while not finished.wait(0.1):
-            click.echo(
-                f"\r{styled(next(frames), 'accent')} {label}", nl=False, err=True
-            )
+            frame = styled(next(frames), "accent")
+            click.echo(f"\r{frame} {label}", nl=False, err=True)
         click.echo("\r\x1b[K", nl=False, err=True)
 
     thread = threading.Thread(target=spin, daemon=True)
-    if sys.stderr.isatty():
-        thread.start()
+    thread.start()
     try:
         yield
     finally:
         finished.set()
-        if thread.is_alive():
-            thread.join()
+        thread.join()

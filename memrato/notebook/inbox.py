@@ -1,7 +1,9 @@
 """The inbox: notes jotted down now, and filed later."""
 
 import itertools
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from memrato.errors import MemratoError
@@ -19,6 +21,24 @@ _SLUG_LENGTH = 40
 def add(place: Place, text: str) -> Path:
     """The text is kept as it is. The file is named after the first words."""
     return _save(place, _checked(text), text)
+
+
+def add_words(place: Place, words: Sequence[str]) -> list[Path]:
+    """A note for each file if all the words name files, or else one of the words."""
+    missing = [word for word in words if not os.path.isfile(word)]
+    if not missing:
+        return add_files(place, list(map(Path, words)))
+    if all(map(_looks_like_a_file, missing)):
+        raise MemratoError(
+            f"There is no file {missing[0]}. "
+            "Check the path, or pipe it in if it is the note."
+        )
+    return [add(place, " ".join(words))]
+
+
+def _looks_like_a_file(word: str) -> bool:
+    is_one_word = len(word.split()) == 1
+    return word.endswith((".md", ".txt")) and is_one_word and "://" not in word
 
 
 def add_files(place: Place, paths: list[Path]) -> list[Path]:

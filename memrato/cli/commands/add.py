@@ -23,10 +23,9 @@ def add(text: str, section: str, layer: str | None) -> None:
     edit = direct.add(place, text, section, layer)
     if edit.after == edit.before:
         terminal.say(f"{edit.layer.label} already has it.")
-    else:
-        terminal.say(f"Added to {edit.layer.label}, under {edit.change.section}:")
-        terminal.say(f"  + {edit.change.text}", "good")
-        for clash in Examiner(place, []).clashes(
-            Proposal("add", section, edit.change.text, edit.change.text)
-        ):
-            terminal.warn(f"It may conflict with: {clash.text}")
+        return
+    added = edit.change.text
+    terminal.say(f"Added to {edit.layer.label}, under {edit.change.section}:")
+    terminal.say(f"  + {added}", "good")
+    for clash in Examiner(place, []).clashes(Proposal("add", section, added, added)):
+        terminal.warn(f"It may conflict with: {clash.text}")

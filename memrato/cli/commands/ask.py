@@ -1,13 +1,9 @@
 import click
 
-from memrato.accounts import routes
 from memrato.cli import options, terminal
 from memrato.cli.views import study_view
 from memrato.cli.views.index_progress import OBSERVER
-from memrato.errors import MemratoError
 from memrato.insights.study import answers, study_request, survey
-from memrato.insights.study.study_request import StudyRequest
-from memrato.insights.study.survey import Survey
 from memrato.insights.usage import ALL_TIME, Window
 from memrato.project import locate
 from memrato.search import digests, filters
@@ -39,8 +35,8 @@ def ask(
 ) -> None:
     """Answer a question about how you work, from past sessions and with one model call.
 
-    It says first how much it will read. The numbers are counted by code, each finding cites sessions that
-    `show` opens, and those worth remembering wait in `review`.
+    It says first how much it will read. The numbers are counted by code, each finding
+    cites sessions that `show` opens, and those worth remembering wait in `review`.
 
     \b
     Example:
@@ -49,11 +45,10 @@ def ask(
     """
     question = survey.question(" ".join(words))
     covered = filters.access_to(locate(), project, everywhere, scope, OBSERVER)
-    surveyed = survey.take(
-        covered, Window(clock.since(since).timestamp()) if since else ALL_TIME, OBSERVER
-    )
+    window = Window(clock.since(since).timestamp()) if since else ALL_TIME
+    surveyed = survey.take(covered, window, OBSERVER)
     planned = study_request.plan(question, surveyed)
-    _check_material(planned, surveyed)
+    study_request.require_material(planned, surveyed)
     study_view.announce(planned, surveyed, to_stderr=as_json)
     answer = None
     if not dry_run:
@@ -66,16 +61,3 @@ def ask(
     else:
         terminal.say()
         study_view.print_report(question, surveyed, answer, scope)
-
-
-def _check_material(planned: StudyRequest, surveyed: Survey) -> None:
-    if not surveyed.sessions:
-        raise MemratoError(
-            "There is no session to read here. Try --all, or a longer --since."
-        )
-    if not planned.excerpts:
-        reasons = routes.why_left_out(planned.selection.left_out)
-        headless = "Headless ones are sent only with `distill.headless`."
-        raise MemratoError(
-            f"No model may read these sessions. {' '.join(reasons) or headless}"
-        )

@@ -20,8 +20,5 @@ def completions(context: click.Context, shell: str) -> None:
         click.echo(
             "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }"
         )
-    click.echo(
-        completion(
-            context.find_root().command, {}, "memrato", "_MEMRATO_COMPLETE"
-        ).source()
-    )
+    root = context.find_root().command
+    click.echo(completion(root, {}, "memrato", "_MEMRATO_COMPLETE").source())

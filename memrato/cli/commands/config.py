@@ -1,18 +1,12 @@
 import json
-from typing import Any
 
 import click
 
 from memrato import config as settings
 from memrato import project
-from memrato.accounts import backends
 from memrato.cli import options, terminal
-from memrato.clients.agent_session import in_agent_session
-from memrato.config import Config
-from memrato.errors import MemratoError
-from memrato.project import Place, consent
-
-_NAMING_SCOPES = ("scopes", "stores", "inject.files", "model.projects", "model.scopes")
+from memrato.project import Place
+from memrato.status import configure
 
 
 def _complete_key(
@@ -25,9 +19,9 @@ def _complete_value(
     context: click.Context, _parameter: click.Parameter, start: str
 ) -> list[str]:
     schema = settings.definitions().get(context.params["key"], {})
-    values = (
-        ["true", "false"] if schema.get("type") == "boolean" else schema.get("enum", [])
-    )
+    values = schema.get("enum", [])
+    if schema.get("type") == "boolean":
+        values = ["true", "false"]
     return [value for value in values if value.startswith(start)]
 
 
@@ -36,7 +30,8 @@ _shared = click.option(
     "--shared",
     "shared",
     type=click.Choice(["repo", "home"]),
-    help="In the project's or the personal store's .memory/config.json, not this machine's file.",
+    help="In the project's or the personal store's .memory/config.json, "
+    "not this machine's file.",
 )
 _project = click.option(
     "--project",
@@ -71,16 +66,16 @@ def list_(as_json: bool) -> None:
     Example:
       memrato config list --json
     """
-    found = _shown_config()
+    found = configure.visible_settings(project.locate())
     if as_json:
         terminal.print_json(found.as_file())
         return
     for key, schema in settings.definitions().items():
-        origin = f"  (from {found.origins[key]})" if key in found.origins else ""
-        click.echo(
-            terminal.styled(f"{key} = {json.dumps(found[key], ensure_ascii=False)}")
-            + terminal.styled(origin, "accent")
-        )
+        value = json.dumps(found[key], ensure_ascii=False)
+        line = terminal.styled(f"{key} = {value}")
+        if key in found.origins:
+            line += terminal.styled(f"  (from {found.origins[key]})", "accent")
+        click.echo(line)
         terminal.say(f"    {schema['description']}", "faint")
 
 
@@ -93,12 +88,10 @@ def get(key: str) -> None:
     Example:
       memrato config get budget_tokens
     """
-    value = _shown_config()[_setting(key)]
-    if key not in settings.definitions():
-        value = value.get(key.partition(".")[2], "")
-    terminal.say(
-        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    )
+    value = configure.get(project.locate(), key)
+    if not isinstance(value, str):
+        value = json.dumps(value, ensure_ascii=False)
+    terminal.say(value)
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
@@ -120,7 +113,7 @@ def set_(
     if for_project or scope is not None:
         _store_backend(key, value, shared, for_project, scope)
     else:
-        _store(key, _parse(value, settings.definitions()[_setting(key)]), shared)
+        _store(key, configure.parse(key, value), shared)
 
 
 @config.command()
@@ -141,73 +134,12 @@ def unset(key: str, shared: str | None, for_project: bool, scope: str | None) ->
         _store(key, None, shared)
 
 
-def _shown_config() -> Config:
-    """An agent is not shown the settings that name other scopes and their folders."""
-    found = _in_effect(project.locate())
-    if in_agent_session():
-        found.values |= {
-            key: settings.definitions()[key]["default"] for key in _NAMING_SCOPES
-        }
-    return found
-
-
-def _in_effect(place: Place) -> Config:
-    """With the backend that holds here, which may be the project's or the scope's."""
-    backend, whose = backends.chosen(place), backends.whose(place)
-    if whose != "machine":
-        place.config.values["model.backend"], place.config.origins["model.backend"] = (
-            backend,
-            whose,
-        )
-    return place.config
-
-
-def _setting(key: str) -> str:
-    """The setting that holds this key, as `sources` holds `sources.codex`."""
-    for name in (key, key.partition(".")[0]):
-        if name in settings.definitions():
-            return name
-    near = "".join(
-        f" Did you mean {name}?"
-        for name in settings.definitions()
-        if key.lower() in name
-    )
-    raise MemratoError(
-        f"There is no setting {key!r}.{near} `memrato config list` shows them all."
-    )
-
-
-def _parse(text: str, schema: dict[str, Any]) -> object:
-    if schema.get("type") == "string":
-        return text
-    try:
-        return json.loads(text.lower() if schema.get("type") == "boolean" else text)
-    except ValueError:
-        return (
-            [item.strip() for item in text.split(",") if item.strip()]
-            if schema.get("type") == "array"
-            else text
-        )
-
-
 def _store(key: str, value: object, shared: str | None) -> None:
-    place = project.locate(
-        despite_problems=True
-    )  # This may be the change that mends them.
-    path = settings.machine_file()
-    if shared == "repo":
-        root = place.require_project().root
-        path = project.confined(root / project.MEMORY / "config.json", root)
-    elif shared == "home":
-        path = place.home / "config.json"
-    settings.store(key, value, path, shared or "machine")
-    terminal.say(f"{'Unset' if value is None else 'Set'} {key} in {path}.")
+    path = configure.store(key, value, shared)
+    terminal.say(f"{_verb(value)} {key} in {path}.")
     place = project.locate(despite_problems=True)
     _warn_if_overridden(place, key, value)
-    if key == "budget_tokens" and consent.opted_in_since(place):
-        from memrato.wiring import claude_start_hooks
-
-        claude_start_hooks.wire_parts(place)
+    configure.follow_change(place, key)
 
 
 def _store_backend(
@@ -217,31 +149,23 @@ def _store_backend(
     for_project: bool,
     scope: str | None,
 ) -> None:
-    if key != "model.backend" or shared or (for_project and scope is not None):
+    if key != configure.BACKEND or shared or (for_project and scope is not None):
         raise click.UsageError(
             "Give --project or --scope, only with model.backend, and without --shared."
         )
-    choices = settings.definitions()[key]["enum"]
-    if backend is not None and backend not in choices:
-        raise MemratoError(
-            f"There is no backend {backend!r}. Choose one of {', '.join(choices)}."
-        )
     place = project.locate()
-    if scope is None:
-        backends.set_for_project(place, backend)
-    else:
-        backends.set_for_scope(place, scope, backend)
+    configure.store_backend(place, backend, scope)
     whose = place.identity if scope is None else f"the scope {scope}"
-    terminal.say(
-        f"{'Unset' if backend is None else 'Set'} {key} for {whose} in {settings.machine_file()}."
-    )
+    terminal.say(f"{_verb(backend)} {key} for {whose} in {settings.machine_file()}.")
     if scope in (None, place.scope):
         _warn_if_overridden(project.locate(), key, backend)
 
 
+def _verb(value: object) -> str:
+    return "Unset" if value is None else "Set"
+
+
 def _warn_if_overridden(place: Place, key: str, value: object) -> None:
-    found = _in_effect(place)
-    if value is not None and found.values.get(key, value) != value:
-        terminal.warn(
-            f"Here, the value from the {found.origins.get(key)} config overrides it."
-        )
+    if configure.is_overridden(place, key, value):
+        origin = configure.origin(place, key)
+        terminal.warn(f"Here, the value from the {origin} config overrides it.")

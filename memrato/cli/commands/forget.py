@@ -17,7 +17,8 @@ from memrato.text.strings import comparable
 )
 @options.yes
 def forget(text: str, layer: str | None, yes: bool) -> None:
-    """Remove the one entry that has the words TEXT. If several do, it lists them and removes none.
+    """Remove the one entry that has the words TEXT. If several do, it lists them and
+    removes none.
 
     \b
     Example:

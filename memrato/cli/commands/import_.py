@@ -22,10 +22,11 @@ _SHOWN = 10
 def import_(
     paths: tuple[Path, ...], layer: str | None, dry_run: bool, as_json: bool
 ) -> None:
-    """Turn Claude Code's auto memory for this repository, or the markdown in PATHS, into proposals.
+    """Turn Claude Code's auto memory for this repository, or the markdown in PATHS,
+    into proposals.
 
-    A YAML file among PATHS is read as garde-manger's glossary.
-    No model is called, the notes are left as they are, and what is already known is skipped.
+    A YAML file among PATHS is read as garde-manger's glossary. No model is called, the
+    notes are left as they are, and what is already known is skipped.
 
     \b
     Examples:
@@ -33,44 +34,50 @@ def import_(
       memrato import NOTES.md docs/decisions --dry-run
     """
     result = markdown_notes.import_notes(project.locate(), paths, layer, dry_run)
-    if not as_json:
-        _show(result, dry_run)
-        return
+    if as_json:
+        terminal.print_json(_as_json(result))
+    else:
+        _list_proposals(result, dry_run)
+        _summarise(result, dry_run)
+
+
+def _as_json(result: Imported) -> dict[str, object]:
     fields = ("id", "layer", "section", "text")
-    terminal.print_json(
-        {
-            "files": result.files,
-            "proposals": [
-                {name: getattr(each, name) for name in fields}
-                for each in result.proposals
-            ],
-            "known": result.known,
-            "skipped": result.skipped,
-        }
-    )
+    proposals = [
+        {name: getattr(proposal, name) for name in fields}
+        for proposal in result.proposals
+    ]
+    return {
+        "files": result.files,
+        "proposals": proposals,
+        "known": result.known,
+        "skipped": result.skipped,
+    }
 
 
-def _show(result: Imported, dry_run: bool) -> None:
-    shown = result.proposals if dry_run else result.proposals[:_SHOWN]
+def _list_proposals(result: Imported, in_full: bool) -> None:
+    shown = result.proposals if in_full else result.proposals[:_SHOWN]
     for proposal in shown:
         layer = "" if proposal.layer == DEFAULT_LAYER else f" ({proposal.layer})"
-        text = proposal.text if dry_run else shorten(proposal.text, 100)
+        text = proposal.text if in_full else shorten(proposal.text, 100)
         terminal.say(f"  + {proposal.section}{layer}: {text}", "good")
     if len(shown) < len(result.proposals):
         terminal.say(f"  … and {len(result.proposals) - len(shown):,} more", "faint")
+
+
+def _summarise(result: Imported, dry_run: bool) -> None:
     if result.skipped:
-        places = ", ".join(result.skipped[:_SHOWN]) + ", …" * (
-            len(result.skipped) > _SHOWN
-        )
+        places = ", ".join(result.skipped[:_SHOWN])
+        if len(result.skipped) > _SHOWN:
+            places += ", …"
         terminal.say(
             f"Left out, as code, a secret, too long or otherwise unfit: {places}",
             "warning",
         )
-    known = (
-        f"; {result.known:,} already known, pending or decided" if result.known else ""
-    )
-    amount = f"{counted(len(result.proposals), 'fact')} from {counted(len(result.files), 'file')}"
+    verb = "Would propose" if dry_run else "Proposed"
+    facts = counted(len(result.proposals), "fact")
+    summary = f"{verb} {facts} from {counted(len(result.files), 'file')}"
+    if result.known:
+        summary += f"; {result.known:,} already known, pending or decided"
     advice = " Run `memrato review`." if result.proposals and not dry_run else ""
-    terminal.say(
-        f"{'Would propose' if dry_run else 'Proposed'} {amount}{known}.{advice}"
-    )
+    terminal.say(f"{summary}.{advice}")

@@ -1,7 +1,4 @@
-import itertools
-import os
 import sys
-from pathlib import Path
 
 import click
 
@@ -25,7 +22,8 @@ from memrato.text.secrets import find_secrets
 def inbox(words: tuple[str, ...], scope: str | None) -> None:
     """Jot down a note. It can be searched at once, and `maintain` files it later.
 
-    Inside a scope it goes to that scope's inbox. With `-`, or with nothing, it reads standard input.
+    Inside a scope it goes to that scope's inbox. With `-`, or with nothing, it reads
+    standard input.
 
     \b
     Examples:
@@ -35,31 +33,21 @@ def inbox(words: tuple[str, ...], scope: str | None) -> None:
     """
     place = locate()
     if scope is not None and scope != place.scope:
+        # Imported late: it loads SQLite, which jotting a note does without.
         from memrato.archive.access import cross
 
         place = cross(place, scope)
     if words in ((), ("-",)):
         saved = [jotted.add(place, _standard_input())]
-    elif all(os.path.isfile(word) or _names_a_file(word) for word in words):
-        for word in itertools.filterfalse(os.path.isfile, words):
-            raise MemratoError(
-                f"There is no file {word}. Check the path, or pipe it in if it is the note."
-            )
-        saved = jotted.add_files(place, list(map(Path, words)))
     else:
-        saved = [jotted.add(place, " ".join(words))]
+        saved = jotted.add_words(place, words)
     for path in saved:
         terminal.say(f"Saved {abbreviate(path)}")
         if find_secrets(files.read_text(path)):
             terminal.warn(
-                "It holds what looks like a secret, so it stays on this machine until you remove that."
+                "It holds what looks like a secret, "
+                "so it stays on this machine until you remove that."
             )
-
-
-def _names_a_file(word: str) -> bool:
-    return (
-        word.endswith((".md", ".txt")) and len(word.split()) == 1 and "://" not in word
-    )
 
 
 def _standard_input() -> str:

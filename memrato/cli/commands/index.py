@@ -30,9 +30,11 @@ _PLURALS = {"entry": "entries"}
 def index(
     paths: tuple[Path, ...], rebuild: bool, forget: str | None, yes: bool, as_json: bool
 ) -> int:
-    """Bring the archive of sessions up to date. It calls no model, and reads only what changed.
+    """Bring the archive of sessions up to date. It calls no model, and reads only what
+    changed.
 
-    PATHS are transcripts, claude.ai exports or folders of them. Without any, every source is indexed.
+    PATHS are transcripts, claude.ai exports or folders of them. Without any, every
+    source is indexed.
 
     \b
     Example:
@@ -59,33 +61,39 @@ def index(
     if as_json:
         terminal.print_json(report._asdict())
     else:
-        counts = [
-            counted(number, kind, _PLURALS.get(kind, ""))
-            for kind, number in report.updated.items()
-        ]
-        done = f"Indexed {', '.join(counts)}" if counts else "Nothing new"
-        terminal.say(
-            f"{done}. The archive holds {counted(report.sessions, 'session')}."
-        )
+        _summarise(report.updated, report.sessions)
     return 1 if paths and report.problems and not report.updated else 0
 
 
+def _summarise(updated: dict[str, int], sessions: int) -> None:
+    counts = [
+        counted(number, kind, _PLURALS.get(kind, ""))
+        for kind, number in updated.items()
+    ]
+    done = f"Indexed {', '.join(counts)}" if counts else "Nothing new"
+    terminal.say(f"{done}. The archive holds {counted(sessions, 'session')}.")
+
+
 def _forget(place: Place, name: str, yes: bool) -> None:
+    # Imported late: they load the studies and the model, which indexing does without.
     from memrato.insights.watch import final_report
     from memrato.search import forget_history
 
     access = widest_access(place)
     target = forget_history.find(access, name)
     is_project = target.name == target.title
-    what = f"{target.name} ({counted(target.sessions, 'session') if is_project else target.title})"
+    detail = counted(target.sessions, "session") if is_project else target.title
+    what = f"{target.name} ({detail})"
     terminal.confirm(f"Forget {what} for good?", yes, unattended=True)
     with terminal.spinner("Erasing"):
         final_report.drop_findings(set(target.items.values()))
         forget_history.forget(access, target.name)
     terminal.say(
-        f"Forgot {what}. It will not be indexed again. The client's own transcripts are untouched."
+        f"Forgot {what}. It will not be indexed again. "
+        "The client's own transcripts are untouched."
     )
     for damaged in sorted(database.path().parent.glob("damaged-*")):
         terminal.warn(
-            f"{damaged} was set aside earlier and may still hold it. Delete it to be sure."
+            f"{damaged} was set aside earlier and may still hold it. "
+            "Delete it to be sure."
         )

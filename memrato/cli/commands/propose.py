@@ -19,7 +19,8 @@ def propose(text: str, section: str, layer: str | None) -> None:
     """
     place = project.locate()
     session = agent_session.session_id() if agent_session.in_agent_session() else None
-    if proposal := direct.propose(place, text, section, layer, session):
+    proposal = direct.propose(place, text, section, layer, session)
+    if proposal:
         terminal.say(f"Proposed {proposal.id}. It waits for `memrato review`.")
     else:
         terminal.say(f"Not proposed: {direct.why_not_new(place, text)}.")

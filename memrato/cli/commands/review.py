@@ -3,10 +3,12 @@ from contextlib import AbstractContextManager, nullcontext
 import click
 
 from memrato import project
-from memrato.cli import terminal
+from memrato.background import foreground
+from memrato.cli import options, terminal
 from memrato.cli.dialogues import review_dialogue
 from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
+from memrato.learning import jobs
 from memrato.project import Place
 from memrato.proposals import outbox, queue
 from memrato.proposals.decide import Decision, Route
@@ -20,9 +22,8 @@ from memrato.text.strings import counted
 def _complete_id(
     _context: click.Context, _parameter: click.Parameter, start: str
 ) -> list[str]:
-    return [
-        each.id for each in queue.pending(project.locate()) if each.id.startswith(start)
-    ]
+    pending = queue.pending(project.locate())
+    return [proposal.id for proposal in pending if proposal.id.startswith(start)]
 
 
 @click.command()
@@ -58,7 +59,7 @@ def _complete_id(
     is_flag=True,
     help="Go through old entries instead: confirm, edit or retire.",
 )
-@terminal.json_option
+@options.json
 def review(
     ids: tuple[str, ...],
     listing: bool,
@@ -72,8 +73,9 @@ def review(
 ) -> None:
     """Accept or reject what was proposed, one proposal at a time.
 
-    Only what you accept is written. A rejected proposal is not made again. With --pr your branch, index and
-    files stay as they are, and a later run adds to the same pull request.
+    Only what you accept is written. A rejected proposal is not made again. With --pr
+    your branch, index and files stay as they are, and a later run adds to the same pull
+    request.
 
     \b
     Examples:
@@ -83,37 +85,17 @@ def review(
       memrato review --list --json
       memrato review --accept 3fa4c1d2 9b07e55a
     """
-    if ids and bool(accept) == bool(reject):
-        raise click.UsageError(
-            "Put --accept or --reject before the ids; with both, before each id."
-        )
-    if (listing or as_json) and stale:
-        raise click.UsageError(
-            "`memrato status --blame` lists the stale entries, and takes --json."
-        )
-    if (listing or as_json) and (accept or reject or pr or commit):
-        raise click.UsageError(
-            "--list and --json only print. Give the other options without them."
-        )
-    if stale and (accept or reject):
-        raise click.UsageError(
-            "--stale asks about entries, which have no ids. Leave out --accept and --reject."
-        )
-    if pr and commit:
-        raise click.UsageError("Give either --pr or --commit.")
-    if with_evidence and not pr:
-        raise click.UsageError("--with-evidence goes with --pr.")
+    only_prints = listing or as_json
+    _check_ids(ids, accept, reject)
+    _check_modes(only_prints, bool(accept or reject), stale, pr or commit)
+    route = _route(pr, commit, with_evidence)
     place = project.locate()
-    if listing or as_json:
+    if only_prints:
         _list(place, as_json)
         return
-    with _delivery(
-        place, "pr" if pr else "commit" if commit else "file", with_evidence
-    ) as route:
+    with _delivery(place, route, with_evidence) as route:
         if stale:
-            from memrato.cli.dialogues import review_stale
-
-            review_stale.walk(place, route)
+            _ask_about_stale(place, route)
         elif accept or reject:
             # The ids that follow the first belong to the one option that was given.
             accept = accept + ids if accept else ()
@@ -121,6 +103,48 @@ def review(
             _decide_by_id(place, accept, reject, route)
         else:
             _ask_about_each(place, route)
+
+
+def _check_ids(
+    ids: tuple[str, ...], accept: tuple[str, ...], reject: tuple[str, ...]
+) -> None:
+    if ids and bool(accept) == bool(reject):
+        raise click.UsageError(
+            "Put --accept or --reject before the ids; with both, before each id."
+        )
+
+
+def _check_modes(only_prints: bool, by_id: bool, stale: bool, delivers: bool) -> None:
+    if only_prints and stale:
+        raise click.UsageError(
+            "`memrato status --blame` lists the stale entries, and takes --json."
+        )
+    if only_prints and (by_id or delivers):
+        raise click.UsageError(
+            "--list and --json only print. Give the other options without them."
+        )
+    if stale and by_id:
+        raise click.UsageError(
+            "--stale asks about entries, which have no ids. "
+            "Leave out --accept and --reject."
+        )
+
+
+def _route(pr: bool, commit: bool, with_evidence: bool) -> Route:
+    if pr and commit:
+        raise click.UsageError("Give either --pr or --commit.")
+    if with_evidence and not pr:
+        raise click.UsageError("--with-evidence goes with --pr.")
+    if pr:
+        return "pr"
+    return "commit" if commit else "file"
+
+
+def _ask_about_stale(place: Place, route: Route) -> None:
+    # Imported late, as are the pull requests below: a plain review starts faster.
+    from memrato.cli.dialogues import review_stale
+
+    review_stale.walk(place, route)
 
 
 def _ask_about_each(place: Place, route: Route) -> None:
@@ -137,12 +161,15 @@ def _say_nothing_waits(place: Place) -> None:
     terminal.say("Nothing to review.")
     if not (place.project or place.is_before_init):
         terminal.hint(
-            "This folder is in no project. A project's proposals are reviewed inside it."
+            "This folder is in no project. "
+            "A project's proposals are reviewed inside it."
         )
-    elif waiting := len(queue.pending(place.outside)):
-        where = folders.abbreviate(place.personal_folder)
+        return
+    waiting = len(queue.pending(place.outside))
+    if waiting:
         terminal.hint(
-            f"{counted(waiting, 'proposal')} from outside any project: run `memrato review` in {where}."
+            f"{counted(waiting, 'proposal')} from outside any project: "
+            f"run `memrato review` in {folders.abbreviate(place.personal_folder)}."
         )
 
 
@@ -197,9 +224,6 @@ def _follow_pull_request(place: Place) -> None:
 
 
 def _wait_for_distilling(place: Place) -> None:
-    from memrato.background import foreground
-    from memrato.learning import jobs
-
     try:
         with terminal.spinner(
             "Distilling the last session (Ctrl-C to review without it)"
@@ -222,9 +246,8 @@ def _decide_by_id(
     except ContraryDecisions as error:
         raise click.UsageError(str(error)) from error
     for decision in decisions:
-        fate = (
-            f"Accepted for {decision.edit.layer.label}" if decision.edit else "Rejected"
-        )
+        edit = decision.edit
+        fate = f"Accepted for {edit.layer.label}" if edit else "Rejected"
         terminal.say(f"{fate}: {decision.proposal.text}", "faint")
     _summarise(place, decisions)
 

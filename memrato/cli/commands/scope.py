@@ -5,9 +5,10 @@ import click
 from memrato.cli import options, terminal
 from memrato.clients.agent_session import in_agent_session
 from memrato.memory import layers
-from memrato.project import IN_DOUBT, Place, consent, find_projects, locate
-from memrato.scopes import bindings
+from memrato.project import IN_DOUBT, Place, consent, locate
+from memrato.scopes import bindings, doubts
 from memrato.system.folders import abbreviate
+from memrato.text import tables
 from memrato.text.secrets import redact
 from memrato.text.strings import counted
 
@@ -21,7 +22,8 @@ _folders = click.argument(
 def scope() -> None:
     """Keep groups of projects apart, such as an employer's and a client's.
 
-    A session gets your global memory, its own scope's and its project's, and nothing else.
+    A session gets your global memory, its own scope's and its project's, and nothing
+    else.
 
     \b
     Example:
@@ -40,7 +42,8 @@ def scope() -> None:
     help="A git remote for this scope's memory alone.",
 )
 def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
-    """Create a scope, or bind more folders to it. All that is below a folder goes with it.
+    """Create a scope, or bind more folders to it. All that is below a folder goes with
+    it.
 
     \b
     Example:
@@ -50,19 +53,17 @@ def add(name: str, folders: tuple[Path, ...], remote: str) -> None:
     bindings.require_person("scope add")
     locate()  # A broken config stops us here.
     place = bindings.add(name, folders, remote)
-    bound = ", ".join(map(abbreviate, bindings.bound_folders(place.config, name)))
-    terminal.say(
-        f"The scope {name} "
-        + (f"covers {bound}." if bound else "covers no folder of yours.")
-    )
-    terminal.say(
-        f"Its memory is {layers.require(place, layers.SCOPE).label}. Work in it with `memrato start {name}`."
-    )
-    if synced := place.config["scopes"][name].get("remote"):
-        terminal.say(f"It is synced with {synced}.")
+    bound = _bound_folders(place, name) or "no folder of yours"
+    terminal.say(f"The scope {name} covers {bound}.")
+    label = layers.require(place, layers.SCOPE).label
+    terminal.say(f"Its memory is {label}. Work in it with `memrato start {name}`.")
+    synced_with = place.config["scopes"][name].get("remote")
+    if synced_with:
+        terminal.say(f"It is synced with {synced_with}.")
     if consent.opted_in_since(place) is None:
         terminal.say(
-            "Run `memrato init --global` so that it also loads outside the projects that you have set up."
+            "Run `memrato init --global` so that it also loads outside the projects "
+            "that you have set up."
         )
 
 
@@ -82,26 +83,26 @@ def list_(as_json: bool) -> None:
         return
     if not names:
         terminal.say("No scope here. Make one with `memrato scope add NAME DIR`.")
-    for name in names:
-        bound = (
-            ", ".join(map(abbreviate, bindings.bound_folders(place.config, name)))
-            or "(no folder)"
-        )
-        remote = place.config["scopes"][name].get("remote", "")
-        label = (
-            f"{'*' if name == place.scope else ' '} {name.ljust(max(map(len, names)))}"
-        )
-        terminal.say(
-            f"{label}  {bound}" + f"  synced with {redact(remote)}" * bool(remote)
-        )
+    rows = [(name, _folders_and_remote(place, name)) for name in names]
+    for name, line in zip(names, tables.lines(rows), strict=True):
+        terminal.say(f"* {line}" if name == place.scope else f"  {line}")
     _show_doubts(place)
 
 
-def _show_doubts(place: Place) -> None:
-    from memrato.scopes import doubts
+def _bound_folders(place: Place, name: str) -> str:
+    return ", ".join(map(abbreviate, bindings.bound_folders(place.config, name)))
 
+
+def _folders_and_remote(place: Place, name: str) -> str:
+    bound = _bound_folders(place, name) or "(no folder)"
+    remote = place.config["scopes"][name].get("remote")
+    return f"{bound}  synced with {redact(remote)}" if remote else bound
+
+
+def _show_doubts(place: Place) -> None:
     # An agent learns of no folder that may be another scope's.
-    if in_agent_session() or not (folders := doubts.folders_in_doubt(place)):
+    folders = [] if in_agent_session() else doubts.folders_in_doubt(place)
+    if not folders:
         return
     terminal.say(
         "\nThe scope of these is in doubt, so no group sees their sessions:", "warning"
@@ -118,17 +119,17 @@ def _show_doubts(place: Place) -> None:
 @_name
 @click.argument("folders", nargs=-1, required=True, metavar="DIR...")
 def assign(name: str, folders: tuple[str, ...]) -> None:
-    """Say which scope a folder's sessions are in, where that is in doubt. `none` is no scope.
+    """Say which scope a folder's sessions are in, where that is in doubt. `none` is no
+    scope.
 
     `scope list` names such folders: a worktree that was removed unseen, for one.
 
     \b
     Example:
       memrato scope assign acme ~/tmp/hotfix
-      memrato scope assign none .             this is not the project that another machine has in a scope
+      memrato scope assign none .             this is not the project that \
+another machine has in a scope
     """
-    from memrato.scopes import doubts
-
     bindings.require_person("scope assign")
     group = "no scope" if name == bindings.NONE else f"the scope {name}"
     for folder in doubts.assign(locate(), name, folders):
@@ -153,6 +154,7 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
       memrato scope remove acme
       memrato scope remove acme ~/work/side-project --release
     """
+    # Imported late, as in `ingest`: they would slow down `scope list`.
     from memrato.cli.views.index_progress import OBSERVER
     from memrato.search import indexer
     from memrato.sync import problems
@@ -162,9 +164,9 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
     bindings.require(settings, name)
     own = bindings.own_folder(settings, name)
     if not release:
-        # A transcript that was read only later would be filed by its folder's new group.
+        # A transcript that is first read afterwards would land outside the scope.
         indexer.index(locate(own), observer=OBSERVER)
-    sealed = bindings.remove(name, folders, release=release)
+    hidden = bindings.remove(name, folders, release=release)
     if folders:
         terminal.say(f"Unbound {counted(len(folders), 'folder')} from {name}.")
     else:
@@ -172,9 +174,10 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
         terminal.say(
             f"Removed the scope {name}. Its memory is still in {abbreviate(own)}."
         )
-    if sealed:
+    if hidden:
         terminal.say(
-            f"{counted(sealed, 'past session')} will be out of sight until you bind the folder again."
+            f"{counted(hidden, 'past session')} will be out of sight "
+            "until you bind the folder again."
         )
 
 
@@ -193,7 +196,8 @@ def remove(name: str, folders: tuple[Path, ...], release: bool) -> None:
 )
 @options.yes
 def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
-    """Catalogue a folder of projects in a scope's memory, one line each, and bind it to the scope.
+    """Catalogue a folder of projects in a scope's memory, one line each, and bind it to
+    the scope.
 
     NAME is the scope that DIR is in, and DIR the scope's folders, unless you give them.
     Given grandma's folder, it takes over each scope there.
@@ -207,19 +211,17 @@ def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
 
     bindings.require_person("scope ingest")
     place = locate()
-    if (
-        folder is None
-        and name.lower() not in place.config["scopes"]
-        and bindings.real(name).is_dir()
-    ):
-        name, folder = "", Path(name) if name else None
+    is_scope = name.lower() in place.config["scopes"]
+    if name and not folder and not is_scope and bindings.real(name).is_dir():
+        name, folder = "", Path(name)  # The only argument is DIR.
     if folder and other_tools.is_grandma(bindings.real(folder)):
         terminal.say(other_tools.adopt_grandma(bindings.real(folder)))
         return
     name = name.lower() or locate(folder).scope or ""
     if name in ("", IN_DOUBT):
         raise click.UsageError(
-            "That folder is in no scope. Name one, as in `memrato scope ingest acme DIR`."
+            "That folder is in no scope. "
+            "Name one, as in `memrato scope ingest acme DIR`."
         )
     _catalogue(place, name, folder and bindings.spelled(folder), depth, yes)
 
@@ -227,38 +229,23 @@ def ingest(name: str, folder: Path | None, depth: int, yes: bool) -> None:
 def _catalogue(
     place: Place, name: str, folder: Path | None, depth: int, yes: bool
 ) -> None:
-    from memrato.proposals import direct
-    from memrato.scopes import projects
+    from memrato.scopes import catalogue
 
-    binds = [folder] if folder and locate(folder).scope != name else []
-    if not folder:
-        bindings.require(place.config, name)
-    planned = bindings.planned(name, binds)
-    roots = [folder] if folder else bindings.bound_folders(planned.config, name)
-    found = list(
-        dict.fromkeys(
-            project
-            for root in roots
-            for project in find_projects.below(planned, root, depth)
-        )
-    )
-    entries = projects.uncatalogued(planned, found)
-    if not entries:
-        terminal.say(
-            f"Found {counted(len(found), 'project')}, and nothing new to catalogue."
-        )
+    planned = catalogue.plan(place, name, folder, depth)
+    if not planned.entries:
+        found = counted(planned.projects_found, "project")
+        terminal.say(f"Found {found}, and nothing new to catalogue.")
         return
-    for entry in entries:
+    for entry in planned.entries:
         terminal.say(f"- {entry}")
-    label = layers.require(planned, layers.SCOPE).label
-    binding = "".join(f", and bind {abbreviate(each)} to {name}" for each in binds)
-    terminal.confirm(
-        f"Add {'these' if entries[1:] else 'this'} to {label}{binding}?", yes
-    )
-    inside = bindings.add(name, binds)
-    for entry in entries:
-        direct.add(inside, entry, projects.SECTION, layers.SCOPE)
-    terminal.say(f"Catalogued {counted(len(entries), 'project')} in {label}.")
+    which = "these" if len(planned.entries) > 1 else "this"
+    question = f"Add {which} to {planned.label}"
+    for unbound in planned.to_bind:
+        question += f", and bind {abbreviate(unbound)} to {name}"
+    terminal.confirm(f"{question}?", yes)
+    catalogue.write(planned)
+    catalogued = counted(len(planned.entries), "project")
+    terminal.say(f"Catalogued {catalogued} in {planned.label}.")
 
 
 def _described(place: Place, name: str) -> dict[str, object]:

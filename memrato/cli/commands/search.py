@@ -1,21 +1,18 @@
 import gc
 import os
-import sys
-from pathlib import Path
 
 import click
 
 from memrato.archive.access import Access, may_widen, requested_access
 from memrato.cli import options, terminal
+from memrato.cli.views import search_view
 from memrato.cli.views.index_progress import OBSERVER
 from memrato.clients.agent_session import in_agent_session
 from memrato.errors import MemratoError
 from memrato.project import locate
 from memrato.search import find
 from memrato.search.filters import KINDS, NO_FILTERS, SOURCES, Filters
-from memrato.search.find import Hit
-from memrato.system import folders
-from memrato.text.strings import shorten
+from memrato.system import clock
 
 
 @click.command()
@@ -28,7 +25,8 @@ from memrato.text.strings import shorten
     multiple=True,
     metavar="KIND",
     type=click.Choice([*KINDS, "claude", *SOURCES]),
-    help="Only entry, note, session or document, or one format such as claude or codex. May be repeated.",
+    help="Only entry, note, session or document, "
+    "or one format such as claude or codex. May be repeated.",
 )
 @click.option(
     "--store", default="", metavar="NAME", help="Only the notes of this store."
@@ -71,8 +69,9 @@ def search(
 ) -> int:
     """Search memory, notes and past sessions, in this project and the stores.
 
-    QUERY is plain words or a whole question. A phrase in double quotes must match as it stands. With no
-    query the newest are listed. As with grep, the exit code is 0 for hits, 1 for none and 2 for an error.
+    QUERY is plain words or a whole question. A phrase in double quotes must match as it
+    stands. With no query the newest are listed. As with grep, the exit code is 0 for
+    hits, 1 for none and 2 for an error.
 
     \b
     Example:
@@ -80,12 +79,13 @@ def search(
       memrato search '"connection reset"' --all
       memrato search --file src/db.py
     """
-    # The process is about to end. Walking every object that was imported would take a tenth of its time.
+    # Otherwise the collector walks all that was imported: a tenth of a search's time.
     gc.freeze()
     text = " ".join(query)
     if literal and (not text or tag or project or since or file):
         raise click.UsageError(
-            "--literal needs text to find, and takes only the filters --kind and --store."
+            "--literal needs text to find, "
+            "and takes only the filters --kind and --store."
         )
     kinds = tuple("claude_code" if kind == "claude" else kind for kind in kinds)
     try:
@@ -94,7 +94,8 @@ def search(
         covered = requested_access(
             place, everywhere=everywhere or named_elsewhere, scope=scope
         )
-        filters = Filters(kinds, store, project, _moment(since), file, tag)
+        start = 0 if since is None else clock.since(since).timestamp()
+        filters = Filters(kinds, store, project, start, file, tag)
         if literal:
             return _grep(covered, text, filters, limit, as_json)
         hits = find.search(covered, text, filters, limit or 10, OBSERVER)
@@ -104,95 +105,24 @@ def search(
     if as_json:
         terminal.print_json([hit._asdict() for hit in hits])
     elif hits:
-        _print_hits(hits, covered, scope)
+        search_view.show_hits(hits, covered, scope)
     else:
-        wider = not covered.everywhere and may_widen(place, in_agent_session())
+        may_add_all = not covered.everywhere and may_widen(place, in_agent_session())
         is_bare = not text and filters == NO_FILTERS
-        verdict = (
-            f"Nothing is indexed yet{' for this folder' * wider}."
-            if is_bare
-            else "No match."
-        )
-        click.echo(
-            verdict + " Add --all to search other projects too." * wider, err=True
-        )
+        search_view.show_no_hits(is_bare=is_bare, may_add_all=may_add_all)
     return 0 if hits else 1
-
-
-def _moment(since: str | None) -> float:
-    if since is None:
-        return 0
-    from memrato.system import clock
-
-    return clock.since(since).timestamp()
 
 
 def _grep(
     covered: Access, text: str, filters: Filters, limit: int | None, as_json: bool
 ) -> int:
-    from memrato.search import literal
+    from memrato.search import literal  # Imported late: other searches start faster.
 
     lines = literal.grep(covered, text, filters, OBSERVER)[:limit]
     if as_json:
         terminal.print_json([line._asdict() for line in lines])
     elif lines:
         here = os.path.join(covered.place.folder, "")
-        terminal.say(
-            "\n".join(
-                f"{line.path.removeprefix(here)}:{line.line}:{line.text}"
-                for line in lines
-            )
-        )
+        shown = [f"{at.path.removeprefix(here)}:{at.line}:{at.text}" for at in lines]
+        terminal.say("\n".join(shown))
     return 0 if lines else 1
-
-
-def _print_hits(hits: list[Hit], covered: Access, scope: str | None) -> None:
-    width = terminal.width() if sys.stdout.isatty() else 200
-    for hit in hits:
-        title = shorten(hit.title, max(width - len(hit.short_id) - 2, 20))
-        click.echo(
-            f"{terminal.styled(hit.short_id, 'accent')}  {terminal.styled(title, 'strong')}"
-        )
-        terminal.say(f"  {' · '.join(_origin(hit, covered))}", "faint")
-        click.echo(f"  {_highlighted(hit)}\n")
-    first = hits[0]
-    options = f" --turn {first.turn}" * bool(first.turn) + f" --scope {scope}" * bool(
-        scope
-    )
-    name = first.short_id if " " not in first.short_id else f"'{first.short_id}'"
-    terminal.say(f"Open one with: memrato show {name}{options}", "faint")
-
-
-def _origin(hit: Hit, covered: Access) -> list[str]:
-    if hit.kind == "session":
-        kind = "session" if hit.session == hit.id else "subagent"
-        project = (
-            folders.abbreviate(Path(hit.project))
-            if hit.project and covered.everywhere
-            else ""
-        )
-        where = [project, f"turn {hit.turn}" if hit.turn else ""]
-    else:
-        path = Path(hit.path)
-        here = covered.place.folder
-        is_near = bool(hit.project) and path.is_relative_to(here)
-        kind, where = (
-            hit.kind,
-            [
-                f"{path.relative_to(here) if is_near else folders.abbreviate(path)}:{hit.line}"
-            ],
-        )
-    return [part for part in (f"{hit.source} {kind}", hit.date, *where) if part]
-
-
-def _highlighted(hit: Hit) -> str:
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    pieces, at = [], 0
-    for start, end in hit.highlights:
-        match = hit.snippet[start:end]
-        pieces += [
-            hit.snippet[at:start],
-            terminal.styled(match, "warning") if coloured else f"**{match}**",
-        ]
-        at = end
-    return "".join([*pieces, hit.snippet[at:]])

@@ -1,5 +1,3 @@
-import contextlib
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,21 +6,21 @@ from pathlib import Path
 import click
 
 from memrato.cli import options, terminal
-from memrato.errors import MemratoError
+from memrato.cli.dialogues import share_send
 from memrato.memory import layers
 from memrato.project import Place, locate
 from memrato.share import contacts as address_book
-from memrato.share import ledger, mailboxes, outgoing
+from memrato.share import ledger
 from memrato.share.incoming import Arrival, Puller
-from memrato.share.outgoing import Draft
-from memrato.text.strings import counted, one_line
+from memrato.text.strings import counted
 
 _FILE = click.Path(path_type=Path)
 
 
 @click.group()
 def share() -> None:
-    """Trade this project's memory with a teammate, when it cannot go through the repository.
+    """Trade this project's memory with a teammate, when it cannot go through the
+    repository.
 
     \b
     Example:
@@ -53,7 +51,8 @@ def send(
 ) -> None:
     """Send this project's memory, without what is personal. You see it first.
 
-    That is the entries of project.md and of your own local.md, and the share does not tell them apart.
+    That is the entries of project.md and of your own local.md, and the share does not
+    tell them apart.
 
     \b
     Example:
@@ -66,14 +65,11 @@ def send(
         raise click.UsageError("--as goes with --file. On GitHub you are your handle.")
     place = _project()
     if path == Path("-"):
-        with contextlib.redirect_stdout(sys.stderr):
-            draft = _agreed(place, "standard output", signature, yes)
-        outgoing.write(place, draft, None, signature)
-        click.echo(draft.payload.encode(), nl=False)
+        share_send.to_standard_output(place, signature, yes)
     elif path:
-        _send_file(place, path.expanduser(), signature, yes)
+        share_send.to_file(place, path.expanduser(), signature, yes)
     else:
-        _send_to(place, to, yes)
+        share_send.to_people(place, to, yes)
 
 
 @share.command()
@@ -111,23 +107,17 @@ def pull(
     path = path or file
     puller = Puller(_project(), layer, alias)
     with terminal.spinner("Pulling"):
-        arrivals = (
-            [puller.from_file(path.expanduser())]
-            if path
-            else list(puller.from_github())
-        )
+        if path:
+            arrivals = [puller.from_file(path.expanduser())]
+        else:
+            arrivals = list(puller.from_github())
     if as_json:
-        terminal.print_json(
-            [
-                {**vars(each), "proposals": [p.id for p in each.proposals]}
-                for each in arrivals
-            ]
-        )
+        terminal.print_json(list(map(_arrival_as_json, arrivals)))
+    elif not arrivals:
+        terminal.say("No share is waiting.")
     else:
         for arrival in arrivals:
-            _report(arrival)
-        if not arrivals:
-            terminal.say("No share is waiting.")
+            _show_arrival(arrival)
     if any(arrival.status == "refused" for arrival in arrivals):
         raise click.exceptions.Exit(1)
 
@@ -150,15 +140,8 @@ def list_(as_json: bool) -> None:
         size = counted(trade.entries, "entry", "entries")
         if trade.direction == "received":
             size += f", {counted(trade.proposals, 'proposal')}"
-        rows.append(
-            (
-                trade.at[:16].replace("T", " "),
-                trade.direction,
-                trade.who,
-                size,
-                trade.via,
-            )
-        )
+        when = terminal.to_the_minute(trade.at)
+        rows.append((when, trade.direction, trade.who, size, trade.via))
     _table(rows, "Nothing has been shared here. Start with `memrato share send`.")
 
 
@@ -186,16 +169,14 @@ def list_contacts(as_json: bool) -> None:
     Example:
       memrato share contacts list --json
     """
+    known = address_book.every()
     if as_json:
-        terminal.print_json(list(map(asdict, address_book.every())))
-    else:
-        rows = [
-            (each.name, f"@{each.handle}", each.email) for each in address_book.every()
-        ]
-        _table(
-            rows,
-            "No contacts. Add one with `memrato share contacts add NAME HANDLE [EMAIL]`.",
-        )
+        terminal.print_json(list(map(asdict, known)))
+        return
+    _table(
+        [(contact.name, f"@{contact.handle}", contact.email) for contact in known],
+        "No contacts. Add one with `memrato share contacts add NAME HANDLE [EMAIL]`.",
+    )
 
 
 @contacts.command()
@@ -231,100 +212,29 @@ def _project() -> Place:
     return place
 
 
-def _send_file(place: Place, path: Path, signature: str | None, yes: bool) -> None:
-    outgoing.check_destination(path)
-    outgoing.write(place, _agreed(place, str(path), signature, yes), path, signature)
-    terminal.say(
-        f"Wrote {path}. Your teammate reads it with `memrato share pull FILE`.", "good"
-    )
+def _arrival_as_json(arrival: Arrival) -> dict[str, object]:
+    return {**vars(arrival), "proposals": [each.id for each in arrival.proposals]}
 
 
-def _agreed(place: Place, destination: str, signature: str | None, yes: bool) -> Draft:
-    sender = outgoing.file_sender(signature)
-    draft = outgoing.prepare(place, sender)
-    _show(draft)
-    if not sender.handle:
-        terminal.say(
-            f"It is signed {draft.bundle.sender}. To sign with a name, add --as NAME.",
-            "faint",
-        )
-    terminal.confirm(f"Write this to {destination}?", yes)
-    return draft
-
-
-def _send_to(place: Place, to: tuple[str, ...], yes: bool) -> None:
-    with terminal.spinner("Asking GitHub"):
-        draft = outgoing.prepare(place, mailboxes.signed_in())
-        recipients = list(dict.fromkeys(outgoing.recipient(draft, who) for who in to))
-    _show(draft)
-    for each in recipients:
-        name = each.account.name and f" ({one_line(each.account.name)})"
-        terminal.say(
-            f"To @{each.account.handle}{name}, through the private repository {each.mailbox}"
-        )
-    terminal.confirm("Send this?", yes)
-    for each in recipients:
-        with terminal.spinner("Sending"):
-            invited = outgoing.send(place, draft, each)
-        how = (
-            "They have 7 days to take the invitation, with `memrato share pull`"
-            if invited
-            else "They have access"
-        )
-        terminal.say(f"Sent to @{each.account.handle}. {how}.", "good")
-
-
-def _show(draft: Draft) -> None:
-    is_empty = not (draft.bundle.entries or draft.thread.tracks)
-    if not is_empty:
-        terminal.say(draft.payload)
-    if draft.withheld:
-        terminal.say("Stays here:", "strong")
-        terminal.table(
-            [(f"  {each.file}:{each.line}", each.reason) for each in draft.withheld]
-        )
-        terminal.say()
-    if is_empty:
-        raise MemratoError(
-            "There is nothing to share. Add an entry with `memrato add`."
-        )
-    retires = (
-        f", and retires {draft.deleted:,} that you have deleted"
-        if draft.deleted
-        else ""
-    )
-    terminal.say(
-        f"The share above holds {counted(len(draft.bundle.entries), 'entry', 'entries')}{retires}."
-    )
-    if draft.local:
-        terminal.say(
-            f"{draft.local:,} of them {'comes' if draft.local == 1 else 'come'} from your own local.md. "
-            "`<!-- private -->` in an entry keeps it here.",
-            "warning",
-        )
-
-
-def _report(arrival: Arrival) -> None:
+def _show_arrival(arrival: Arrival) -> None:
     if arrival.status == "refused":
         terminal.error(arrival.problem)
-    elif arrival.status == "elsewhere":
+        return
+    if arrival.status == "elsewhere":
         terminal.say(
-            f"{arrival.sender} has shared the project {arrival.project!r}. Pull it there. "
-            "If this is that project, give its name with --project."
+            f"{arrival.sender} has shared the project {arrival.project!r}. "
+            "Pull it there. If this is that project, give its name with --project."
         )
+        return
+    actions = Counter(proposal.action for proposal in arrival.proposals)
+    if actions:
+        news = ", ".join(f"{count:,} to {action}" for action, count in actions.items())
+        terminal.say(f"From {arrival.sender}: {news}. Run `memrato review`.")
     else:
-        actions = Counter(proposal.action for proposal in arrival.proposals)
-        news = ", ".join(
-            f"{number:,} to {action}" for action, number in actions.items()
-        )
-        terminal.say(
-            f"From {arrival.sender}: "
-            + (f"{news}. Run `memrato review`." if news else "nothing new.")
-        )
-        if arrival.withdrawn:
-            terminal.say(
-                f"  Withdrew {counted(arrival.withdrawn, 'proposal')} that they have since changed."
-            )
+        terminal.say(f"From {arrival.sender}: nothing new.")
+    if arrival.withdrawn:
+        withdrawn = counted(arrival.withdrawn, "proposal")
+        terminal.say(f"  Withdrew {withdrawn} that they have since changed.")
 
 
 def _table(rows: Sequence[tuple[str, ...]], otherwise: str) -> None:

@@ -28,7 +28,8 @@ def show(
     scope: str | None,
     as_json: bool,
 ) -> None:
-    """Open a search hit by its id, or browse the stores. A session shows its summary first.
+    """Open a search hit by its id, or browse the stores. A session shows its summary
+    first.
 
     \b
     Example:
@@ -44,12 +45,8 @@ def show(
     if as_json:
         terminal.print_json(_as_json(found, numbers))
         return
-    click.echo(
-        "".join(
-            terminal.styled(*span) for span in item_text.spans(found, numbers, outline)
-        ),
-        nl=False,
-    )
+    spans = item_text.spans(found, numbers, outline)
+    click.echo("".join(terminal.styled(*span) for span in spans), nl=False)
     if isinstance(found, Conversation) and not numbers:
         terminal.say("\nRead on with --outline, --turn N or --full.", "faint")
 
@@ -70,10 +67,8 @@ def _as_json(found: Listing | Page | Conversation, numbers: range) -> dict[str, 
 
 
 def _turn_json(number: int, turn: Turn) -> dict[str, Any]:
-    tools = [
-        {"name": c.name, "command": c.command, "path": c.path, "failed": c.failed}
-        for c in turn.tools
-    ]
+    fields = ("name", "command", "path", "failed")
+    tools = [{name: getattr(call, name) for name in fields} for call in turn.tools]
     return {
         "number": number,
         "speaker": turn.speaker,

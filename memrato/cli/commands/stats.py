@@ -9,7 +9,6 @@ from memrato.cli import options, terminal
 from memrato.cli.views import stats_view
 from memrato.cli.views.index_progress import OBSERVER
 from memrato.clients.agent_session import in_agent_session
-from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights import stats as counting
 from memrato.insights.stats import Stats
@@ -17,8 +16,10 @@ from memrato.insights.usage import ALL_TIME, Window
 from memrato.project import locate
 from memrato.search import filters
 from memrato.system import clock, files
+from memrato.text import tables
 
 _MOST_CORRECTIONS = 5
+_LABEL_WIDTH = 13
 _STDOUT = Path("-")
 
 
@@ -43,7 +44,8 @@ def stats(
     page: Path | None,
     as_json: bool,
 ) -> None:
-    """Measure your sessions by week and project, and see how memory is doing. No model is called.
+    """Measure your sessions by week and project, and see how memory is doing. No model
+    is called.
 
     \b
     Example:
@@ -56,7 +58,7 @@ def stats(
         )
     if page and page != _STDOUT:
         _check_destination(page)
-    # Nothing here makes cycles, and looking for them among a long history's objects takes time.
+    # Nothing here makes cycles, and looking for them in a long history takes time.
     gc.disable()
     covered = filters.access_to(locate(), project, everywhere, scope, OBSERVER)
     window = Window(clock.since(since).timestamp()) if since else ALL_TIME
@@ -64,32 +66,22 @@ def stats(
     if page:
         _write_page(page, found, covered, window, as_json)
     if as_json:
-        memory = {
-            "accepted": found.accepted,
-            "rejected": found.rejected,
-            "spend": [
-                {"purpose": purpose, **asdict(spend)}
-                for purpose, spend in found.spend.items()
-            ],
-        }
-        terminal.print_json(
-            {**stats_view.as_json(found.usage, found.corrections), "memory": memory}
-        )
+        terminal.print_json(_as_json(found))
     elif not page:
         _print(found, covered, window)
 
 
+def _as_json(found: Stats) -> dict[str, object]:
+    spend = [{"purpose": name, **asdict(each)} for name, each in found.spend.items()]
+    memory = {"accepted": found.accepted, "rejected": found.rejected, "spend": spend}
+    return {**stats_view.as_json(found.usage, found.corrections), "memory": memory}
+
+
 def _check_destination(page: Path) -> None:
+    # Imported late, here and below: only `--html` needs the XML library.
     from memrato.insights.page import document
 
-    if not page.parent.is_dir():
-        raise MemratoError(
-            f"There is no folder {page.parent}. Make it, or name another file."
-        )
-    if page.exists() and not document.is_report(page):
-        raise MemratoError(
-            f"{page} exists and is not a report, so it is left alone. Name another file."
-        )
+    document.check_destination(page)
 
 
 def _write_page(
@@ -119,17 +111,20 @@ def _print(found: Stats, covered: Access, window: Window) -> None:
         if covered.everywhere:
             stats_view.print_projects(usage)
         stats_view.print_tools(usage)
+    elif not covered.everywhere and may_widen(covered.place, in_agent_session()):
+        terminal.say("  No sessions to count. Add --all for your other projects.")
     else:
-        wider = not covered.everywhere and may_widen(covered.place, in_agent_session())
-        terminal.say(
-            "  No sessions to count." + " Add --all for your other projects." * wider
-        )
-    terminal.say("\nMemory", "strong")
-    terminal.say(
-        f"  {'Proposals':<15}{found.accepted:,} accepted, {found.rejected:,} rejected"
-    )
-    for purpose, spend in found.spend.items():
-        terminal.say(f"  {measures.purpose(purpose):<15}{measures.cost(spend)}")
+        terminal.say("  No sessions to count.")
+    _print_memory(found)
     stats_view.print_corrections(found.corrections[:_MOST_CORRECTIONS])
     if found.corrections:
         terminal.say("  Say it once, with `memrato add`.", "faint")
+
+
+def _print_memory(found: Stats) -> None:
+    rows = [("Proposals", f"{found.accepted:,} accepted, {found.rejected:,} rejected")]
+    for purpose, spend in found.spend.items():
+        rows.append((measures.purpose(purpose), measures.cost(spend)))
+    terminal.say("\nMemory", "strong")
+    for line in tables.lines(rows, at_least=[_LABEL_WIDTH]):
+        terminal.say(f"  {line}")

@@ -4,18 +4,19 @@ import click
 
 from memrato.archive.access import cross
 from memrato.cli import options, terminal
+from memrato.notebook import manage_stores
 from memrato.notes import notes, stores
-from memrato.notes.stores import PERSONAL, Store
+from memrato.notes.stores import Store
 from memrato.project import Place, locate
 from memrato.system import folders
 from memrato.system.git import remote_urls
-from memrato.text.secrets import redact
 from memrato.text.strings import counted
 
 
 @click.group()
 def store() -> None:
-    """Manage stores: named folders of markdown notes, which `search` covers and `show` browses.
+    """Manage stores: named folders of markdown notes, which `search` covers and `show`
+    browses.
 
     \b
     Example:
@@ -59,8 +60,11 @@ def add(
       memrato store add team ~/team-notes --git git@example.com:team/notes.git
     """
     folder = folder.expanduser().absolute()
-    if remote and (known := _synced(_place(scope), name, folder)):
-        _follow(known, remote_urls.checked(remote))
+    known = manage_stores.find_synced(_place(scope), name, folder) if remote else None
+    if known:
+        remote = remote_urls.checked(remote)
+        manage_stores.change_remote(known, remote)
+        terminal.say(f"{known.name} is now synced with {remote}.")
         return
     is_new = not folder.exists()
     with terminal.spinner("Adding"):
@@ -93,10 +97,7 @@ def list_(scope: str | None, as_json: bool) -> None:
     Example:
       memrato store list --json
     """
-    counts = {
-        _with_remote(each): len(notes.paths(each))
-        for each in stores.visible(_place(scope))
-    }
+    counts = manage_stores.note_counts(_place(scope))
     if as_json:
         terminal.print_json([_described(each, count) for each, count in counts.items()])
         return
@@ -117,10 +118,7 @@ def remove(name: str, scope: str | None) -> None:
     Example:
       memrato store remove handbook
     """
-    from memrato.sync import problems
-
-    removed = stores.remove(_place(scope), name)
-    problems.clear(name)
+    removed = manage_stores.remove(_place(scope), name)
     terminal.say(
         f"Removed {name}. Its files are still in {folders.abbreviate(removed.folder)}."
     )
@@ -130,52 +128,27 @@ def _place(scope: str | None) -> Place:
     return locate() if scope is None else cross(locate(), scope)
 
 
-def _synced(place: Place, name: str, folder: Path) -> Store | None:
-    same = (
-        each
-        for each in stores.visible(place)
-        if (each.name, each.folder) == (name, folder.resolve())
-    )
-    return next((each for each in same if each.is_added and each.git), None)
-
-
-def _follow(known: Store, remote: str) -> None:
-    from memrato.scopes import bindings
-    from memrato.sync import repository
-
-    bindings.require_person("store add")
-    repository.follow(known.folder, remote)
-    stores.record_remote(known.name, remote)
-    terminal.say(f"{known.name} is now synced with {remote}.")
-
-
-def _with_remote(each: Store) -> Store:
-    """The personal store's stands in its repository, and not in the config."""
-    return each._replace(
-        git=redact(stores.origin(each.folder) if each.name == PERSONAL else each.git)
-    )
-
-
 def _described(each: Store, count: int) -> dict[str, object]:
-    flags = {"writable": each.writable, "flat": each.flat, "primary": each.primary}
     return {
         "name": each.name,
         "dir": each.folder,
         "notes": count,
-        **flags,
+        "writable": each.writable,
+        "flat": each.flat,
+        "primary": each.primary,
         "git": each.git or None,
         "scope": each.scope,
     }
 
 
 def _traits(each: Store) -> str:
-    missing = not each.folder.is_dir() and not each.writable
     traits = {
         "primary": each.primary,
         "read-only": not each.writable,
         "flat": each.flat,
-        "missing": missing,
+        "missing": not each.writable and not each.folder.is_dir(),
     }
-    return ", ".join(
-        [name for name, holds in traits.items() if holds] + [each.git] * bool(each.git)
-    )
+    shown = [name for name, holds in traits.items() if holds]
+    if each.git:
+        shown.append(each.git)
+    return ", ".join(shown)

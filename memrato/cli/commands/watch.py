@@ -4,15 +4,15 @@ from typing import Any
 import click
 
 from memrato.accounts import backends
-from memrato.archive.access import requested_access, widest_access
+from memrato.archive.access import requested_access
 from memrato.cli import options, terminal
 from memrato.cli.views import stats_view, study_view
 from memrato.cli.views.index_progress import OBSERVER
-from memrato.errors import MemratoError
 from memrato.insights.study import study_request, survey
-from memrato.insights.watch import final_report, records
+from memrato.insights.watch import choose, final_report, records
 from memrato.insights.watch.records import Watch
 from memrato.project import Place, locate
+from memrato.text import tables
 from memrato.text.strings import shorten
 
 _DEFAULT_WEEKS = 2
@@ -23,8 +23,9 @@ _id_argument = click.argument("name", metavar="[ID]", default="")
 def watch() -> None:
     """Study the sessions of the coming weeks, and get a report when the time is up.
 
-    Every session in the window is measured, and the substantial ones are digested in the background,
-    within the daily cap. ID may be left out when only one watch can be meant.
+    Every session in the window is measured, and the substantial ones are digested in
+    the background, within the daily cap. ID may be left out when only one watch can be
+    meant.
 
     \b
     Example:
@@ -70,16 +71,14 @@ def start(
     if as_json:
         terminal.print_json(_as_json(begun))
     else:
-        terminal.say(
-            f"Started watch {begun.id}: {stats_view.subject(covered)}, {stats_view.period(begun.window)}."
-        )
-        terminal.say(
-            f"For the numbers so far: memrato watch report {_named(begun, scope)}",
-            "faint",
-        )
+        subject, period = stats_view.subject(covered), stats_view.period(begun.window)
+        terminal.say(f"Started watch {begun.id}: {subject}, {period}.")
+        command = _command("report", begun, scope)
+        terminal.say(f"For the numbers so far: {command}", "faint")
     if backends.usual_model(place).uses_rules:
         terminal.warn(
-            "With no model, the report has only numbers. See `memrato config get model.backend`."
+            "With no model, the report has only numbers. "
+            "See `memrato config get model.backend`."
         )
 
 
@@ -94,15 +93,17 @@ def list_(everywhere: bool, scope: str | None, as_json: bool) -> None:
     Example:
       memrato watch list --all
     """
-    watches = records.within(
-        requested_access(locate(), everywhere=everywhere, scope=scope)
-    )
+    covered = requested_access(locate(), everywhere=everywhere, scope=scope)
+    watches = records.within(covered)
     if as_json:
         terminal.print_json(list(map(_as_json, watches)))
         return
+    rows = []
     for each in watches:
-        details = f"{each.state:<8}  {stats_view.period(each.window)}  {shorten(each.question, 100)}"
-        click.echo(f"{terminal.styled(each.id, 'accent')}  {terminal.styled(details)}")
+        state = tables.pad(each.state, len("finished"))
+        period = stats_view.period(each.window)
+        rows.append((each.id, state, period, shorten(each.question, 100)))
+    terminal.table(rows)
     if not watches:
         terminal.say('No watch here. Begin one with: memrato watch start "QUESTION"')
 
@@ -113,16 +114,17 @@ def list_(everywhere: bool, scope: str | None, as_json: bool) -> None:
 @options.yes
 @options.json
 def report(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
-    """Print the newest watch's report, or its numbers so far. One whose time is up is finished first.
+    """Print the newest watch's report, or its numbers so far. One whose time is up is
+    finished first.
 
     \b
     Example:
       memrato watch report 4f9c2a
     """
-    place, candidates = _candidates(name, scope)
-    found = candidates[-1]
-    is_due = found.state == "ended" and not final_report.lacks_model(place)
-    _report(found, place, scope, as_json, finish_it=is_due, yes=yes)
+    covered = choose.access_for(locate(), name, scope)
+    found = choose.newest(covered, name)
+    is_due = found.state == "ended" and not final_report.lacks_model(covered.place)
+    _report(found, covered.place, scope, as_json, finish_it=is_due, yes=yes)
 
 
 @watch.command()
@@ -137,9 +139,9 @@ def finish(name: str, scope: str | None, yes: bool, as_json: bool) -> None:
     Example:
       memrato watch finish
     """
-    place, candidates = _candidates(name, scope)
-    found = _only([each for each in candidates if not each.finished] or candidates[-1:])
-    _report(found, place, scope, as_json, finish_it=not found.finished, yes=yes)
+    covered = choose.access_for(locate(), name, scope)
+    found = choose.to_finish(covered, name)
+    _report(found, covered.place, scope, as_json, finish_it=not found.finished, yes=yes)
 
 
 @watch.command()
@@ -152,32 +154,9 @@ def remove(name: str, scope: str | None) -> None:
     Example:
       memrato watch remove 4f9c2a
     """
-    final_report.remove(found := _only(_candidates(name, scope)[1]))
+    found = choose.only(choose.access_for(locate(), name, scope), name)
+    final_report.remove(found)
     terminal.say(f"Removed watch {found.id}: {found.question}")
-
-
-def _candidates(name: str, scope: str | None) -> tuple[Place, list[Watch]]:
-    covered = (
-        widest_access(locate(), scope=scope)
-        if name
-        else requested_access(locate(), scope=scope)
-    )
-    found = [each for each in records.within(covered) if each.id.startswith(name)]
-    if not found:
-        which = f"has the id {name!r}" if name else "covers this project"
-        raise MemratoError(
-            f"No watch here {which}. `memrato watch list --all` names them."
-        )
-    return covered.place, found
-
-
-def _only(candidates: list[Watch]) -> Watch:
-    if len(candidates) > 1:
-        ids = ", ".join(each.id for each in candidates)
-        raise MemratoError(
-            f"Several watches could be meant: {ids}. Give the id of one."
-        )
-    return candidates[0]
 
 
 def _report(
@@ -200,32 +179,27 @@ def _report(
         surveyed = surveyed._replace(window=found.window)
     answer = found.answer and final_report.standing(found.answer, surveyed)
     if as_json:
-        terminal.print_json(
-            {
-                **study_view.as_json(found.question, surveyed, answer),
-                "watch": _as_json(found),
-            }
-        )
+        study = study_view.as_json(found.question, surveyed, answer)
+        terminal.print_json({**study, "watch": _as_json(found)})
         return
     study_view.print_report(found.question, surveyed, answer, scope)
     if found.state == "ended":
         terminal.say(
-            "\nThe findings need a model. Install Claude Code or set ANTHROPIC_API_KEY.",
+            "\nThe findings need a model. "
+            "Install Claude Code or set ANTHROPIC_API_KEY.",
             "warning",
         )
     elif not found.finished:
-        terminal.say(
-            f"\nStill running. For the findings now: memrato watch finish {_named(found, scope)}",
-            "faint",
-        )
+        command = _command("finish", found, scope)
+        terminal.say(f"\nStill running. For the findings now: {command}", "faint")
     elif surveyed.sessions and not answer:
         terminal.say(
             "\nNo model read these sessions, so there are only the numbers.", "faint"
         )
 
 
-def _named(found: Watch, scope: str | None) -> str:
-    return found.id + f" --scope {scope}" * bool(scope)
+def _command(verb: str, found: Watch, scope: str | None) -> str:
+    return f"memrato watch {verb} {found.id}{terminal.scope_flag(scope)}"
 
 
 def _as_json(found: Watch) -> dict[str, Any]:

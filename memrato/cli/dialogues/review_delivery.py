@@ -1,4 +1,4 @@
-"""The end of `memrato review --pr` and `--commit`: handing what was accepted to the team."""
+"""The end of `review --pr` and `--commit`: handing what was accepted to the team."""
 
 import contextlib
 import sys
@@ -13,13 +13,18 @@ from memrato.proposals.decide import Route
 from memrato.pull_requests import local_commit, remote, send, trees, unshared
 from memrato.pull_requests.send import Sent
 from memrato.system import git, github
+from memrato.text import tables
 from memrato.text.strings import counted, one_line
 
 
 @contextlib.contextmanager
 def by(place: Place, route: Route, with_evidence: bool) -> Iterator[Route]:
-    """Gives the route to review by, and delivers afterwards. Without git, the file still gets the entries."""
-    if reason := _hindrance(place, route):
+    """Yield the route to review by, and deliver afterwards.
+
+    Where git cannot take that route, the file still gets the entries.
+    """
+    reason = _why_impossible(place, route)
+    if reason:
         terminal.warn(f"{reason}, so what you accept is only written to the file.")
         yield "file"
         missed = (
@@ -33,8 +38,8 @@ def by(place: Place, route: Route, with_evidence: bool) -> Iterator[Route]:
         _commit(place)
 
 
-def _hindrance(place: Place, route: Route) -> str:
-    """Why this project cannot take the route at all. What only needs waiting for is an error instead."""
+def _why_impossible(place: Place, route: Route) -> str | None:
+    """Why this project can never take the route. A passing obstacle raises instead."""
     place.require_project()
     if not place.repository:
         return "This project is not in a git repository"
@@ -42,7 +47,7 @@ def _hindrance(place: Place, route: Route) -> str:
         local_commit.branch(place)
     elif not remote.usual_name(place.repository.root):
         return "This repository has no remote"
-    return ""
+    return None
 
 
 def _commit(place: Place) -> None:
@@ -50,18 +55,18 @@ def _commit(place: Place) -> None:
         done = local_commit.commit(place)
     except MemratoError as error:
         raise MemratoError(
-            f"{error}\nWhat you accepted is in the file. Run `memrato review --commit` again to commit it."
+            f"{error}\nWhat you accepted is in the file. "
+            "Run `memrato review --commit` again to commit it."
         ) from error
     if done:
-        terminal.say(
-            f"Committed {counted(done.changes, 'change')} to {done.branch} ({done.commit}).",
-            "good",
-        )
+        changes = counted(done.changes, "change")
+        terminal.say(f"Committed {changes} to {done.branch} ({done.commit}).", "good")
     else:
         terminal.say("Nothing to commit." + _about_other_edits(place, "--commit"))
-    if waiting := outbox.load(place).at("uncommitted"):
+    waiting = len(outbox.load(place).at("uncommitted"))
+    if waiting:
         terminal.say(
-            f"Another worktree has {counted(len(waiting), 'accepted change')} to commit. "
+            f"Another worktree has {counted(waiting, 'accepted change')} to commit. "
             "Run `memrato review --commit` there."
         )
 
@@ -78,8 +83,9 @@ def _send(place: Place, with_evidence: bool) -> None:
         sent = send.send(place, with_evidence)
     except MemratoError as error:
         raise MemratoError(
-            f"{error}\nYour decisions are kept, and your sessions get them. Run `memrato review --pr` again "
-            "to send them, or `memrato review --commit` to commit them here."
+            f"{error}\nYour decisions are kept, and your sessions get them. "
+            "Run `memrato review --pr` again to send them, "
+            "or `memrato review --commit` to commit them here."
         ) from error
     for line in sent.news:
         terminal.say(line)
@@ -90,14 +96,16 @@ def _send(place: Place, with_evidence: bool) -> None:
 
 
 def _offer_unshared(place: Place) -> None:
-    if not (items := unshared.find(place)):
+    items = unshared.find(place)
+    if not items:
         return
     terminal.say(
         f"You accepted {counted(len(items), 'change')} that the default branch lacks:"
     )
     for change in (item.change for item in items):
         text = change.target if change.action == "retire" else change.text
-        terminal.say(f"  {change.action:<7} {one_line(text)}")
+        action = tables.pad(change.action, len("replace"))
+        terminal.say(f"  {action} {one_line(text)}")
     try:
         terminal.confirm("Send as a pull request?")
     except MemratoError:
@@ -110,29 +118,33 @@ def _offer_unshared(place: Place) -> None:
 
 def _about_other_edits(place: Place, option: str) -> str:
     path = trees.path_of(place, layers.PROJECT)
-    if not git.run(
-        trees.root(place), "status", "--porcelain", "--", f":(literal){path}"
-    ).out:
+    root = trees.root(place)
+    if not git.run(root, "status", "--porcelain", "--", f":(literal){path}").out:
         return ""
-    return f" The edits in {path} were not accepted with {option}, so commit them with git."
+    return (
+        f" The edits in {path} were not accepted with {option}, "
+        "so commit them with git."
+    )
 
 
 def _show(sent: Sent) -> None:
-    if sent.url:
-        verb = (
-            "Opened" if sent.opened else "Updated" if sent.pushed else "Nothing new for"
-        )
+    if sent.url and sent.opened:
+        terminal.say(f"Opened {sent.url}", "good")
+    elif sent.url:
+        verb = "Updated" if sent.pushed else "Nothing new for"
         terminal.say(f"{verb} {sent.url}", "good")
     else:
         where = f": {sent.compare_url}" if sent.compare_url else " for that branch."
         terminal.say(f"Pushed {sent.branch}. Open the pull request{where}", "accent")
     if isinstance(sent.trouble, github.Missing):
         terminal.say(
-            "With `gh` (https://cli.github.com), memrato opens and describes it for you.",
+            "With `gh` (https://cli.github.com), "
+            "memrato opens and describes it for you.",
             "faint",
         )
     elif sent.trouble:
         left = "update its description" if sent.url else "open it"
         raise MemratoError(
-            f"{sent.trouble}\nThe branch is pushed. Run `memrato review --pr` again to {left}."
+            f"{sent.trouble}\nThe branch is pushed. "
+            f"Run `memrato review --pr` again to {left}."
         )

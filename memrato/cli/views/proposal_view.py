@@ -8,7 +8,7 @@ import click
 from memrato.cli import terminal
 from memrato.cli.terminal import styled
 from memrato.proposals.examine import Clash, Examined
-from memrato.proposals.proposal import Proposal
+from memrato.proposals.proposal import Evidence, Proposal
 
 _VERBS = {"add": "Add to", "replace": "Replace in", "retire": "Retire from"}
 _SPEAKERS = {"user": "you said", "agent": "the agent said"}
@@ -32,12 +32,10 @@ def as_json(examined: Examined) -> dict[str, object]:
 
 def show(examined: Examined, label: str) -> None:
     proposal = examined.proposal
-    confidence = (
-        ""
-        if proposal.confidence is None
-        else f" (confidence {proposal.confidence:.2f})"
-    )
-    terminal.say(f"[{label}] {proposal.section}{confidence}", "strong")
+    title = f"[{label}] {proposal.section}"
+    if proposal.confidence is not None:
+        title += f" (confidence {proposal.confidence:.2f})"
+    terminal.say(title, "strong")
     terminal.say(f"  {_VERBS[proposal.action]} {examined.file}", "accent")
     if proposal.target:
         terminal.say(f"  - {proposal.target}", "bad")
@@ -56,17 +54,8 @@ def _background(proposal: Proposal) -> list[str]:
     lines = []
     if proposal.action == "retire" and proposal.text != proposal.target:
         lines.append(f"because: {proposal.text}")
-    if evidence := proposal.evidence:
-        when = ", ".join(
-            filter(
-                None,
-                (evidence.date, evidence.session and f"session {evidence.session}"),
-            )
-        )
-        lines.append(
-            f'{_SPEAKERS.get(evidence.speaker, "evidence")}: "{evidence.quote}"'
-            + (when and f" ({when})")
-        )
+    if proposal.evidence:
+        lines.append(_quoted(proposal.evidence))
     if proposal.source:
         lines.append(f"from {proposal.source}")
     if proposal.branch:
@@ -74,38 +63,43 @@ def _background(proposal: Proposal) -> list[str]:
     return [*lines, *proposal.details]
 
 
+def _quoted(evidence: Evidence) -> str:
+    speaker = _SPEAKERS.get(evidence.speaker, "evidence")
+    session = f"session {evidence.session}" if evidence.session else ""
+    return f'{speaker}: "{evidence.quote}"{_in_brackets(evidence.date, session)}'
+
+
+def _in_brackets(*remarks: str) -> str:
+    text = ", ".join(filter(None, remarks))
+    return f" ({text})" if text else ""
+
+
 def _show_clash(clash: Clash, text: str) -> None:
     what = "an existing entry" if clash.known else "another proposal"
     terminal.say(f"  ! may conflict with {what}:", "warning")
     where = [clash.known.layer.label, clash.known.entry.section] if clash.known else []
-    note = ", ".join(
-        filter(
-            None,
-            (
-                *where,
-                clash.reason or ("much the same" if clash.kind == "duplicate" else ""),
-            ),
-        )
-    )
-    click.echo(f"    {styled(clash.text)}" + styled(note and f" ({note})", "faint"))
+    reason = clash.reason
+    if not reason and clash.kind == "duplicate":
+        reason = "much the same"
+    remarks = styled(_in_brackets(*where, reason), "faint")
+    click.echo(f"    {styled(clash.text)}{remarks}")
     click.echo(f"    {_word_diff(clash.text, text)}")
 
 
 def _word_diff(old: str, new: str) -> str:
-    """As `git diff --word-diff` writes it, which reads without colour too."""
-    import difflib
+    """The change as `git diff --word-diff` writes it, which needs no colour."""
+    import difflib  # Imported late: most reviews have no conflict to show.
 
     before, after = _WORDS.findall(old), _WORDS.findall(new)
-    shown = []
-    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
-        str.isspace, before, after, False
-    ).get_opcodes():
+    matcher = difflib.SequenceMatcher(str.isspace, before, after, autojunk=False)
+    shown = ""
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
         gone, added = "".join(before[start:end]), "".join(after[new_start:new_end])
         if kind == "equal":
-            shown.append(styled(gone))
-        else:
-            shown += [
-                styled(gone and f"[-{gone}-]", "bad"),
-                styled(added and f"{{+{added}+}}", "good"),
-            ]
-    return "".join(shown)
+            shown += styled(gone)
+            continue
+        if gone:
+            shown += styled(f"[-{gone}-]", "bad")
+        if added:
+            shown += styled(f"{{+{added}+}}", "good")
+    return shown

@@ -1,4 +1,4 @@
-"""Figures for the terminal and for `--json`. `stats`, `ask` and `watch` show them alike."""
+"""The figures of `stats`, `ask` and `watch`, for the terminal and as JSON."""
 
 import math
 from collections.abc import Sequence
@@ -131,7 +131,7 @@ def _sparkline(values: Sequence[int]) -> str:
 
 
 def _name(text: str) -> str:
-    """Long names of folders and tools differ at their ends."""
+    """The name cut from the front, since long ones tend to differ at their ends."""
     name = one_line(text)
     return name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :]
 

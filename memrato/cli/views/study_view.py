@@ -27,19 +27,19 @@ _INDENT = "   "
 
 
 def announce(reading: StudyRequest, survey: Survey, to_stderr: bool) -> None:
-    messages, tokens = (
-        sum(each.messages for each in reading.excerpts),
-        answers.tokens(reading),
-    )
-    text = (
-        f"To read: {len(reading.excerpts):,} of {counted(len(survey.sessions), 'session')}, with "
-        f"{messages:,} of your messages.\nThat is 1 model call of about {tokens:,} tokens."
-    )
+    """Say what the model would read, before the person agrees to it."""
+    messages = sum(excerpt.messages for excerpt in reading.excerpts)
+    sessions = counted(len(survey.sessions), "session")
+    lines = [
+        f"To read: {len(reading.excerpts):,} of {sessions}, "
+        f"with {messages:,} of your messages.",
+        f"That is 1 model call of about {answers.tokens(reading):,} tokens.",
+    ]
     if reading.withheld:
-        text += f"\nOnly counted: {counted(reading.withheld, 'session')} that no model may read."
-    for line in routes.why_left_out(reading.selection.left_out):
-        text += f"\n{line}"
-    click.echo(text, err=to_stderr)
+        withheld = counted(reading.withheld, "session")
+        lines.append(f"Only counted: {withheld} that no model may read.")
+    lines += routes.why_left_out(reading.selection.left_out)
+    click.echo("\n".join(lines), err=to_stderr)
 
 
 def print_report(
@@ -64,10 +64,8 @@ def print_report(
     stats_view.print_corrections(survey.corrections[:_MOST_CORRECTIONS])
     if answer and answer.findings:
         first = answer.findings[0].sessions[0].short_id
-        terminal.say(
-            f"\nOpen a session with: memrato show {first}{f' --scope {scope}' * bool(scope)}",
-            "faint",
-        )
+        command = f"memrato show {first}{terminal.scope_flag(scope)}"
+        terminal.say(f"\nOpen a session with: {command}", "faint")
 
 
 def as_json(
@@ -87,34 +85,29 @@ def _print_answer(answer: StudyAnswer) -> None:
     for number, finding in enumerate(answer.findings, 1):
         _print_finding(number, finding)
     if not answer.findings:
-        terminal.say(
-            f"\nNo finding in the {counted(answer.read, 'session')} that the model read."
-        )
+        read = counted(answer.read, "session")
+        terminal.say(f"\nNo finding in the {read} that the model read.")
     if answer.dropped:
+        claims = counted(answer.dropped, "claim")
         terminal.say(
-            f"\nLeft out: {counted(answer.dropped, 'claim')} that the sessions do not bear out.",
-            "faint",
+            f"\nLeft out: {claims} that the sessions do not bear out.", "faint"
         )
 
 
 def _print_finding(number: int, finding: StudyFinding) -> None:
     terminal.say()
     _wrapped(finding.claim, "plain", f"{number}. ")
-    if evidence := finding.evidence:
-        _wrapped(
-            f'{"You" if evidence.speaker == "user" else "Agent"}: "{evidence.quote}"',
-            "faint",
-        )
+    if finding.evidence:
+        speaker = "You" if finding.evidence.speaker == "user" else "Agent"
+        _wrapped(f'{speaker}: "{finding.evidence.quote}"', "faint")
     ids = " ".join(session.short_id for session in finding.sessions)
     _wrapped(f"Seen in {counted(len(finding.sessions), 'session')}: {ids}", "accent")
     if finding.change:
         _wrapped(f"Change: {finding.change}", "good")
     if finding.proposed:
         _wrapped(f"Proposed: {finding.proposed}", "warning")
-        _wrapped(
-            f"It waits for `memrato review` in {folders.abbreviate(Path(finding.waits_in))}",
-            "faint",
-        )
+        folder = folders.abbreviate(Path(finding.waits_in))
+        _wrapped(f"It waits for `memrato review` in {folder}", "faint")
 
 
 def _wrapped(text: str, tone: Tone, first: str = _INDENT, rest: str = _INDENT) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sized
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
+from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights.corrections import Correction
 from memrato.insights.page import charts
@@ -53,7 +54,20 @@ def render(stats: Stats, subject: str, period: str) -> str:
     return f"{_DOCTYPE}\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
 
 
-def is_report(path: Path) -> bool:
+def check_destination(path: Path) -> None:
+    """Refuse a path that cannot be written, or holds anything but an earlier report."""
+    if not path.parent.is_dir():
+        raise MemratoError(
+            f"There is no folder {path.parent}. Make it, or name another file."
+        )
+    if path.exists() and not _is_report(path):
+        raise MemratoError(
+            f"{path} exists and is not a report, so it is left alone. "
+            "Name another file."
+        )
+
+
+def _is_report(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -3,9 +3,10 @@
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from memrato.accounts.routes import Router, Selection
+from memrato.accounts.routes import Router, Selection, why_left_out
 from memrato.archive import database as archives
 from memrato.archive.queries import Archived
+from memrato.errors import MemratoError
 from memrato.insights import measures, usage
 from memrato.insights.study import excerpts
 from memrato.insights.study.excerpts import TAGS, Excerpt
@@ -62,6 +63,18 @@ def plan(question: str, survey: Survey) -> StudyRequest:
     return StudyRequest(
         question, _figures(survey, len(read)), known, read, withheld, selection
     )
+
+
+def require_material(request: StudyRequest, survey: Survey) -> None:
+    """Raise an error that says why, if the model would have nothing to read."""
+    if not survey.sessions:
+        raise MemratoError(
+            "There is no session to read here. Try --all, or a longer --since."
+        )
+    if not request.excerpts:
+        reasons = " ".join(why_left_out(request.selection.left_out))
+        headless = "Headless ones are sent only with `distill.headless`."
+        raise MemratoError(f"No model may read these sessions. {reasons or headless}")
 
 
 def _chosen(question: str, survey: Survey, allowed: list[Archived]) -> list[Archived]:
