@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memrato.errors import MemratoError
-from memrato.memory import confirmation, layers
+from memrato.memory import confirmation, layers, layers_in_git
 from memrato.project import Place
 from memrato.proposals import outbox
-from memrato.pull_requests import trees
 from memrato.system import clock, files, git
 from memrato.text.markdown.blocks import Block
 from memrato.text.strings import comparable, one_line
@@ -91,7 +90,8 @@ def _age(
 
 def _commits_by_line(place: Place) -> dict[int, _Commit]:
     """Moving an entry, or changing its spacing or line ending, does not make it young."""
-    top, path = trees.root(place), trees.path_of(place, layers.PROJECT)
+    top = layers_in_git.repo_of(place).folder
+    path = layers_in_git.path_of(place, layers.PROJECT)
     text = layers.require(place, layers.PROJECT).text()
     if not (text and git.run(top, "cat-file", "-e", f"HEAD:{path}").ok):
         return {}

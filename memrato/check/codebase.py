@@ -19,8 +19,8 @@ from memrato.check.tree import Tree
 from memrato.errors import MemratoError
 from memrato.memory.layers import Layer
 from memrato.project import Place
-from memrato.system import git
-from memrato.system.git import revisions
+from memrato.system.git import revisions, work_tree
+from memrato.system.git.runner import Git
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 
@@ -67,10 +67,8 @@ def read(place: Place, base: str = "") -> Codebase:
         gap = f"This is not a git repository, {_UNCHECKED}"
         return Codebase(tree.on_disk(root, os.listdir(root)), History(root), [gap])
     root, gaps = repository.root, []
-    listed = set(
-        objects.names(root, "ls-files", "--cached", "--others", "--exclude-standard")
-    )
-    if head := revisions.resolve(root, "HEAD"):
+    listed = set(work_tree.file_names(objects.repo_at(root)))
+    if head := revisions.resolve(Git(root), "HEAD"):
         past = git_history.read(repository, head, base)
     else:
         past, gaps = History(root), [f"There are no commits yet, {_UNCHECKED}"]
@@ -100,13 +98,13 @@ def fork_point(place: Place, name: str) -> str:
             f"--base needs git, and {place.folder} is not in a repository. Leave it out."
         )
     root = place.repository.root
-    if name == "HEAD" and not revisions.resolve(root, name):
+    if name == "HEAD" and not revisions.resolve(Git(root), name):
         return ""  # The first commit is about to be made, so everything is new.
     if not (
-        commit := revisions.resolve(root, name)
-        or revisions.resolve(root, f"origin/{name}")
+        commit := revisions.resolve(Git(root), name)
+        or revisions.resolve(Git(root), f"origin/{name}")
     ):
         raise MemratoError(
             f"Git has no commit {name!r} here. Fetch it; in a workflow, set `fetch-depth: 0`."
         )
-    return git.run(root, "merge-base", commit, "HEAD").out.strip() or commit
+    return revisions.merge_base(Git(root), commit, "HEAD") or commit

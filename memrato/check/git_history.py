@@ -12,14 +12,16 @@ from pathlib import Path
 from memrato import __version__
 from memrato.check import manifests, objects
 from memrato.check.manifests import Name
-from memrato.check.objects import Change
 from memrato.system import cache, files, git
 from memrato.system.git import revisions
+from memrato.system.git.diffs import FileChange
 from memrato.text.secrets import redact
 
 WORD = re.compile(r"[a-z][a-z0-9]*")
 _TOKEN = re.compile(r"[^\s,=<>~^!\[\]]+")
 _EDITS_AT_ONCE = 2000
+# No blob has this id, so a deleted manifest reads as empty.
+_NO_BLOB = "0" * 40
 
 Edit = tuple[str, str, str, set[str]]
 """A manifest's path, its blob before and after, and the words that it lost."""
@@ -39,7 +41,7 @@ class History:
     """Each path with the step that last deleted it, which is empty if that is not committed yet."""
     edits: list[Edit] = field(default_factory=list)
     """Newest first."""
-    uncommitted: list[Change] = field(default_factory=list)
+    uncommitted: list[FileChange] = field(default_factory=list)
 
     def former_names(self, words: set[str]) -> dict[Name, Former]:
         """What manifests have ceased to declare. Only edits that lost one of these words are parsed."""
@@ -73,7 +75,9 @@ def read(repository: git.Repository, head: str, base: str = "") -> History:
         for c in objects.changes_since(root, commit)
     ]
     history.deleted |= {
-        change.path: "" for change in history.uncommitted if change.status != "M"
+        change.path: ""
+        for change in history.uncommitted
+        if change.renamed_to or not change.new
     }
     # A file that is not staged has no blob, so it counts as emptied. What it still declares is seen on disk.
     history.edits[:0] = _edits(root, history.uncommitted)
@@ -91,7 +95,7 @@ def _committed(repository: git.Repository, head: str) -> History:
         [],
     )
     if known_edition != edition or (
-        known != head and not revisions.is_ancestor(root, known, head)
+        known != head and not revisions.is_ancestor(objects.repo_at(root), known, head)
     ):
         known, deleted, edits = "", {}, []
     if known != head:
@@ -104,7 +108,7 @@ def _committed(repository: git.Repository, head: str) -> History:
         deleted |= {
             change.path: steps[change.commit]
             for change in reversed(changes)
-            if change.status == "D"
+            if change.commit and not change.new
         }
         edits = [*_edits(root, changes), *edits]
         cache.save("history", str(root), (edition, head, deleted, edits))
@@ -113,24 +117,27 @@ def _committed(repository: git.Repository, head: str) -> History:
 
 def _steps(root: Path, head: str, known: str) -> dict[str, str]:
     """Newest first, but merges last: the commit that a merge brings in tells a rename more exactly."""
-    lines = objects.ask(
-        root, "rev-list", "--parents", head, *([f"^{known}"] if known else []), "--"
+    lines = objects.repo_at(root).output(
+        "rev-list", "--parents", head, *([f"^{known}"] if known else []), "--"
     )
     families = sorted(map(str.split, lines.splitlines()), key=len)
     return {family[0]: " ".join(family[:2]) for family in families if len(family) > 1}
 
 
-def _edits(root: Path, changes: list[Change]) -> Iterator[Edit]:
-    changes = [change for change in changes if manifests.is_manifest(change.path)]
-    for at in range(0, len(changes), _EDITS_AT_ONCE):
-        batch = changes[at : at + _EDITS_AT_ONCE]
-        texts = objects.texts(
-            root,
-            (blob for change in batch for blob in (change.old_blob, change.new_blob)),
-        )
-        for change in batch:
-            if lost := _lost_words(texts[change.old_blob], texts[change.new_blob]):
-                yield change.path, change.old_blob, change.new_blob, lost
+def _edits(root: Path, changes: list[FileChange]) -> Iterator[Edit]:
+    edited = [
+        (change.path, change.old.id, change.new.id if change.new else _NO_BLOB)
+        for change in changes
+        if change.old and manifests.is_manifest(change.path)
+    ]
+    for start in range(0, len(edited), _EDITS_AT_ONCE):
+        batch = edited[start : start + _EDITS_AT_ONCE]
+        blob_ids = (blob_id for _, old, new in batch for blob_id in (old, new))
+        texts = objects.texts(root, blob_ids)
+        for path, old, new in batch:
+            lost = _lost_words(texts[old], texts[new])
+            if lost:
+                yield path, old, new, lost
 
 
 def _lost_words(old: str, new: str) -> set[str]:

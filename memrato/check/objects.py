@@ -1,120 +1,73 @@
-"""Asking git about many commits or files at once, so that no question costs a process of its own."""
+"""Asking git about many commits or files at once, to start few processes."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from memrato.check.manifests import is_manifest
-from memrato.pull_requests import trees
-from memrato.system import git
-from memrato.system.git import revisions
+from memrato.system.git import diffs
+from memrato.system.git.diffs import FileChange
+from memrato.system.git.index import scratch_index
+from memrato.system.git.objects import read_blobs
+from memrato.system.git.runner import Git
 
 _SECONDS = 600
 _COMMITS_WORTH_A_PROCESS = 500
 _MOST_PROCESSES = 8
 
 
-class Change(NamedTuple):
-    commit: str
-    status: str
-    path: str
-    new_path: str
-    old_blob: str
-    new_blob: str
-
-
-def ask(root: Path, *arguments: str, lines: Iterable[str] = ()) -> str:
-    stdin = "".join(f"{line}\n" for line in lines)
+def repo_at(root: Path) -> Git:
+    """Return git with the time that a long history takes."""
     # Otherwise git writes to the pipe once for every commit.
-    return git.output(
-        root, *arguments, stdin=stdin, timeout=_SECONDS, env={"GIT_FLUSH": "0"}
-    )
+    return Git(root, {"GIT_FLUSH": "0"}, _SECONDS)
 
 
-def names(root: Path, *arguments: str) -> list[str]:
-    return ask(root, arguments[0], "-z", *arguments[1:]).split("\0")[:-1]
+def changes(root: Path, steps: Sequence[str], *options: str) -> Iterator[FileChange]:
+    """Yield what each step changes, where a step is `COMMIT PARENT`."""
 
+    def diff(part: Sequence[str]) -> str:
+        command = ("diff-tree", "--stdin", "-r", "-z", *options)
+        return repo_at(root).output(*command, stdin="\n".join([*part, ""]))
 
-def changes(root: Path, steps: Sequence[str], *options: str) -> Iterator[Change]:
-    """A step is a commit and its parent. A long history is shared out among the processors."""
-
-    def diff(share: Sequence[str]) -> str:
-        return ask(root, "diff-tree", "--stdin", "-r", "-z", *options, lines=share)
-
-    processes = min(
-        len(steps) // _COMMITS_WORTH_A_PROCESS, os.cpu_count() or 1, _MOST_PROCESSES
-    )
+    worthwhile = len(steps) // _COMMITS_WORTH_A_PROCESS
+    processes = min(worthwhile, os.cpu_count() or 1, _MOST_PROCESSES)
     if processes < 2:
         return _parse(diff(steps) if steps else "")
+    # Only a long history pays for this import, which brings in `logging`.
     from concurrent.futures import ThreadPoolExecutor
 
     size = len(steps) // processes + 1
+    parts = [steps[start : start + size] for start in range(0, len(steps), size)]
     with ThreadPoolExecutor(processes) as pool:
-        return _parse(
-            "".join(
-                pool.map(
-                    diff, (steps[at : at + size] for at in range(0, len(steps), size))
-                )
-            )
-        )
+        return _parse("".join(pool.map(diff, parts)))
 
 
-def changes_since(root: Path, commit: str) -> Iterator[Change]:
-    """What was deleted, renamed or edited between a commit and the files on disk."""
-    return _parse(
-        ask(
-            root,
-            "diff-index",
-            "-z",
-            "-M",
-            "--diff-filter=DMR",
-            "--ignore-submodules=dirty",
-            commit,
-        )
-    )
+def changes_since(root: Path, commit: str) -> Iterator[FileChange]:
+    """Yield what was deleted, renamed or edited between a commit and the disk."""
+    options = ("-z", "-M", "--diff-filter=DMR", "--ignore-submodules=dirty")
+    return _parse(repo_at(root).output("diff-index", *options, commit))
 
 
-def renames_on_disk(root: Path) -> Iterator[Change]:
-    """Staged or not. Git pairs a lost file only with one that an index lists, so a scratch one lists all."""
-    with trees.scratch_index(root, "HEAD") as index:
-        # What git will not list, such as an empty repository inside this one, is no rename.
-        add = ("add", "--intent-to-add", "--ignore-removal", "--ignore-errors", ".")
-        git.run(
-            root, "-c", "core.splitIndex=false", *add, env=index.env, timeout=_SECONDS
-        )
-        return _parse(index.git("diff-index", "-z", "-M", "--diff-filter=R", "HEAD"))
+def renames_on_disk(root: Path) -> Iterator[FileChange]:
+    """Yield the renames since the last commit, staged or not."""
+    # Git pairs a lost file only with one that an index lists, so this one lists all.
+    with scratch_index(repo_at(root), "HEAD") as index:
+        # What git will not list, such as an empty repository, is no rename anyway.
+        options = ("--intent-to-add", "--ignore-removal", "--ignore-errors")
+        index.repo.run("add", *options, ".")
+        raw = index.repo.output("diff-index", "-z", "-M", "--diff-filter=R", "HEAD")
+    return _parse(raw)
 
 
 def texts(root: Path, blobs: Iterable[str]) -> dict[str, str]:
-    """By the name that each was asked for. One that git does not have is empty."""
+    """Return each blob's text by the name given. One that git lacks reads as empty."""
     wanted = list(dict.fromkeys(blobs))
-    contents = revisions.batch_contents(
-        ask(root, "cat-file", "--batch", lines=wanted) if wanted else ""
-    )
+    contents = read_blobs(repo_at(root), wanted)
     return {
-        name: (data or b"").decode(errors="replace")
-        for name, data in zip(wanted, contents, strict=True)
+        name: (content or b"").decode(errors="replace")
+        for name, content in zip(wanted, contents, strict=True)
     }
 
 
-def _parse(output: str) -> Iterator[Change]:
-    """An edit matters only to a manifest, and the others are most of any history."""
-    fields = iter(output.split("\0"))
-    commit = ""
-    for field in fields:
-        if not field.startswith(":"):
-            commit = field
-            continue
-        path = next(fields)
-        if field.endswith("M") and not is_manifest(path):
-            continue
-        _, _, old_blob, new_blob, status = field.split()
-        yield Change(
-            commit,
-            status[0],
-            path,
-            next(fields) if status[0] == "R" else "",
-            old_blob,
-            new_blob,
-        )
+def _parse(raw: str) -> Iterator[FileChange]:
+    return diffs.parse(raw, wants_edit=is_manifest)

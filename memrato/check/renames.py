@@ -36,7 +36,9 @@ def follow(dead: Collection[str], history: History, present: Paths) -> dict[str,
 
 def _follow_files(paths: set[str], history: History, present: Paths) -> dict[str, str]:
     """One process for each link in the longest chain of renames, however many paths there are."""
-    renamed = {("", change.path): change.new_path for change in history.uncommitted}
+    renamed: dict[tuple[str | None, str], str | None] = {
+        ("", change.path): change.renamed_to for change in history.uncommitted
+    }
     whereabouts = {path: path for path in paths}
     arrived: dict[str, str] = {}
     for _ in range(_LONGEST_CHAIN):
@@ -54,10 +56,10 @@ def _follow_files(paths: set[str], history: History, present: Paths) -> dict[str
             }
         )
         for change in objects.changes(history.root, unread, "-M", "--diff-filter=R"):
-            renamed[change.commit, change.path] = change.new_path
+            renamed[change.commit, change.path] = change.renamed_to
         if any(not (step or renamed.get(("", path))) for path, step in steps.items()):
             renamed |= {
-                ("", change.path): change.new_path
+                ("", change.path): change.renamed_to
                 for change in objects.renames_on_disk(history.root)
             }
         whereabouts = {

@@ -11,6 +11,7 @@ from memrato.check.manifests import Name
 from memrato.errors import MemratoError
 from memrato.project import confined
 from memrato.system import files
+from memrato.system.git.objects import file_names
 
 
 class Paths:
@@ -99,6 +100,4 @@ def at_commit(root: Path, commit: str) -> Tree:
         texts = objects.texts(root, blobs.values())
         return {path: texts[blob] for path, blob in blobs.items()}
 
-    return Tree(
-        root, set(objects.names(root, "ls-tree", "-r", "--name-only", commit)), read
-    )
+    return Tree(root, set(file_names(objects.repo_at(root), commit)), read)

@@ -12,6 +12,7 @@ from memrato.project import Place
 from memrato.proposals import known_entries
 from memrato.system import cache
 from memrato.system.git import revisions
+from memrato.system.git.runner import Git
 from memrato.text.markdown.document import Document
 from memrato.text.strings import one_line, shorten
 
@@ -55,5 +56,5 @@ def _subject(place: Place, documents: dict[Layer, Document]) -> str:
     texts = [
         document.text for source, document in documents.items() if source.traits.checked
     ]
-    head = revisions.resolve(place.require_project().root, "HEAD")
+    head = revisions.resolve(Git(place.require_project().root), "HEAD") or ""
     return hashlib.sha256(repr([head, *filter(None, texts)]).encode()).hexdigest()

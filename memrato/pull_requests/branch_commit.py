@@ -1,179 +1,169 @@
-"""Making the commit for a memory pull request."""
+"""Making the commit for a memory pull request, apart from the person's own work."""
 
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from memrato.memory import layers
+from memrato.memory import layers, layers_in_git
 from memrato.memory.change import Inapplicable
 from memrato.memory.merge import merge
 from memrato.project import Place
 from memrato.proposals import placement
 from memrato.proposals.outbox import Item, Request
-from memrato.pull_requests import trees
 from memrato.pull_requests.remote import Heads
-from memrato.pull_requests.trees import Index
-from memrato.system import git
-from memrato.system.git import revisions
+from memrato.system.git import objects, revisions
+from memrato.system.git.index import Index, scratch_index
+from memrato.system.git.runner import Git
 from memrato.text.markdown.document import Document
 
-# In the Conventional Commits form, which a commit hook or a check on titles may ask for.
+# In the Conventional Commits form, which a commit hook or a title check may ask for.
 TITLE = "docs: update project memory"
+# Signing may wait for a passphrase.
+_SIGNING_SECONDS = 120
 
 
 @dataclass
-class Draft:
-    commit: str = ""
-    """The base itself when nothing differs from it, and the tip when that needs no change."""
-    base: str = ""
-    """The commit of the default branch that it stands on, or nothing if that cannot be told."""
+class BranchCommit:
+    commit: str
+    """The base itself if nothing differs from it; the tip if that needs no change."""
+    base: str | None
+    """The default branch's commit that it stands on. None if that cannot be told."""
+    collides: bool = False
+    """Whether the default branch changed the same entries, so it keeps its old base."""
     texts: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each layer, its text before and after the pull request."""
     unfit: list[Item] = field(default_factory=list)
     """Changes to entries that the default branch does not have."""
-    collides: bool = False
-    """Whether the default branch has changed what the pull request changes, so it was not rebuilt."""
 
 
-def build(place: Place, request: Request, heads: Heads, items: list[Item]) -> Draft:
-    """What the branch holds, edits made in review included, and these items, on the current base."""
-    top, draft = trees.root(place), Draft()
-    fork = _fork(top, request, heads)
-    with trees.scratch_index(top, heads.base) as index:
-        draft.collides = bool(heads.tip) and not _replay(place, index, fork, heads)
-        if draft.collides:
-            index.git("read-tree", "--reset", heads.tip)
-        draft.base = fork if draft.collides else heads.base
-        carried = index.tree()
-        for layer in layers.SHARED:
-            path = trees.path_of(place, layer)
-            before = trees.read(top, draft.base or heads.base, path)
-            text = trees.read(top, carried, path)
-            after = _applied(
-                before,
-                text,
-                [item for item in items if item.layer == layer],
-                draft.unfit,
-            )
-            if after != text:
-                index.put(path, after)
-            draft.texts[layer] = before, after
-        tree = index.tree()
-    parent = (
-        heads.tip
-        if draft.collides or (heads.tip and fork == heads.base)
-        else heads.base
-    )
-    if tree == _tree_of(top, heads.base):
-        draft.commit = heads.base
-    elif tree == _tree_of(top, parent):
-        draft.commit = parent
-    else:
-        credits = (
-            _credits(top, fork, heads.tip) if heads.tip and parent != heads.tip else ""
+def build(
+    place: Place, request: Request, heads: Heads, items: list[Item]
+) -> BranchCommit:
+    """Put the branch's content, reviewers' edits too, and the items on the new base."""
+    repo = layers_in_git.repo_of(place)
+    fork = _fork(repo, request, heads)
+    built = BranchCommit(commit=heads.base, base=heads.base)
+    with scratch_index(repo, heads.base) as index:
+        if heads.tip and not _merge_branch(place, index, fork, heads):
+            index.reset_to(heads.tip)
+            built.base, built.collides = fork, True
+        _stage_items(place, index, built.base or heads.base, items, built)
+        tree = index.write_tree(missing_ok=True)
+    if tree == revisions.tree_of(repo, heads.base):
+        return built
+    if not heads.tip:
+        built.commit = _commit(repo, tree, heads.base, message(items))
+    elif built.collides or fork == heads.base:
+        is_unchanged = tree == revisions.tree_of(repo, heads.tip)
+        built.commit = (
+            heads.tip
+            if is_unchanged
+            else _commit(repo, tree, heads.tip, message(items))
         )
-        draft.commit = _commit(top, tree, parent, message(items) + credits)
-    return draft
+    else:
+        # The branch's commits become one on the new base, which names their authors.
+        text = message(items) + _co_authors(repo, f"{fork}..{heads.tip}")
+        built.commit = _commit(repo, tree, heads.base, text)
+    return built
 
 
 def is_on_base(place: Place, request: Request, heads: Heads) -> bool:
-    """Whether the default branch has all that the branch holds, by a merge, a squash or a rebase."""
-    top = trees.root(place)
-    with trees.scratch_index(top, heads.base) as index:
-        replayed = _replay(place, index, _fork(top, request, heads), heads)
-        return replayed and index.tree() == _tree_of(top, heads.base)
+    """Tell whether the default branch has all of the branch, even by a squash."""
+    repo = layers_in_git.repo_of(place)
+    with scratch_index(repo, heads.base) as index:
+        if not _merge_branch(place, index, _fork(repo, request, heads), heads):
+            return False
+        return index.write_tree(missing_ok=True) == revisions.tree_of(repo, heads.base)
 
 
 def message(items: list[Item]) -> str:
-    """Without the entries' text, where GitHub would act on `@name` and `fixes #1`."""
+    """Count the changes. In their text, GitHub would act on `@name` and `fixes #1`."""
     counts = Counter(item.change.action for item in items)
     summary = ", ".join(f"{action} {number}" for action, number in counts.items())
     return f"{TITLE}\n\nEntries: {summary}.\n" if summary else f"{TITLE}\n"
 
 
-def _fork(top: Path, request: Request, heads: Heads) -> str:
-    """Where the branch left the default one, or nothing if that cannot be told."""
-    if found := git.run(
-        top, "merge-base", heads.base, heads.tip or heads.base
-    ).out.strip():
-        return found
-    # A shallow clone's history has a gap. The noted base holds unless the branch was rebased or merged into.
-    if not (request.base and revisions.is_ancestor(top, request.pushed, heads.tip)):
-        return ""
-    merges = git.run(top, "rev-list", "--merges", f"{request.base}..{heads.tip}")
-    return request.base if merges.ok and not merges.out else ""
+def _fork(repo: Git, request: Request, heads: Heads) -> str | None:
+    """Return where the branch left the default one, if that can be told."""
+    if not heads.tip:
+        return heads.base
+    fork = revisions.merge_base(repo, heads.base, heads.tip)
+    if fork:
+        return fork
+    # A shallow clone's history has a gap. The base that we noted at the last push
+    # still holds, unless the branch was rebased or merged into since.
+    if not (request.base and revisions.is_ancestor(repo, request.pushed, heads.tip)):
+        return None
+    merges = repo.run("rev-list", "--merges", f"{request.base}..{heads.tip}")
+    return request.base if merges.ok and not merges.out else None
 
 
-def _replay(place: Place, index: Index, fork: str, heads: Heads) -> bool:
+def _merge_branch(place: Place, index: Index, fork: str | None, heads: Heads) -> bool:
     """Merge the branch into the index, which holds the base. False if they collide."""
-    if not fork:
+    if not (fork and heads.tip):
         return False
-    top = trees.root(place)
-    index.git("read-tree", "-i", "-m", "--aggressive", fork, heads.base, heads.tip)
-    unmerged = {
-        line.partition("\t")[2]
-        for line in index.git("ls-files", "--unmerged", "-z").split("\0")
-        if line
-    }
-    if not unmerged <= {trees.path_of(place, layer) for layer in layers.SHARED}:
+    commits = (fork, heads.base, heads.tip)
+    unmerged = index.merge(*commits)
+    if not unmerged <= {layers_in_git.path_of(place, name) for name in layers.SHARED}:
         return False
+    repo = layers_in_git.repo_of(place)
     for path in unmerged:
-        merged = merge(
-            *(trees.read(top, commit, path) for commit in (fork, heads.base, heads.tip))
-        )
+        merged = merge(*(layers_in_git.read(repo, commit, path) for commit in commits))
         if not merged.clean:
             return False
-        index.put(path, merged.text)
+        layers_in_git.stage(index, path, merged.text)
     return True
 
 
-def _applied(before: str, text: str, items: list[Item], unfit: list[Item]) -> str:
+def _stage_items(
+    place: Place, index: Index, base: str, items: list[Item], built: BranchCommit
+) -> None:
+    """Make the changes in the index, and fill in `built.texts` and `built.unfit`."""
+    repo = layers_in_git.repo_of(place)
+    branch_tree = index.write_tree(missing_ok=True)
+    for layer in layers.SHARED:
+        path = layers_in_git.path_of(place, layer)
+        on_base = layers_in_git.read(repo, base, path)
+        on_branch = layers_in_git.read(repo, branch_tree, path)
+        own = [item for item in items if item.layer == layer]
+        after, unfit = _apply(own, on_branch, on_base)
+        if after != on_branch:
+            layers_in_git.stage(index, path, after)
+        built.texts[layer] = on_base, after
+        built.unfit += unfit
+
+
+def _apply(items: list[Item], text: str, on_base: str) -> tuple[str, list[Item]]:
+    """Return the text with the changes made, and the items that do not fit it."""
+    unfit = []
     for item in items:
-        document = Document(text)
+        change, document = item.change, Document(text)
         try:
-            text = item.change.apply(document, "", placement.spread)
+            text = change.apply(document, "", placement.spread)
         except Inapplicable:
-            # An earlier run may have pushed this retirement, and been killed before it made a note.
-            if not (
-                item.change.is_made_in(document)
-                and Document(before).find(item.change.target)
-            ):
+            # An earlier run may have pushed this, and been killed before it noted that.
+            is_pushed = change.is_made_in(document) and Document(on_base).find(
+                change.target
+            )
+            if not is_pushed:
                 unfit.append(item)
-    return text
+    return text, unfit
 
 
-def _tree_of(top: Path, commit: str) -> str:
-    return git.output(top, "rev-parse", f"{commit}^{{tree}}")
-
-
-def _credits(top: Path, fork: str, tip: str) -> str:
-    """Rebuilding makes one commit of many, so the reviewers who wrote some are named in it."""
+def _co_authors(repo: Git, commits: str) -> str:
+    """Return trailers that name who wrote these commits, other than the person."""
     form = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly)"
-    authors = git.output(
-        top, "log", "--no-show-signature", form, f"{fork}..{tip}"
-    ).splitlines()
-    person = git.output(top, "var", "GIT_AUTHOR_IDENT")
-    others = [
-        author for author in dict.fromkeys(authors) if not person.startswith(author)
+    authors = repo.output("log", "--no-show-signature", form, commits).splitlines()
+    person = repo.output("var", "GIT_AUTHOR_IDENT")
+    trailers = [
+        f"Co-authored-by: {author}\n"
+        for author in dict.fromkeys(authors)
+        if not person.startswith(author)
     ]
-    return (
-        "\n" + "".join(f"Co-authored-by: {author}\n" for author in others)
-        if others
-        else ""
-    )
+    return "\n" + "".join(trailers) if trailers else ""
 
 
-def _commit(top: Path, tree: str, parent: str, text: str) -> str:
-    signed = (
-        git.run(top, "config", "--type=bool", "commit.gpgSign").out.strip() == "true"
-    )
-    return git.output(
-        top,
-        "commit-tree",
-        *["-S"] * signed,
-        "-p",
-        parent,
-        tree,
-        stdin=text,
-        timeout=120,
-    )
+def _commit(repo: Git, tree: str, parent: str, text: str) -> str:
+    """Write the commit, signed if the person signs theirs."""
+    sign = repo.value("config", "--type=bool", "commit.gpgSign") == "true"
+    patient = repo.with_timeout(_SIGNING_SECONDS)
+    return objects.write_commit(patient, tree, [parent], text, sign=sign)

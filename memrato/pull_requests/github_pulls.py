@@ -2,9 +2,12 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
-from memrato.pull_requests.remote import Remote
+from memrato.pull_requests.remote import TeamRemote
 from memrato.system import github
+
+_MOST_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -13,31 +16,16 @@ class Pull:
     state: str
     """OPEN, MERGED or CLOSED."""
     body: str
-    head: str
+    head: str | None
+    """The last commit that it had, if `gh` tells."""
 
 
-def find(remote: Remote, branch: str) -> Pull | None:
-    """The branch's open pull request, or else its latest."""
-    listing = _gh(
-        remote,
-        "list",
-        "--head",
-        branch,
-        "--state",
-        "all",
-        "--json",
-        "url,state,body,headRefOid",
-    )
+def find(remote: TeamRemote, branch: str) -> Pull | None:
+    """Return the branch's open pull request, or else its latest."""
+    fields = "url,state,body,headRefOid"
+    listing = _gh(remote, "list", "--head", branch, "--state", "all", "--json", fields)
     try:
-        found = [
-            Pull(
-                each["url"],
-                each["state"],
-                each.get("body") or "",
-                each.get("headRefOid", ""),
-            )
-            for each in json.loads(listing or "[]")
-        ]
+        found = [_from_json(each) for each in json.loads(listing or "[]")]
     except (ValueError, KeyError, TypeError) as error:
         raise github.Unavailable(
             "`gh pr list` did not print the JSON it was asked for. Update `gh`."
@@ -45,24 +33,24 @@ def find(remote: Remote, branch: str) -> Pull | None:
     return min(found, key=lambda pull: pull.state != "OPEN", default=None)
 
 
-def create(remote: Remote, branch: str, base: str, title: str, body: str) -> str:
-    """Its URL."""
+def create(remote: TeamRemote, branch: str, base: str, title: str, body: str) -> str:
+    """Open a pull request, and return its URL."""
     arguments = ("--head", branch, "--base", base, "--title", title, "--body-file", "-")
     return _gh(remote, "create", *arguments, stdin=body).rpartition("\n")[2]
 
 
-def describe(remote: Remote, url: str, body: str) -> None:
+def describe(remote: TeamRemote, url: str, body: str) -> None:
     _gh(remote, "edit", url, "--body-file", "-", stdin=body)
 
 
-def _gh(remote: Remote, *arguments: str, stdin: str = "") -> str:
+def _from_json(pull: dict[str, Any]) -> Pull:
+    url, state = pull["url"], pull["state"]
+    return Pull(url, state, pull.get("body") or "", pull.get("headRefOid"))
+
+
+def _gh(remote: TeamRemote, *arguments: str, stdin: str = "") -> str:
     # Among several remotes `gh` may pick another than the one that has the branch.
-    repository = ("--repo", address) if (address := remote.address) else ()
-    return github.run(
-        remote.top,
-        "pr",
-        *arguments,
-        *repository,
-        stdin=stdin,
-        timeout=min(remote.seconds, 60),
-    )
+    repository = ["--repo", remote.address] if remote.address else []
+    seconds = min(remote.seconds, _MOST_SECONDS)
+    command = ("pr", *arguments, *repository)
+    return github.run(remote.top, *command, stdin=stdin, timeout=seconds)

@@ -1,27 +1,29 @@
 """Committing the accepted changes, and nothing else, to the current branch."""
 
 import contextlib
-import re
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.errors import MemratoError
-from memrato.memory import layers
+from memrato.memory import layers, layers_in_git
 from memrato.memory.change import Inapplicable
 from memrato.memory.merge import merge
 from memrato.project import Place, confined
 from memrato.proposals import decide, outbox, placement, queue
 from memrato.proposals.outbox import Item
-from memrato.pull_requests import branch_commit, pr_status, trees
-from memrato.pull_requests.trees import Index
-from memrato.system import files, git
-from memrato.system.git import revisions
+from memrato.pull_requests import branch_commit, pr_status
+from memrato.system import files
+from memrato.system.git import revisions, work_tree
+from memrato.system.git.index import Index, scratch_index
+from memrato.system.git.objects import Blob
+from memrato.system.git.runner import Git
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 
 # The person's commit hooks run, and may be slow.
-_SECONDS = 600
+_COMMIT_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -31,25 +33,33 @@ class Committed:
     changes: int
 
 
+class _LayerEdit(NamedTuple):
+    path: str
+    before: str
+    after: str
+
+
 def branch(place: Place) -> str:
-    """The branch to commit to. It is an error if there is none, or git is in the middle of something."""
-    top = trees.root(place)
-    own = Path(git.output(top, "rev-parse", "--absolute-git-dir"))
-    if operation := revisions.unfinished_operation(own):
+    """Return the branch to commit to. Having none, or being in a merge, is an error."""
+    repo = layers_in_git.repo_of(place)
+    operation = place.repository and work_tree.unfinished_operation(
+        place.repository.own
+    )
+    if operation:
         raise MemratoError(
             f"A {operation} is in progress. Finish it first, or use --pr."
         )
-    if not (
-        name := git.run(top, "symbolic-ref", "--quiet", "--short", "HEAD").out.strip()
-    ):
+    name = work_tree.current_branch(repo)
+    if not name:
         raise MemratoError("HEAD is detached. Switch to a branch first, or use --pr.")
     return name
 
 
 def commit(place: Place) -> Committed | None:
-    """None if the branch has all of it already."""
+    """Commit what was accepted. Returns None if the branch has all of it already."""
+    repo = layers_in_git.repo_of(place)
     with pr_status.locked(place):
-        top, name = trees.root(place), branch(place)
+        name = branch(place)
         _take_over_unsent(place)
         accepted = outbox.load(place).at("uncommitted")
         # What the person has since taken out of the file stays out.
@@ -58,74 +68,44 @@ def commit(place: Place) -> Committed | None:
             for item in outbox.net(accepted)
             if item.change.is_made_in(layers.require(place, item.layer).read())
         ]
-        head, texts = revisions.resolve(top, "HEAD"), {}
-        for layer in {item.layer for item in items}:
-            path = trees.path_of(place, layer)
-            before = trees.read(top, head, path)
-            if (
-                after := _applied(
-                    before, [item for item in items if item.layer == layer], path
-                )
-            ) != before:
-                texts[path] = before, after
-        if texts:
-            _record(top, head, texts, branch_commit.message(items))
-        elsewhere = _waiting_elsewhere(place, outbox.net(accepted))
+        head = revisions.resolve(repo, "HEAD")
+        edits = _edits(place, head, items)
+        if edits:
+            _stage_and_commit(repo, head, edits, branch_commit.message(items))
+        elsewhere = _waiting_in_other_worktrees(place, outbox.net(accepted))
         with outbox.editing(place) as box:
             box.swap(accepted, elsewhere)
-    return (
-        Committed(revisions.resolve(top, "HEAD")[:8], name, len(items))
-        if texts
-        else None
-    )
-
-
-def _waiting_elsewhere(place: Place, items: list[Item]) -> list[Item]:
-    """Worktrees share the outbox, so another's file may hold a change that its branch still lacks."""
-    top, waiting = trees.root(place), set()
-    listing = git.output(top, "worktree", "list", "--porcelain") if items else ""
-    for folder, head in re.findall(r"(?m)^worktree (.+)\nHEAD (\w+)", listing):
-        other = Path(folder).resolve()
-        for layer in {item.layer for item in items}:
-            path = trees.path_of(place, layer)
-            if other == top or not (other / path).is_file():
-                continue
-            with contextlib.suppress(
-                MemratoError
-            ):  # A fault over there does not fail this commit.
-                written = Document(files.read_text(confined(other / path, other)))
-                committed = Document(
-                    trees.read(top, head if head.strip("0") else "", path)
-                )
-                made = (
-                    item
-                    for item in items
-                    if item.layer == layer and item.change.is_made_in(written)
-                )
-                waiting |= {
-                    item for item in made if not item.change.is_made_in(committed)
-                }
-    return [item for item in items if item in waiting]
+    if not edits:
+        return None
+    return Committed(repo.output("rev-parse", "HEAD")[:8], name, len(items))
 
 
 def _take_over_unsent(place: Place) -> None:
-    """What a refused push left waiting can go this way instead."""
+    """Write to the file what a refused push left waiting, so that it is committed."""
     for item in outbox.load(place).at("unsent"):
         with contextlib.suppress(Inapplicable), queue.locked(place):
-            decide.make(
-                place,
-                layers.require(place, item.layer),
-                item.change,
-                "commit",
-                item.queued,
-            )
+            layer = layers.require(place, item.layer)
+            decide.make(place, layer, item.change, "commit", item.queued)
             with outbox.editing(place) as box:
                 box.swap([item])
 
 
-def _applied(text: str, items: list[Item], path: str) -> str:
-    for change in (item.change for item in items):
-        document = Document(text)
+def _edits(place: Place, head: str | None, items: list[Item]) -> list[_LayerEdit]:
+    """Work out how the items change each layer's committed text."""
+    repo = layers_in_git.repo_of(place)
+    edits = []
+    for layer in {item.layer for item in items}:
+        path = layers_in_git.path_of(place, layer)
+        before = layers_in_git.read(repo, head, path)
+        after = _apply([item for item in items if item.layer == layer], before, path)
+        if after != before:
+            edits.append(_LayerEdit(path, before, after))
+    return edits
+
+
+def _apply(items: list[Item], text: str, path: str) -> str:
+    for item in items:
+        change, document = item.change, Document(text)
         if change.target and not document.find(change.target):
             # The entry was never committed, so to the branch its replacement is new.
             if change.action != "replace":
@@ -135,40 +115,80 @@ def _applied(text: str, items: list[Item], path: str) -> str:
     return text
 
 
-def _record(
-    top: Path, head: str, texts: dict[str, tuple[str, str]], message: str
+def _stage_and_commit(
+    repo: Git, head: str | None, edits: list[_LayerEdit], message: str
 ) -> None:
-    """The person's index gets the change first. Otherwise, after a crash, their next commit would undo it."""
-    own = Index(top)
-    staged = {path: own.entry(path) for path in texts}
+    """Commit from a scratch index, so that the person's other work stays staged."""
+    own = Index(repo)
+    staged = {edit.path: own.blob_at(edit.path) for edit in edits}
     try:
-        with trees.scratch_index(top, head) as index:
-            for path, (before, after) in texts.items():
-                entry = staged[path]
-                merged = merge(
-                    before,
-                    trees.blob_text(top, entry[1], path) if entry else before,
-                    after,
-                )
-                if not merged.clean:
-                    raise MemratoError(
-                        f"You have staged another change to the same entry in {path}."
-                    )
-                own.put(path, merged.text)
-                index.put(path, after)
-            arguments = ("commit", "--quiet", "--message", message)
-            result = git.run(
-                top,
-                *arguments,
-                env=index.env,
-                timeout=_SECONDS,
-                terminal=sys.stdin.isatty(),
-            )
-        if not result.ok:
-            raise MemratoError(
-                f"git commit failed: {redact(result.out + result.err).strip()}"
-            )
+        with scratch_index(repo, head) as scratch:
+            # The person's index gets the edits before the commit is made. Otherwise,
+            # after a crash, their next commit would undo ours.
+            for edit in edits:
+                merged = _with_staged_edits(repo, edit, staged[edit.path])
+                layers_in_git.stage(own, edit.path, merged)
+                layers_in_git.stage(scratch, edit.path, edit.after)
+            _run_commit(scratch, message)
     except MemratoError:
-        for path, entry in staged.items():
-            own.set(path, entry)
+        for path, blob in staged.items():
+            own.put(path, blob)
         raise
+
+
+def _with_staged_edits(repo: Git, edit: _LayerEdit, staged: Blob | None) -> str:
+    """Merge our edit with what the person has staged of the same file."""
+    theirs = edit.before
+    if staged:
+        theirs = layers_in_git.read_staged(repo, staged, edit.path)
+    merged = merge(edit.before, theirs, edit.after)
+    if not merged.clean:
+        raise MemratoError(
+            f"You have staged another change to the same entry in {edit.path}."
+        )
+    return merged.text
+
+
+def _run_commit(index: Index, message: str) -> None:
+    """Run `git commit` itself, so that the person's hooks and signing apply."""
+    result = index.repo.with_timeout(_COMMIT_SECONDS).run(
+        "commit", "--quiet", "--message", message, terminal=sys.stdin.isatty()
+    )
+    if not result.ok:
+        said = redact(result.out + result.err).strip()
+        raise MemratoError(f"git commit failed: {said}")
+
+
+def _waiting_in_other_worktrees(place: Place, items: list[Item]) -> list[Item]:
+    """Return the items that another worktree has in its file, and has yet to commit.
+
+    All worktrees share the outbox.
+    """
+    if not items:
+        return []
+    repo = layers_in_git.repo_of(place)
+    waiting: set[Item] = set()
+    for folder, head in work_tree.heads_by_folder(repo).items():
+        if folder == repo.folder:
+            continue
+        for layer in {item.layer for item in items}:
+            path = layers_in_git.path_of(place, layer)
+            own = [item for item in items if item.layer == layer]
+            # A fault in the other worktree does not fail this commit.
+            with contextlib.suppress(MemratoError):
+                waiting |= _uncommitted_in(repo, folder, head, path, own)
+    return [item for item in items if item in waiting]
+
+
+def _uncommitted_in(
+    repo: Git, worktree: Path, head: str | None, path: str, items: list[Item]
+) -> set[Item]:
+    if not (worktree / path).is_file():
+        return set()
+    written = Document(files.read_text(confined(worktree / path, worktree)))
+    committed = Document(layers_in_git.read(repo, head, path))
+    return {
+        item
+        for item in items
+        if item.change.is_made_in(written) and not item.change.is_made_in(committed)
+    }

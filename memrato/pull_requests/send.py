@@ -1,9 +1,12 @@
-"""Sending accepted changes to the team as a pull request. Every step can be run again after a failure."""
+"""Sending accepted changes to the team as a pull request.
+
+Every step can be run again after a failure.
+"""
 
 import os
 from dataclasses import dataclass, field, replace
 
-from memrato.memory import layers
+from memrato.memory import layers, layers_in_git
 from memrato.project import Place
 from memrato.proposals import outbox
 from memrato.proposals.outbox import Item, Request
@@ -13,11 +16,11 @@ from memrato.pull_requests import (
     github_pulls,
     pr_status,
     remote,
-    trees,
+    settle,
 )
-from memrato.pull_requests.branch_commit import Draft
+from memrato.pull_requests.branch_commit import BranchCommit
 from memrato.pull_requests.github_pulls import Pull
-from memrato.pull_requests.remote import Heads, Remote
+from memrato.pull_requests.remote import Heads, TeamRemote
 from memrato.system import clock, github
 from memrato.text.strings import shorten
 
@@ -26,46 +29,57 @@ from memrato.text.strings import shorten
 class Sent:
     news: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    branch: str = ""
-    """Nothing if no pull request is needed."""
+    branch: str | None = None
+    """None if no pull request is needed."""
     pushed: bool = False
-    url: str = ""
+    url: str | None = None
     opened: bool = False
-    compare_url: str = ""
+    compare_url: str | None = None
     """Where the person can open the pull request by hand."""
     trouble: github.Unavailable | None = None
 
 
+@dataclass(frozen=True)
+class _Destination:
+    """The branch that changes go to, as the remote has it now."""
+
+    request: Request
+    origin: TeamRemote
+    heads: Heads
+
+
 def send(place: Place, with_evidence: bool) -> Sent:
+    """Push the unsent changes, and open or update their pull request."""
     sent = Sent()
     with pr_status.locked(place):
-        if not (request := _request(place, with_evidence)):
+        to = _destination(place, with_evidence)
+        if not to:
             return sent
-        origin = remote.of_request(trees.root(place), request, attended=True)
-        request = replace(request, remote=origin.name)
-        heads, pull = origin.heads(request.branch), None
-        try:
-            pull = (
-                github_pulls.find(origin, request.branch)
-                if heads.tip or request.pushed
-                else None
-            )
-        except github.Unavailable as error:
-            sent.trouble = error
-        sent.news = pr_status.settle(place, request, pull, heads)
+        pull = _existing_pull(to, sent)
+        sent.news = settle.settle(place, to.request, pull, to.heads)
         if sent.news:
-            if not (request := _request(place, with_evidence=False)):
+            # That pull request is over, so whatever is unsent starts a new one.
+            to, pull = _destination(place, with_evidence=False), None
+            if not to:
                 return sent
-            origin = remote.of_request(trees.root(place), request, attended=True)
-            heads, pull = origin.heads(request.branch), None
-        draft = _push(place, origin, request, heads, sent)
+        built = _push(place, to, sent)
         if sent.branch:
-            _open(place, origin, heads, pull, draft, sent)
+            _open_or_update(place, to, pull, built, sent)
     return sent
 
 
+def _destination(place: Place, with_evidence: bool) -> _Destination | None:
+    """Return None if there is nothing to send, and no pull request to follow up."""
+    request = _request(place, with_evidence)
+    if not request:
+        return None
+    origin = remote.of_request(layers_in_git.repo_of(place), request, attended=True)
+    request = replace(request, remote=origin.name)
+    return _Destination(request, origin, origin.heads(request.branch))
+
+
 def _request(place: Place, with_evidence: bool) -> Request | None:
-    """The branch is named before it is pushed, so that a second run finds it."""
+    """Return the outbox's request, starting one if there are changes to send."""
     with outbox.editing(place) as box:
         unsent = box.at("unsent")
         if with_evidence:
@@ -74,101 +88,124 @@ def _request(place: Place, with_evidence: bool) -> Request | None:
         if not unsent and box.request and not box.request.pushed:
             box.request = None  # Its changes were committed instead.
         if unsent and not box.request:
+            # The name is stored before the push, so that a second run finds the branch.
             branch = f"memrato/review-{clock.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
-            origin = Remote(trees.root(place), remote.usual_name(trees.root(place)))
+            repo = layers_in_git.repo_of(place)
+            origin = TeamRemote(repo.folder, remote.usual_name(repo) or "origin")
             box.request = Request(origin.name, branch, remote_id=origin.id)
     return box.request
 
 
-def _push(
-    place: Place, origin: Remote, request: Request, heads: Heads, sent: Sent
-) -> Draft:
+def _existing_pull(to: _Destination, sent: Sent) -> Pull | None:
+    if not (to.heads.tip or to.request.pushed):
+        return None
+    try:
+        return github_pulls.find(to.origin, to.request.branch)
+    except github.Unavailable as error:
+        sent.trouble = error
+        return None
+
+
+def _push(place: Place, to: _Destination, sent: Sent) -> BranchCommit:
+    """Make the branch's commit, push it, and note that in the outbox."""
+    request, heads = to.request, to.heads
     unsent = outbox.load(place).at("unsent")
-    draft = branch_commit.build(place, request, heads, unsent)
-    needed = draft.commit != heads.base
+    built = branch_commit.build(place, request, heads, unsent)
+    is_needed = built.commit != heads.base
     # An emptied branch is pushed too: GitHub then closes its pull request.
-    if draft.commit != heads.tip and (needed or heads.tip):
-        origin.push(draft.commit, request.branch, heads.tip)
+    if built.commit != heads.tip and (is_needed or heads.tip):
+        to.origin.push(built.commit, request.branch, expected=heads.tip)
         sent.pushed = True
-    with outbox.editing(place) as box:
-        pr_status.send_back(place, draft.unfit)
-        earlier = box.at("sent")
-        carried = outbox.net(
-            [*earlier, *(item for item in unsent if item not in draft.unfit)]
-        )
-        on_its_way = [replace(item, stage="sent") for item in carried]
-        box.swap(
-            [*earlier, *unsent],
-            on_its_way if needed else pr_status.landed(carried, request, heads),
-        )
-        pushed = replace(
-            request, pushed=draft.commit, base=draft.base, remote_id=origin.id
-        )
-        box.request = pushed if needed else None
+    carried = _note_in_outbox(place, to, built, unsent)
     base = f"{request.remote}/{heads.default_branch}"
-    sent.branch = request.branch if needed else ""
-    sent.warnings = _warnings(draft, base, is_new=needed and not heads.tip)
-    if not needed and (carried or heads.tip):
+    sent.warnings = _warnings(built, base, is_new=is_needed and not heads.tip)
+    if is_needed:
+        sent.branch = request.branch
+    elif carried or heads.tip:
         sent.news.append(f"Nothing differs from {base}, so no pull request is needed.")
-    return draft
+    return built
 
 
-def _warnings(draft: Draft, base: str, is_new: bool) -> list[str]:
-    warnings = [_unfit(item, base) for item in draft.unfit]
-    if not draft.base:
+def _note_in_outbox(
+    place: Place, to: _Destination, built: BranchCommit, unsent: list[Item]
+) -> list[Item]:
+    """Record the push, and return all items that the branch now carries."""
+    with outbox.editing(place) as box:
+        settle.send_back(place, built.unfit)
+        earlier = box.at("sent")
+        fitting = [item for item in unsent if item not in built.unfit]
+        carried = outbox.net([*earlier, *fitting])
+        if built.commit == to.heads.base:
+            noted = settle.as_merged(carried, to.request, to.heads)
+            box.request = None
+        else:
+            noted = [replace(item, stage="sent") for item in carried]
+            box.request = replace(
+                to.request,
+                pushed=built.commit,
+                base=built.base or "",
+                remote_id=to.origin.id,
+            )
+        box.swap([*earlier, *unsent], noted)
+    return carried
+
+
+def _warnings(built: BranchCommit, base: str, is_new: bool) -> list[str]:
+    warnings = [_about_unfit(item, base) for item in built.unfit]
+    if not built.base:
         warnings.append(
-            f"This clone's history does not show where the pull request left {base}, so it stays on its old "
-            "base. Run `git fetch --unshallow`, and then `memrato review --pr` again."
+            f"This clone's history does not show where the pull request left {base}, "
+            "so it stays on its old base. Run `git fetch --unshallow`, "
+            "and then `memrato review --pr` again."
         )
-    elif draft.collides:
+    elif built.collides:
         warnings.append(
-            f"The pull request collides with newer changes on {base}, so it stays on its old base. "
-            "Resolve the conflict in the pull request."
+            f"The pull request collides with newer changes on {base}, so it stays on "
+            "its old base. Resolve the conflict in the pull request."
         )
-    before, after = draft.texts[layers.PROJECT]
+    before, after = built.texts[layers.PROJECT]
     if is_new and after and not before:
         warnings.append(
-            f"{base} has no project.md yet, so the pull request creates it, with these entries alone. "
-            "Commit your own copy before you pull, and git merges the two."
+            f"{base} has no project.md yet, so the pull request creates it, with these "
+            "entries alone. Commit your own copy before you pull, "
+            "and git merges the two."
         )
     return warnings
 
 
-def _unfit(item: Item, base: str) -> str:
-    fate = (
-        "is not confirmed"
-        if item.change.action == "confirm"
-        else "is back in the queue"
-    )
-    if not item.change.target:
-        return f"The file has conflict markers on {base}, so an addition {fate}. Resolve them first."
+def _about_unfit(item: Item, base: str) -> str:
+    change = item.change
+    fate = "is not confirmed" if change.action == "confirm" else "is back in the queue"
+    if not change.target:
+        return (
+            f"The file has conflict markers on {base}, so an addition {fate}. "
+            "Resolve them first."
+        )
     return (
-        f'"{shorten(item.change.target, 80)}" is not on {base} or in the pull request, so its change {fate}. '
-        "Pull, or use --commit on the branch that has it."
+        f'"{shorten(change.target, 80)}" is not on {base} or in the pull request, '
+        f"so its change {fate}. Pull, or use --commit on the branch that has it."
     )
 
 
-def _open(
-    place: Place,
-    origin: Remote,
-    heads: Heads,
-    pull: Pull | None,
-    draft: Draft,
-    sent: Sent,
+def _open_or_update(
+    place: Place, to: _Destination, pull: Pull | None, built: BranchCommit, sent: Sent
 ) -> None:
-    box = outbox.load(place)
-    body = description.write(draft.texts, box.at("sent"))
-    sent.url = pull.url if pull else box.request.url if box.request else ""
+    """Open the pull request with `gh`, or renew its description."""
+    branch, base = to.request.branch, to.heads.default_branch
+    body = description.write(built.texts, outbox.load(place).at("sent"))
+    sent.url = pull.url if pull else to.request.url or None
     try:
-        if pull and (renewed := description.within(pull.body, body)) != pull.body:
-            github_pulls.describe(origin, pull.url, renewed)
-        elif not (pull or sent.trouble):
-            sent.url = github_pulls.create(
-                origin, sent.branch, heads.default_branch, branch_commit.TITLE, body
-            )
+        if pull:
+            renewed = description.within(pull.body, body)
+            if renewed != pull.body:
+                github_pulls.describe(to.origin, pull.url, renewed)
+        elif not sent.trouble:
+            title = branch_commit.TITLE
+            sent.url = github_pulls.create(to.origin, branch, base, title, body)
             sent.opened = True
     except github.Unavailable as error:
         sent.trouble = error
-    sent.compare_url = origin.compare_url(heads.default_branch, sent.branch)
+    sent.compare_url = to.origin.compare_url(base, branch)
     with outbox.editing(place) as box:
-        box.request = box.request and replace(box.request, url=sent.url)
+        if box.request:
+            box.request = replace(box.request, url=sent.url or "")

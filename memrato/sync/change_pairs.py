@@ -1,15 +1,18 @@
-"""Which of our changes meets which of the remote's, and under what name, when either renamed something."""
+"""Pairing our change to a file with the remote's, when either has renamed something."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from memrato.sync import renames, trees
+from memrato.sync import renames
 from memrato.sync.clone import Clone
 from memrato.sync.trees import Version
+from memrato.system.git import diffs, objects
 
-# These have a meaning of their own. When the last note leaves the inbox, the inbox has not been renamed.
-_STANDING_FOLDERS = (
+# These have a meaning of their own: when the last note leaves the inbox, the inbox has
+# not been renamed.
+_STANDARD_FOLDERS = (
     "inbox",
     "daily",
     "projects",
@@ -21,7 +24,9 @@ _STANDING_FOLDERS = (
 )
 
 
-class Meeting(NamedTuple):
+class ChangePair(NamedTuple):
+    """The versions of one file that a merge must join."""
+
     name: str
     """What the file is called after the merge."""
     base: Version | None
@@ -29,108 +34,116 @@ class Meeting(NamedTuple):
     theirs: Version | None
 
 
-class Side:
+class ChangeSet:
     """What one machine changed since the commit that both have."""
 
-    def __init__(self, clone: Clone, base: str, commit: str) -> None:
-        changes = trees.changes(clone, base, commit)
-        self.old = {path: Version(path, old) for path, old, _ in changes if old}
-        self.new = {path: Version(path, new) for path, _, new in changes if new}
+    def __init__(self, clone: Clone, base: str | None, commit: str) -> None:
+        changes = diffs.between(clone.repo, base, commit)
+        self.old = {c.path: Version(c.path, c.old) for c in changes if c.old}
+        self.new = {c.path: Version(c.path, c.new) for c in changes if c.new}
         self.renamed = renames.among(clone, changes)
-        self._folders = {folder for path in self.new for folder in _folders(path)}
-        self._renamed_folders = _renamed_folders(clone, base, commit, self.renamed)
+        self._folders = {folder for path in self.new for folder in _folders_above(path)}
+        self._renamed_folders: dict[str, str] = {}
+        if base and self.renamed:
+            self._renamed_folders = _renamed_folders(clone, base, commit, self.renamed)
 
     def version_of(self, old: str) -> Version | None:
-        """What became of a file that this side changed. None if it was deleted."""
+        """Return what became of a file that was changed, or None if it was deleted."""
         return self.new.get(self.renamed.get(old, old))
 
     def is_in_the_way(self, path: str) -> bool:
-        """Whether this side has made a folder of that path, or a file of a folder above it."""
+        """Tell whether the path has become a folder, or a folder above it a file."""
         return path in self._folders or any(
-            folder in self.new for folder in _folders(path)
+            folder in self.new for folder in _folders_above(path)
         )
 
+    def is_free(self, path: str) -> bool:
+        return path not in self.new and not self.is_in_the_way(path)
+
     def in_renamed_folder(self, path: str) -> str:
-        """Where a file that the other side added belongs."""
-        for folder in _folders(path):
+        """Return where a file belongs that the other machine added."""
+        for folder in _folders_above(path):
             if folder in self._renamed_folders:
                 return self._renamed_folders[folder] + path.removeprefix(folder)
         return path
 
 
-def across_renames(clone: Clone, ours: Side, theirs: Side) -> list[Meeting]:
-    """An edit follows its note, and a new note its folder. Where both renamed one, their name stands."""
-    meetings = []
+def across_renames(
+    clone: Clone, ours: ChangeSet, theirs: ChangeSet
+) -> list[ChangePair]:
+    """Make an edit follow its renamed note, and a new note its renamed folder."""
+    pairs = list(_edits_of_renamed_files(clone, ours, theirs))
+    paired = {
+        version.path
+        for pair in pairs
+        for version in (pair.ours, pair.theirs)
+        if version
+    }
+    for name, version in _added_to_renamed_folders(clone, ours, theirs, paired):
+        pairs.append(ChangePair(name, None, version, None))
+    for name, version in _added_to_renamed_folders(clone, theirs, ours, paired):
+        pairs.append(ChangePair(name, None, None, version))
+    return pairs
+
+
+def _edits_of_renamed_files(
+    clone: Clone, ours: ChangeSet, theirs: ChangeSet
+) -> Iterator[ChangePair]:
     for old in sorted({*ours.renamed, *theirs.renamed}):
         mine, other = ours.version_of(old), theirs.version_of(old)
         if not (mine and other):
             continue
+        # Where both renamed it, the remote's name stands.
         name = other.path if old in theirs.renamed else mine.path
-        moves = ((ours, mine), (theirs, other))
-        if all(_can_move(clone, side, version.path, name) for side, version in moves):
-            meetings.append(Meeting(name, ours.old[old], mine, other))
-    met = {
-        version.path
-        for meeting in meetings
-        for version in (meeting.ours, meeting.theirs)
-        if version
-    }
-    for side, other_side in ((ours, theirs), (theirs, ours)):
-        for path, version in side.new.items():
-            name = other_side.in_renamed_folder(path)
-            is_new = path not in side.old and path not in met and version.blob.is_file
-            is_free = name not in other_side.new and not other_side.is_in_the_way(name)
-            if (
-                name != path
-                and is_new
-                and is_free
-                and _can_move(clone, side, path, name)
-            ):
-                mine, other = (version, None) if side is ours else (None, version)
-                meetings.append(Meeting(name, None, mine, other))
-    return meetings
+        if _can_move(clone, ours, mine, name) and _can_move(clone, theirs, other, name):
+            yield ChangePair(name, ours.old[old], mine, other)
 
 
-def _can_move(clone: Clone, side: Side, path: str, name: str) -> bool:
-    if path == name:
+def _added_to_renamed_folders(
+    clone: Clone, adder: ChangeSet, renamer: ChangeSet, paired: set[str]
+) -> Iterator[tuple[str, Version]]:
+    """Yield each new file whose folder the other machine renamed, with its new name."""
+    for path, version in adder.new.items():
+        name = renamer.in_renamed_folder(path)
+        if name == path or path in adder.old or path in paired:
+            continue
+        if renamer.is_free(name) and _can_move(clone, adder, version, name):
+            yield name, version
+
+
+def _can_move(clone: Clone, changes: ChangeSet, version: Version, name: str) -> bool:
+    if version.path == name:
         return True
-    is_free = name not in side.new and not side.is_in_the_way(name)
     return (
-        is_free
-        and side.new[path].blob.is_file
-        and renames.keeps_filter(clone, path, name)
+        changes.is_free(name)
+        and version.blob.is_file
+        and renames.keeps_filter(clone, version.path, name)
     )
 
 
 def _renamed_folders(
     clone: Clone, base: str, commit: str, renamed: dict[str, str]
 ) -> dict[str, str]:
-    """Each folder that is gone, with the new folder to which most of its files went under their old names."""
-    if not renamed:
-        return {}
-    before, after = (
-        set(clone.output("ls-tree", "-r", "-d", "-z", "--name-only", each).split("\0"))
-        for each in (base, commit)
-    )
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    """Map each folder that is gone to the new one that got most of its files."""
+    before = set(objects.folder_names(clone.repo, base))
+    after = set(objects.folder_names(clone.repo, commit))
+    # None counts the files that also got another name inside the folder.
+    targets: dict[str, Counter[str | None]] = defaultdict(Counter)
     for old, new in renamed.items():
-        for folder in _folders(old):
+        for folder in _folders_above(old):
             inside = old.removeprefix(folder)
-            votes[folder][new.removesuffix(inside) if new.endswith(inside) else ""] += 1
+            target = new.removesuffix(inside) if new.endswith(inside) else None
+            targets[folder][target] += 1
     folders = {}
-    for folder, targets in votes.items():
-        [(target, count)] = targets.most_common(1)
-        is_renamed = (
-            folder not in after
-            and target
-            and target not in before
-            and 2 * count > targets.total()
-        )
-        if is_renamed and folder.lower() not in _STANDING_FOLDERS:
+    for folder, counts in targets.items():
+        if folder in after or folder.lower() in _STANDARD_FOLDERS:
+            continue
+        [(target, count)] = counts.most_common(1)
+        if target and target not in before and 2 * count > counts.total():
             folders[folder] = target
     return folders
 
 
-def _folders(path: str) -> list[str]:
-    """Innermost first."""
+def _folders_above(path: str) -> list[str]:
+    """List them, innermost first."""
     return [str(folder) for folder in PurePosixPath(path).parents][:-1]

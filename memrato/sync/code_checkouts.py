@@ -1,4 +1,4 @@
-"""An added store may be a checkout of code. Sync sends only its notes and their attachments."""
+"""An added store may be a checkout of code, of which only notes and attachments sync."""
 
 import posixpath
 import urllib.parse
@@ -9,88 +9,47 @@ from memrato.notes import notes
 from memrato.notes.stores import Store
 from memrato.sync import ignore_rules, trees
 from memrato.sync.clone import Clone
-from memrato.sync.trees import Blob, Version
+from memrato.sync.trees import Version
+from memrato.system.git import diffs, work_tree
+from memrato.system.git.objects import Blob
+from memrato.system.git.runner import as_bytes
 
-_ATTACHMENTS = (
-    *(
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".gif",
-        ".svg",
-        ".webp",
-        ".avif",
-        ".heic",
-        ".bmp",
-        ".pdf",
-    ),
-    *(
-        ".mp3",
-        ".m4a",
-        ".wav",
-        ".ogg",
-        ".flac",
-        ".mp4",
-        ".mov",
-        ".webm",
-        ".canvas",
-        ".excalidraw",
-    ),
-)
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".heic", ".bmp")
+_RECORDINGS = (".mp3", ".m4a", ".wav", ".ogg", ".flac", ".mp4", ".mov", ".webm")
+_ATTACHMENTS = (*_PICTURES, *_RECORDINGS, ".pdf", ".canvas", ".excalidraw")
 
 
-def among(store: Store, paths: Iterable[str]) -> set[str]:
-    """Those that can be neither a note nor an attachment."""
-    return (
-        {path for path in paths if not _may_travel(store, path)}
-        if store.is_added
-        else set()
-    )
+def other_work(store: Store, paths: Iterable[str]) -> set[str]:
+    """Return the paths of an added store that can be neither note nor attachment."""
+    if not store.is_added:
+        return set()
+    return {path for path in paths if not _may_sync(store, path)}
 
 
 def unattached(
-    clone: Clone, head: str, public: Mapping[str, Blob], paths: Collection[str]
+    clone: Clone, head: str | None, public: Mapping[str, Blob], paths: Collection[str]
 ) -> set[str]:
-    """Of the paths that are about to be committed, the pictures and the like that no synced note names."""
-    wanted = [
+    """Return the pictures and the like that no note in the next commit would name.
+
+    That commit is `head`, with the blobs in `public` and the `paths` from disk.
+    """
+    if not clone.store.is_added:
+        return set()
+    attachments = {
         path
         for path in paths
         if path.lower().endswith(_ATTACHMENTS) and (clone.folder / path).exists()
-    ]
-    if not (clone.store.is_added and wanted):
+    }
+    if not attachments:
         return set()
-    tree = trees.new_tree(clone, head, public, set(paths).difference(wanted))
-    names = "".join(f"{name}\n" for path in wanted for name in _spellings(path))
-    options = ("-aohwF", "--no-color", "--no-line-number", "--no-column", "-f", "-")
-    in_notes = (f"*{suffix}" for suffix in notes.SUFFIXES)
-    named = set(
-        clone.run("grep", *options, tree, "--", *in_notes, stdin=names).out.splitlines()
-    )
-    unnamed = {path for path in wanted if named.isdisjoint(_spellings(path))}
+    tree = trees.new_tree(clone, head, public, from_disk=set(paths) - attachments)
+    unnamed = attachments - _named_in_plain_notes(clone, tree, attachments)
     return unnamed - _named_in_encrypted_notes(clone, tree, unnamed)
 
 
-def _named_in_encrypted_notes(clone: Clone, tree: str, paths: set[str]) -> set[str]:
-    """Git cannot search those. Only a file that is encrypted itself is let go on their word."""
-    if not (wanted := clone.filters(paths)):
-        return set()
-    blobs = {path: blob for path, _, blob in trees.changes(clone, "", tree) if blob}
-    encrypted = clone.filters(
-        [path for path in blobs if path.lower().endswith(notes.SUFFIXES)]
-    )
-    text = b"\n".join(
-        trees.contents(clone, [Version(path, blobs[path]) for path in encrypted])
-    )
-    return {
-        path
-        for path in wanted
-        if any(trees.as_bytes(name) in text for name in _spellings(path))
-    }
-
-
 def check_unpushed(clone: Clone, paths: Iterable[str]) -> None:
-    """`paths` are those that the commits change which the remote lacks."""
-    if among(clone.store, paths):
+    """Refuse to push commits that change these paths, if any is other work."""
+    if other_work(clone.store, paths):
         raise MemratoError(
             f"{clone.folder} has unpushed commits that change other files than notes. "
             "Push them yourself when they are ready, and the notes follow."
@@ -98,18 +57,45 @@ def check_unpushed(clone: Clone, paths: Iterable[str]) -> None:
 
 
 def check_incoming(clone: Clone, paths: Iterable[str]) -> None:
-    """Work in progress on other files is not ours to merge."""
-    if not (incoming := among(clone.store, paths)):
-        return
-    status = clone.output("status", "--porcelain", "-z", "-uall", "--no-renames")
-    if incoming.intersection(line[3:] for line in status.split("\0")):
+    """Refuse to pull a change to other work that the person is in the middle of."""
+    incoming = other_work(clone.store, paths)
+    if incoming and incoming & work_tree.changed_paths(clone.repo):
         raise MemratoError(
-            f"The remote has changed files in {clone.folder} that are no notes, and that you are working on. "
-            "Run `git pull` there yourself."
+            f"The remote has changed files in {clone.folder} that are no notes, "
+            "and that you are working on. Run `git pull` there yourself."
         )
 
 
-def _may_travel(store: Store, path: str) -> bool:
+def _named_in_plain_notes(clone: Clone, tree: str, paths: set[str]) -> set[str]:
+    names = "".join(f"{name}\n" for path in paths for name in _spellings(path))
+    # Git prints each whole-word match of a name, and nothing else.
+    options = ("-aohwF", "--no-color", "--no-line-number", "--no-column", "-f", "-")
+    in_notes = [f"*{suffix}" for suffix in notes.SUFFIXES]
+    result = clone.repo.run("grep", *options, tree, "--", *in_notes, stdin=names)
+    found = set(result.out.splitlines())
+    return {path for path in paths if found & _spellings(path)}
+
+
+def _named_in_encrypted_notes(clone: Clone, tree: str, paths: set[str]) -> set[str]:
+    """Search the notes that git cannot. They count only for an encrypted attachment."""
+    encrypted_attachments = clone.filters(paths)
+    if not encrypted_attachments:
+        return set()
+    note_blobs = {
+        change.path: change.new
+        for change in diffs.between(clone.repo, None, tree)
+        if change.new and change.path.lower().endswith(notes.SUFFIXES)
+    }
+    encrypted = [Version(path, note_blobs[path]) for path in clone.filters(note_blobs)]
+    text = b"\n".join(trees.contents(clone, encrypted))
+    return {
+        path
+        for path in encrypted_attachments
+        if any(as_bytes(name) in text for name in _spellings(path))
+    }
+
+
+def _may_sync(store: Store, path: str) -> bool:
     if path == ignore_rules.GRUG or notes.is_conflict_copy(store, store.folder / path):
         return True
     is_hidden = any(
@@ -119,9 +105,7 @@ def _may_travel(store: Store, path: str) -> bool:
 
 
 def _spellings(path: str) -> set[str]:
+    """Return the ways in which a link may write the file's name."""
     name = posixpath.basename(path)
-    return {
-        name,
-        name.replace(" ", "%20"),
-        urllib.parse.quote(name, errors="surrogateescape"),
-    }
+    quoted = urllib.parse.quote(name, errors="surrogateescape")
+    return {name, name.replace(" ", "%20"), quoted}

@@ -70,14 +70,14 @@ def write_ignore_rules(clone: Clone) -> None:
         )
 
 
-def is_walled(store: Store, path: str) -> bool:
+def must_not_be_tracked(store: Store, path: str) -> bool:
     """A scope's file or a queue, which git must not even track."""
     return not store.is_added and bool(_IS_WALLED.fullmatch(path))
 
 
 def is_state(store: Store, path: str) -> bool:
     """Not a note at all, so nobody needs to be told that it stays."""
-    return is_walled(store, path) or bool(_IS_STATE.fullmatch(path))
+    return must_not_be_tracked(store, path) or bool(_IS_STATE.fullmatch(path))
 
 
 def by_place(store: Store, path: str) -> str:

@@ -1,48 +1,64 @@
-"""Which paths a store's `.gitignore` files and its `.grugignore` name, tracked or not."""
+"""Which paths a store's `.gitignore` files and its `.grugignore` name, tracked or not.
 
+The store need not be a repository.
+"""
+
+import contextlib
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from memrato.errors import MemratoError
-from memrato.sync import trees
 from memrato.sync.clone import has_repository
 from memrato.system import files, git
+from memrato.system.git import work_tree
+from memrato.system.git.runner import Git
 
 GRUG = ".grugignore"
 
 
 def by_git(folder: Path, paths: Collection[str]) -> set[str]:
-    return _matching(folder, paths, None) if paths else set()
+    if not paths:
+        return set()
+    with _scratch_and_git_folder(folder) as (_, git_folder):
+        return _ignored(_git_at(folder, git_folder), paths, folder)
 
 
 def by_grug(folder: Path, paths: Collection[str]) -> set[str]:
+    # The lines are split here, since git misreads a lone CR.
     lines = files.read_text(folder / GRUG).splitlines() if paths else []
-    return (
-        _matching(folder, paths, "\n".join(lines)) if lines else set()
-    )  # Git misreads a lone CR.
+    if not lines:
+        return set()
+    with _scratch_and_git_folder(folder) as (scratch, git_folder):
+        patterns = scratch / "patterns"
+        patterns.write_bytes("\n".join(lines).encode())
+        # In an empty folder, no `!` rule of a `.gitignore` overrides the patterns.
+        empty = scratch / "empty"
+        empty.mkdir()
+        repo = _git_at(empty, git_folder).with_settings(f"core.excludesFile={patterns}")
+        return _ignored(repo, paths, folder)
 
 
-def _matching(folder: Path, paths: Collection[str], patterns: str | None) -> set[str]:
-    """The folder need not be a repository."""
+@contextlib.contextmanager
+def _scratch_and_git_folder(folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Give a temporary folder, and the store's git folder or else a temporary one."""
     with tempfile.TemporaryDirectory(prefix="memrato-") as name:
         scratch = Path(name)
-        repository, tree, options = folder, folder, []
-        if not has_repository(folder):
-            git.output(repository := scratch, "init", "--quiet", "--template=")
-        if patterns is not None:
-            (scratch / "patterns").write_bytes(patterns.encode())
-            options = ["-c", f"core.excludesFile={scratch / 'patterns'}"]
-            # Asked in an empty folder, so that no `!` rule of a `.gitignore` overrides the patterns.
-            (tree := scratch / "empty").mkdir()
-        result = git.run(
-            tree,
-            *(*options, "check-ignore", "--no-index", "-z", "--stdin"),
-            stdin=trees.listed(f"./{path}" for path in paths),
-            env={"GIT_DIR": str(repository / ".git"), "GIT_WORK_TREE": str(tree)},
-        )
-    if result.code not in (0, 1):
+        if has_repository(folder):
+            yield scratch, folder / ".git"
+        else:
+            git.output(scratch, "init", "--quiet", "--template=")
+            yield scratch, scratch / ".git"
+
+
+def _git_at(top: Path, git_folder: Path) -> Git:
+    return Git(top, {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(top)})
+
+
+def _ignored(repo: Git, paths: Collection[str], store_folder: Path) -> set[str]:
+    try:
+        return work_tree.ignored(repo, paths)
+    except MemratoError as error:
         raise MemratoError(
-            f"Cannot tell which files are ignored in {folder}: {result.err.strip()}"
-        )
-    return {path.removeprefix("./") for path in result.out.split("\0")[:-1]}
+            f"Cannot tell which files are ignored in {store_folder}: {error}"
+        ) from error

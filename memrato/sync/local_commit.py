@@ -1,51 +1,71 @@
-"""Committing all that may travel. It uses no git hook, signing key or editor, so nothing can prompt."""
+"""Committing all of a store that may be synced.
+
+It uses no git hook, signing key or editor, so nothing can prompt.
+"""
 
 import os
 from typing import NamedTuple
 
-from memrato.sync import checkout, exclusions, selection, trees, work_tree
+from memrato.sync import checkout, exclusions, selection, trees
 from memrato.sync.clone import Clone
 from memrato.sync.exclusions import Held
-from memrato.sync.trees import Blob
+from memrato.sync.selection import Selection
+from memrato.system.git import diffs, work_tree
+from memrato.system.git.index import Index
+from memrato.system.git.objects import Blob
 
 
-class Committed(NamedTuple):
-    head: str
+class StoreCommit(NamedTuple):
+    head: str | None
+    """None if the store still has no commit."""
     files: int
     """How many files the new commit changed; 0 if none was made."""
     held: list[Held]
 
 
-def commit(clone: Clone, message: str) -> Committed:
-    """Call this inside `clone.writing()`."""
-    clone.branch()
+def commit(clone: Clone, message: str) -> StoreCommit:
+    """Commit the store's changes. Call this inside `clone.writing()`."""
+    clone.branch()  # Refuses a store that is in the middle of a merge.
     checkout.finish(clone)
-    head, changed, staged = status = work_tree.status(clone)
+    status = work_tree.status(clone.repo)
     chosen = selection.select(clone, status)
-    held = [
-        Held(path, reason)
-        for path, reason in sorted(chosen.reasons.items())
-        if not exclusions.is_state(clone.store, path)
-        and (
-            reason in (exclusions.RENAMED, exclusions.RENAMED_TO_LOCAL)
-            or os.path.lexists(clone.folder / path)
-        )
-    ]
-    blobs: dict[str, Blob | None] = {
-        path: None
-        for path, old in changed.items()
-        if old and exclusions.is_walled(clone.store, path)
-    }
-    blobs |= {
-        path: blob for path, blob in chosen.public.items() if blob != changed[path]
-    }
+    held = _worth_telling(clone, chosen)
+    blobs = _replaced_blobs(clone, status.changed, chosen)
     if chosen.whole or blobs:
-        tree = trees.new_tree(clone, head, blobs, chosen.whole)
-        if changes := trees.changes(clone, head, tree):
-            new = trees.new_commit(clone, tree, message, head)
-            clone.move_head(head, new)
-            return Committed(new, len(changes), held)
-    # Something is staged when a run was killed between moving the branch and the index.
-    going = {*chosen.whole, *chosen.public}
-    clone.unstage(path for path in staged if path in going or not clone.store.is_added)
-    return Committed(head, 0, held)
+        tree = trees.new_tree(clone, status.head, blobs, from_disk=chosen.whole)
+        changes = diffs.between(clone.repo, status.head, tree)
+        if changes:
+            new = trees.new_commit(clone, tree, message, status.head)
+            clone.move_head(status.head, new)
+            return StoreCommit(new, len(changes), held)
+    # A run that was killed between moving the branch and the index left files staged.
+    staged = status.staged
+    if clone.store.is_added:
+        staged = staged & {*chosen.whole, *chosen.public}
+    Index(clone.repo).unstage(staged)
+    return StoreCommit(status.head, 0, held)
+
+
+def _worth_telling(clone: Clone, chosen: Selection) -> list[Held]:
+    """List what stays here, without drafts, queues and files that are simply gone."""
+    held = []
+    for path, reason in sorted(chosen.reasons.items()):
+        is_renamed = reason in (exclusions.RENAMED, exclusions.RENAMED_TO_LOCAL)
+        is_there = is_renamed or os.path.lexists(clone.folder / path)
+        if is_there and not exclusions.is_state(clone.store, path):
+            held.append(Held(path, reason))
+    return held
+
+
+def _replaced_blobs(
+    clone: Clone, changed: dict[str, Blob | None], chosen: Selection
+) -> dict[str, Blob | None]:
+    """Return what the commit gets in place of a file on disk, where None is nothing."""
+    blobs: dict[str, Blob | None] = {}
+    for path, committed in changed.items():
+        if committed and exclusions.must_not_be_tracked(clone.store, path):
+            blobs[path] = None
+    for path, public in chosen.public.items():
+        if public != changed[path]:
+            blobs[path] = public
+    return blobs

@@ -1,23 +1,34 @@
-"""Talking to a store's remote."""
+"""A store's remote: which one it is, which branch to follow, and why it failed."""
 
+import contextlib
 import os
 import re
 import shlex
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.notes.stores import PERSONAL, Store
 from memrato.sync.clone import Clone
-from memrato.system import git, process
-from memrato.system.git import remote_urls
+from memrato.system import process
+from memrato.system.git import remote_urls, revisions
+from memrato.system.git.remotes import USUAL_DEFAULT_BRANCHES, Remote, RemoteFailed
+from memrato.system.git.runner import Git
 from memrato.text.secrets import redact
 from memrato.text.strings import one_line, shorten
 
 _SECONDS = 60
-_FIRST_SECONDS = 600
-_LOGIN = r"(?i)prompts disabled|permission denied \(|authentication failed|host key verification|error: 40[13]"
-_OVERTAKEN = r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value"
+# For the first sync, which may be large, and for a person who types a password.
+_PATIENT_SECONDS = 600
+_LOGIN = (
+    r"(?i)prompts disabled|permission denied \(|authentication failed"
+    r"|host key verification|error: 40[13]"
+)
+_BRANCH_MOVED = (
+    r"fetch first|non-fast-forward|cannot lock ref|failed to update ref"
+    r"|incorrect old value"
+)
 
 
 class Unreachable(MemratoError):
@@ -28,176 +39,169 @@ class LoginNeeded(MemratoError):
     """The remote wants a password or key that was not at hand."""
 
 
-class Remote(NamedTuple):
+@dataclass(frozen=True)
+class StoreRemote:
     clone: Clone
     name: str
     url: str
     terminal: bool
     """Whether git may ask the person for a password."""
 
-    def fetch(self) -> tuple[str, str]:
-        """The remote's branch that this store follows, and its commit, which is empty if it is new."""
-        prefix = f"refs/remotes/{self.name}/"
-        options = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules")
-        self._ask("fetch", *options, "--", self.name, f"+refs/heads/*:{prefix}*")
-        listing = self.clone.output(
-            "for-each-ref", "--format=%(refname) %(objectname)", prefix
-        )
-        tips = dict(line.removeprefix(prefix).split() for line in listing.splitlines())
-        tips.pop("HEAD", None)
-        branch = self._followed(list(tips))
-        return branch, tips.get(branch, "")
+    def fetch(self) -> tuple[str, str | None]:
+        """Return the branch that this store follows, and its commit if it exists."""
+        with _explaining_failure(self.url):
+            commits = self._remote.fetch_all()
+            branch = self._branch_to_follow(commits)
+        return branch, commits.get(branch)
 
     def push(self, commit: str, branch: str) -> bool:
-        """False if another machine was quicker."""
-        options = (
-            "--porcelain",
-            "--no-follow-tags",
-            "--no-signed",
-            "--recurse-submodules=no",
-        )
-        result = self._run(
-            "push", *options, "--", self.name, f"{commit}:refs/heads/{branch}"
-        )
-        if result.ok or re.search(_OVERTAKEN, result.out + result.err):
-            return result.ok
-        if refusal := re.search(r"(?m)^!\t.*\t(.*)", result.out):
-            said = " ".join([refusal[1], *re.findall(r"(?m)^remote: (.*)", result.err)])
-            raise MemratoError(f"{redact(self.url)} refused the push: {_brief(said)}.")
-        if (
-            "failed to push some refs" in result.err
-        ):  # The remote answered, and refused nothing.
-            said = result.out + result.err.partition("error: failed to push")[0]
-            raise MemratoError(
-                f"Your pre-push hook stopped the push ({_brief(said) or 'it gave no reason'}). "
-                "If it is not meant for notes, "
-                f"run `git config core.hooksPath .git/hooks` in {self.clone.folder}."
-            )
-        raise _failure(self.url, result)
+        """Push, and return False if another machine has moved the branch meanwhile."""
+        try:
+            self._remote.push(commit, branch, "--porcelain", "--no-signed")
+        except RemoteFailed as error:
+            if re.search(_BRANCH_MOVED, error.result.out + error.result.err):
+                return False
+            raise self._push_failure(error.result) from None
+        return True
 
-    def fork_point(self, branch: str) -> str:
-        """The newest commit of ours that the branch has ever been at, also if it was rewritten since."""
-        return self.clone.run(
-            "merge-base", "--fork-point", f"refs/remotes/{self.name}/{branch}", "HEAD"
-        ).out.strip()
+    def fork_point(self, branch: str) -> str | None:
+        """Return our newest commit that the branch has ever had, even if it lost it."""
+        tracking = f"refs/remotes/{self.name}/{branch}"
+        return revisions.fork_point(self.clone.repo, tracking)
 
-    def _followed(self, branches: list[str]) -> str:
+    @property
+    def _remote(self) -> Remote:
+        has_synced = f"branch.{self.clone.branch()}.merge" in self.clone.settings
+        seconds = _SECONDS if has_synced and not self.terminal else _PATIENT_SECONDS
+        return Remote(self.clone.repo.with_timeout(seconds), self.name, self.terminal)
+
+    def _branch_to_follow(self, branches: Collection[str]) -> str:
+        """Choose among the remote's branches, and make the choice the upstream."""
         own = self.clone.branch()
-        upstream = self.clone.settings.get(f"branch.{own}.merge", "").removeprefix(
-            "refs/heads/"
-        )
+        upstream = self.clone.settings.get(f"branch.{own}.merge", "")
+        upstream = upstream.removeprefix("refs/heads/")
         if upstream in branches:
             return upstream
-        followed = (
-            own if own in branches or not branches else self._default(own, branches)
-        )
-        if followed in branches:
-            with self.clone.writing():
-                self.clone.configure(f"branch.{own}.remote", self.name)
-                self.clone.configure(f"branch.{own}.merge", f"refs/heads/{followed}")
+        if not branches:
+            return own
+        followed = own if own in branches else self._default_branch(own, branches)
+        with self.clone.writing():
+            self.clone.configure(f"branch.{own}.remote", self.name)
+            self.clone.configure(f"branch.{own}.merge", f"refs/heads/{followed}")
         return followed
 
-    def _default(self, own: str, branches: list[str]) -> str:
-        """One machine's `master` is another's `main`. A side branch, though, is not ours to publish."""
-        if len(self.clone.output("for-each-ref", "refs/heads").splitlines()) > 1:
+    def _default_branch(self, own: str, branches: Collection[str]) -> str:
+        """Find the remote's name for our branch: our `master` may be its `main`."""
+        # With several branches here, this one may be work that is not for publishing.
+        if len(self.clone.repo.output("for-each-ref", "refs/heads").splitlines()) > 1:
             raise MemratoError(
-                f"{self.clone.folder} is on the branch {own}, which the remote does not have. "
-                "Switch back, or push it once with `git push -u`."
+                f"{self.clone.folder} is on the branch {own}, which the remote does "
+                "not have. Switch back, or push it once with `git push -u`."
             )
-        named = re.findall(
-            r"ref: refs/heads/(\S+)",
-            self._ask("ls-remote", "--symref", "--", self.name, "HEAD"),
+        candidates = (
+            self._remote.branches().default,
+            *USUAL_DEFAULT_BRANCHES,
+            *branches,
         )
-        return next(
-            name for name in (*named, "main", "master", *branches) if name in branches
+        return next(name for name in candidates if name and name in branches)
+
+    def _push_failure(self, result: process.Result) -> MemratoError:
+        refusal = re.search(r"(?m)^!\t.*\t(.*)", result.out)
+        if refusal:
+            remote_lines = re.findall(r"(?m)^remote: (.*)", result.err)
+            said = _brief(" ".join([refusal[1], *remote_lines]))
+            return MemratoError(f"{redact(self.url)} refused the push: {said}.")
+        if "failed to push some refs" not in result.err:
+            return _connection_failure(self.url, result)
+        # The remote answered and refused nothing, so it was stopped on this machine.
+        said = _brief(result.out + result.err.partition("error: failed to push")[0])
+        return MemratoError(
+            f"Your pre-push hook stopped the push ({said or 'it gave no reason'}). "
+            "If it is not meant for notes, "
+            f"run `git config core.hooksPath .git/hooks` in {self.clone.folder}."
         )
 
-    def _ask(self, *arguments: str) -> str:
-        if not (result := self._run(*arguments)).ok:
-            raise _failure(self.url, result)
-        return result.out
 
-    def _run(self, *arguments: str) -> process.Result:
-        known = f"branch.{self.clone.branch()}.merge" in self.clone.settings
-        seconds = _SECONDS if known and not self.terminal else _FIRST_SECONDS
-        return self.clone.run(*arguments, timeout=seconds, terminal=self.terminal)
-
-
-def find(clone: Clone, terminal: bool = False) -> Remote | None:
-    """A scope or an added store goes only to the remote that the config names for it."""
-    urls = _urls(clone)
-    name = _with_url(urls, clone.store.git) if clone.store.git else _usual(clone)
-    if clone.store.git and not name:
+def find(clone: Clone, terminal: bool = False) -> StoreRemote | None:
+    """Return the store's remote. Where memrato's config names one, no other will do."""
+    wanted = clone.store.git
+    name = _name_with_url(clone, wanted) if wanted else _usual_name(clone)
+    if name:
+        return StoreRemote(clone, name, urls(clone)[name], terminal)
+    if wanted:
         raise MemratoError(
-            f"{clone.folder} has another remote than {redact(clone.store.git)}. "
+            f"{clone.folder} has another remote than {redact(wanted)}. "
             f"If it has moved, run `{command_to_set(clone.store)}`."
         )
-    return Remote(clone, name, urls[name], terminal) if name else None
+    return None
 
 
-def point(clone: Clone, earlier: str) -> None:
+def set_url(clone: Clone, earlier: str) -> None:
     """Give the store's URL to the remote that had the `earlier` one."""
-    urls = _urls(clone)
-    name = _with_url(urls, clone.store.git) or _with_url(urls, earlier) or _usual(clone)
+    name = (
+        _name_with_url(clone, clone.store.git)
+        or _name_with_url(clone, earlier)
+        or _usual_name(clone)
+    )
     with clone.writing():
         clone.configure(f"remote.{name}.url", clone.store.git)
 
 
 def command_to_set(store: Store) -> str:
+    """Return the command with which a person gives the store another remote."""
     folder = shlex.quote(str(store.folder))
     if store.name == PERSONAL:
         return f"git -C {folder} remote set-url origin URL"
-    if store.is_added:
-        return (
-            f"memrato store add {store.name} {folder} --git URL"
-            + f" --scope {store.scope}" * bool(store.scope)
-        )
-    return f"memrato scope add {store.name} --remote URL"
+    if not store.is_added:
+        return f"memrato scope add {store.name} --remote URL"
+    command = f"memrato store add {store.name} {folder} --git URL"
+    return f"{command} --scope {store.scope}" if store.scope else command
 
 
-def probe(url: str, terminal: bool) -> None:
-    result = git.run(
-        Path(os.sep),
-        "ls-remote",
-        "--",
-        url,
-        "HEAD",
-        timeout=_SECONDS,
-        terminal=terminal,
-    )
-    if not result.ok:
-        raise _failure(url, result)
+def check_reachable(url: str, terminal: bool) -> None:
+    outside_any_repository = Git(Path(os.sep), timeout=_SECONDS)
+    with _explaining_failure(url):
+        Remote(outside_any_repository, url, terminal).branches()
 
 
-def _urls(clone: Clone) -> dict[str, str]:
-    return {
-        key[7:-4]: url
-        for key, url in clone.settings.items()
-        if re.fullmatch(r"remote\..+\.url", key)
-    }
+def urls(clone: Clone) -> dict[str, str]:
+    """Return the URL of each of the clone's remotes, by the remote's name."""
+    found = {}
+    for key, url in clone.settings.items():
+        match = re.fullmatch(r"remote\.(.+)\.url", key)
+        if match:
+            found[match[1]] = url
+    return found
 
 
-def _with_url(urls: dict[str, str], wanted: str) -> str:
-    return next(
-        (name for name, url in urls.items() if remote_urls.is_same(url, wanted)), ""
-    )
+def _name_with_url(clone: Clone, wanted: str) -> str | None:
+    for name, url in urls(clone).items():
+        if remote_urls.is_same(url, wanted):
+            return name
+    return None
 
 
-def _usual(clone: Clone) -> str:
-    urls = _urls(clone)
-    preferred = (
-        clone.settings.get(f"branch.{clone.branch()}.remote", ""),
-        "origin",
-        *urls,
-    )
-    return next((name for name in preferred if name in urls), "")
+def _usual_name(clone: Clone) -> str | None:
+    """Return the branch's remote, or else `origin`, or else the first."""
+    names = urls(clone)
+    of_branch = clone.settings.get(f"branch.{clone.branch()}.remote")
+    return next((name for name in (of_branch, "origin", *names) if name in names), None)
 
 
-def _failure(url: str, result: process.Result) -> MemratoError:
+@contextlib.contextmanager
+def _explaining_failure(url: str) -> Iterator[None]:
+    try:
+        yield
+    except RemoteFailed as error:
+        raise _connection_failure(url, error.result) from None
+
+
+def _connection_failure(url: str, result: process.Result) -> MemratoError:
     cause = _brief(result.err.strip().partition("\n")[0].removeprefix("fatal: "))
     if re.search(_LOGIN, result.err):
         return LoginNeeded(
-            f"{redact(url)} wants a login ({cause}). Load your SSH key, or set a credential helper."
+            f"{redact(url)} wants a login ({cause}). "
+            "Load your SSH key, or set a credential helper."
         )
     return Unreachable(
         f"Cannot reach {redact(url)} ({cause}). Check the address and the network."

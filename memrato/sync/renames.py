@@ -14,7 +14,8 @@ from typing import NamedTuple
 from memrato.notes import notes
 from memrato.sync import trees
 from memrato.sync.clone import Clone
-from memrato.sync.trees import Change, Version
+from memrato.sync.trees import Version
+from memrato.system.git.diffs import FileChange
 from memrato.text import similarity
 from memrato.text.markdown import front_matter
 
@@ -53,10 +54,11 @@ def fingerprint(content: bytes) -> Fingerprint:
     )
 
 
-def among(clone: Clone, changes: Iterable[Change]) -> dict[str, str]:
+def among(clone: Clone, changes: Iterable[FileChange]) -> dict[str, str]:
     """The new name of each file that these changes rename."""
     gone, added = [], []
-    for path, old, new in changes:
+    for change in changes:
+        path, old, new = change.path, change.old, change.new
         if old and old.is_file and not new:
             gone.append(Version(path, old))
         elif new and new.is_file and not old:

@@ -1,5 +1,6 @@
 """Syncing stores, for a person, an agent or the background."""
 
+import functools
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,13 +11,13 @@ from memrato.notes import notes, stores
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import PROJECT_FILE, Place
 from memrato.sync import exchange, problems, publish_marks, remote, repository, targets
-from memrato.sync.clone import A_PROJECT, has_repository
-from memrato.sync.exchange import Outcome, Status
+from memrato.sync.clone import has_repository
+from memrato.sync.exchange import SyncOutcome, SyncStatus
 from memrato.system import folders, git, log, notices
 from memrato.system.locks import Busy
 
 _AT_ONCE = 8
-_FAILURES: dict[type[Exception], Status] = {
+_FAILURES: dict[type[Exception], SyncStatus] = {
     Busy: "busy",
     remote.Unreachable: "unreachable",
     remote.LoginNeeded: "login needed",
@@ -25,41 +26,37 @@ _FAILURES: dict[type[Exception], Status] = {
 
 def sync(
     place: Place, name: str | None = None, *, agent: bool = False
-) -> list[Outcome]:
-    """One store, or all that have a remote. A store's failure is in its outcome, and stops no other."""
+) -> list[SyncOutcome]:
+    """Sync one store, or all that have a remote. One's failure stops no other."""
     return sync_all(chosen(place, name, agent=agent))
 
 
 def chosen(place: Place, name: str | None, *, agent: bool = False) -> list[Store]:
-    """An agent gets only the stores of its own scope, since an outcome names files."""
-    reachable = stores.every(place.config)
+    """Return the named store, or with no name all that have a remote."""
+    allowed = stores.every(place.config)
+    # An outcome names files, which an agent must not see of another scope.
     if agent or in_agent_session():
-        reachable = [
+        allowed = [
             store
-            for store in reachable
+            for store in allowed
             if store.name == PERSONAL or store.scope == place.scope
         ]
     if name is None:
-        return [store for store in reachable if store.name == PERSONAL or store.git]
-    if named := [store for store in reachable if store.name == name]:
-        return named
-    names = ", ".join(store.name for store in reachable)
-    raise MemratoError(f"There is no store named {name!r}. Choose from: {names}.")
+        return [store for store in allowed if store.name == PERSONAL or store.git]
+    named = [store for store in allowed if store.name == name]
+    if not named:
+        names = ", ".join(store.name for store in allowed)
+        raise MemratoError(f"There is no store named {name!r}. Choose from: {names}.")
+    return named
 
 
 def sync_all(
     wanted: list[Store], *, wait: float = 120, accept_rewrite: bool = False
-) -> list[Outcome]:
-    """Side by side, so that a remote that does not answer holds up no other."""
+) -> list[SyncOutcome]:
+    """Sync them in parallel, so that a remote that does not answer delays no other."""
+    sync_one = functools.partial(sync_store, wait=wait, accept_rewrite=accept_rewrite)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(
-            pool.map(
-                lambda store: sync_store(
-                    store, wait=wait, accept_rewrite=accept_rewrite
-                ),
-                wanted,
-            )
-        )
+        return list(pool.map(sync_one, wanted))
 
 
 def sync_store(
@@ -68,48 +65,53 @@ def sync_store(
     wait: float = 120,
     terminal: bool = False,
     accept_rewrite: bool = False,
-) -> Outcome:
-    """`wait` is for another sync of the store to end. Only with `terminal` may git ask for a password."""
-    outcome = Outcome(store.name)
-    if reason := targets.why_skipped(store) or _why_a_project(store):
-        return Outcome(
-            store.name, "skipped", f"{folders.abbreviate(store.folder)} {reason}."
-        )
+) -> SyncOutcome:
+    """Sync one store, and return any failure in the outcome.
+
+    `wait` is how long to wait for another sync of it. Only with `terminal` may git ask
+    for a password.
+    """
+    reason = targets.why_skipped(store)
+    if not reason and _holds_a_project(store):
+        reason = targets.A_PROJECT
+    if reason:
+        message = f"{folders.abbreviate(store.folder)} {reason}."
+        return SyncOutcome(store.name, "skipped", message)
     if not store.git and not (store.name == PERSONAL and has_repository(store.folder)):
-        return Outcome(store.name, "no remote")
+        return SyncOutcome(store.name, "no remote")
+    outcome = SyncOutcome(store.name)
     try:
         _sync(store, outcome, wait, terminal, accept_rewrite)
-    except (MemratoError, OSError) as error:
+    except MemratoError as error:
         outcome.status = _FAILURES.get(type(error), "failed")
-        outcome.message = (
-            str(error) if isinstance(error, MemratoError) else log.failure(error)
-        )
+        outcome.message = str(error)
+    except OSError as error:
+        outcome.status = "failed"
+        outcome.message = log.failure(error)
     if outcome.status == "synced":
         targets.update_record(store, {"synced": time.time(), "misses": 0})
         notices.clear_failure(problems.task_name(store.name))
     return outcome
 
 
-def _why_a_project(store: Store) -> str:
-    """A monorepo has its projects further down, where only git finds them quickly."""
+def _holds_a_project(store: Store) -> bool:
+    """Tell whether an added store is a monorepo, with a project somewhere below."""
     if not (store.is_added and store.git and has_repository(store.folder)):
-        return ""
-    found = git.run(
-        store.folder,
-        "ls-files",
-        "--cached",
-        "--others",
-        "--",
-        f"*/{PROJECT_FILE.as_posix()}",
-    )
-    return A_PROJECT if found.out else ""
+        return False
+    anywhere = f"*/{PROJECT_FILE.as_posix()}"
+    found = git.run(store.folder, "ls-files", "--cached", "--others", "--", anywhere)
+    return bool(found.out)
 
 
 def _sync(
-    store: Store, outcome: Outcome, wait: float, terminal: bool, accept_rewrite: bool
+    store: Store,
+    outcome: SyncOutcome,
+    wait: float,
+    terminal: bool,
+    accept_rewrite: bool,
 ) -> None:
     if store.git:
-        repository.check_wall(store)
+        repository.check_remote_is_unshared(store)
     if store.name == PERSONAL:
         publish_marks.mark_projects(config.load())
     clone = repository.prepare(store)
@@ -121,9 +123,9 @@ def _sync(
                 outcome.status = "no remote"
                 exchange.commit_only(clone, outcome)
             elif store.writable:
-                exchange.exchange(source, outcome, accept_rewrite)
+                exchange.pull_and_push(source, outcome, accept_rewrite)
             else:
-                exchange.refresh(source, outcome)
+                exchange.pull_read_only(source, outcome)
         finally:
             outcome.conflicts = notes.conflict_copies(store)
             problems.keep_conflicts(store, len(outcome.conflicts))

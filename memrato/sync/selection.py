@@ -4,11 +4,12 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from memrato.sync import code_checkouts, exclusions, ignore_rules, trees, work_tree
+from memrato.sync import code_checkouts, exclusions, ignore_rules, local_files, trees
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
-from memrato.sync.trees import Blob
-from memrato.sync.work_tree import Status
+from memrato.system.git import objects
+from memrato.system.git.objects import Blob
+from memrato.system.git.work_tree import WorkTreeStatus
 
 
 @dataclass
@@ -16,113 +17,130 @@ class Selection:
     whole: list[str] = field(default_factory=list)
     """The paths that go as they are on disk, or are deleted."""
     public: dict[str, Blob] = field(default_factory=dict)
-    """What the commit gets in place of the file, as for a note that has private spans."""
+    """What the commit gets in place of the file, as for a note with private spans."""
     reasons: dict[str, str] = field(default_factory=dict)
     """Why each other path stays, and why part of such a note does."""
 
 
-def select(clone: Clone, status: Status) -> Selection:
-    head, changed, _ = status
-    reasons = dict.fromkeys(
-        code_checkouts.among(clone.store, changed), exclusions.OTHER_WORK
-    )
+@dataclass(frozen=True)
+class _ChangedFile:
+    name: str
+    committed: Blob | None
+    earlier: Callable[[], bytes]
+    """Reads its committed content, which a renamed file has under its old name."""
+    is_filtered: bool
+
+
+def select(clone: Clone, status: WorkTreeStatus) -> Selection:
+    changed = status.changed
+    reasons, filtered = _held_unread(clone, changed)
+    chosen = Selection(reasons=reasons)
+    renamed = local_files.renamed(clone, changed)
+    old_names = {new: old for old, new in renamed.items()}
+    for name in [name for name in changed if name not in reasons]:
+        old_name = old_names.get(name, name)
+        read = functools.partial(trees.content_at, clone, status.head, old_name)
+        file = _ChangedFile(
+            name, changed[name], functools.cache(read), name in filtered
+        )
+        _choose_file(clone, file, chosen)
+    unused = code_checkouts.unattached(clone, status.head, chosen.public, chosen.whole)
+    reasons |= dict.fromkeys(unused, exclusions.OTHER_WORK)
+    going = {*chosen.whole, *chosen.public} - unused
+    reasons |= _held_old_names(renamed, going, reasons)
+    chosen.whole = [name for name in chosen.whole if name not in reasons]
+    return chosen
+
+
+def _held_unread(
+    clone: Clone, changed: dict[str, Blob | None]
+) -> tuple[dict[str, str], set[str]]:
+    """Return why paths stay whatever they hold, and which paths have a git filter."""
+    other_work = code_checkouts.other_work(clone.store, changed)
+    reasons = dict.fromkeys(other_work, exclusions.OTHER_WORK)
     reasons |= exclusions.by_name(clone, changed)
     present = [
-        path
-        for path in changed
-        if path not in reasons and (clone.folder / path).exists()
+        name
+        for name in changed
+        if name not in reasons and (clone.folder / name).exists()
     ]
     filters = clone.filters(present)
     reasons |= exclusions.by_filter(clone, filters)
     # Git goes on listing a tracked file after a rule has come to ignore it.
     tracked = [
-        path
-        for path in present
-        if changed[path] and not work_tree.is_linked(clone, path)
+        name
+        for name in present
+        if changed[name] and not local_files.is_linked(clone, name)
     ]
-    reasons |= dict.fromkeys(
-        ignore_rules.by_git(clone.folder, tracked), exclusions.LOCAL
-    )
-    chosen = Selection(reasons=reasons)
-    renamed = work_tree.renamed(clone, changed)
-    old_names = {new: old for old, new in renamed.items()}
-    for path in [path for path in changed if path not in reasons]:
-        earlier = functools.partial(
-            trees.content_at, clone, head, old_names.get(path, path)
-        )
-        _sort(
-            clone,
-            chosen,
-            path,
-            changed[path],
-            functools.cache(earlier),
-            is_filtered=path in filters,
-        )
-    unattached = code_checkouts.unattached(clone, head, chosen.public, chosen.whole)
-    reasons |= dict.fromkeys(unattached, exclusions.OTHER_WORK)
-    # The deletion alone would take the note from the other machines.
-    going = {*chosen.whole, *chosen.public} - unattached
+    ignored = ignore_rules.by_git(clone.folder, tracked)
+    return reasons | dict.fromkeys(ignored, exclusions.LOCAL), set(filters)
+
+
+def _held_old_names(
+    renamed: dict[str, str], going: set[str], reasons: dict[str, str]
+) -> dict[str, str]:
+    """Hold back the deletion of a renamed file whose new name stays here.
+
+    Sent alone, the deletion would take the note from the other machines.
+    """
+    held = {}
     for old, new in renamed.items():
         if old in going and new not in going:
-            reasons[old] = (
-                exclusions.RENAMED_TO_LOCAL
-                if reasons[new] == exclusions.LOCAL
-                else exclusions.RENAMED
-            )
-    chosen.whole = [path for path in chosen.whole if path not in reasons]
-    return chosen
+            is_local = reasons[new] == exclusions.LOCAL
+            held[old] = exclusions.RENAMED_TO_LOCAL if is_local else exclusions.RENAMED
+    return held
 
 
-def _sort(
-    clone: Clone,
-    chosen: Selection,
-    name: str,
-    old: Blob | None,
-    earlier: Callable[[], bytes],
-    *,
-    is_filtered: bool,
-) -> None:
+def _choose_file(clone: Clone, file: _ChangedFile, chosen: Selection) -> None:
     """Enter one path under `whole`, `public` or `reasons`."""
-    if reason := _by_kind(clone, name, old):
-        chosen.reasons[name] = reason
+    reason = _why_no_plain_file(clone, file)
+    if reason:
+        chosen.reasons[file.name] = reason
         return
     try:
-        content = work_tree.read(clone, name)
+        content = local_files.read(clone, file.name)
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        chosen.whole.append(name)
-        return
+        chosen.whole.append(file.name)  # It is deleted.
     except OSError as error:
-        chosen.reasons[name] = f"unreadable ({error.strerror})"
-        return
+        chosen.reasons[file.name] = f"unreadable ({error.strerror})"
+    else:
+        _choose_content(clone, file, content, chosen)
+
+
+def _choose_content(
+    clone: Clone, file: _ChangedFile, content: bytes, chosen: Selection
+) -> None:
+    name, committed = file.name, file.committed
     note = SplitNote(name, content)
-    if note.spans:
-        note = SplitNote(name, content, earlier())
-    if reason := exclusions.by_content(content, earlier, note):
+    if note.spans:  # Only then is it worth a git process to see which are published.
+        note = SplitNote(name, content, published=file.earlier())
+    reason = exclusions.by_content(content, file.earlier, note)
+    if reason:
         chosen.reasons[name] = reason
         return
     if note.spans:
         chosen.reasons[name] = (
             exclusions.UNCLOSED if note.unclosed else exclusions.PRIVATE
         )
-    # Not every filter encrypts the same text the same way twice.
-    if old and (note.spans or is_filtered) and note.public == earlier():
-        chosen.public[name] = old
+    # Unchanged text keeps its blob, since a filter may not encrypt it the same twice.
+    may_be_unchanged = note.spans or file.is_filtered
+    if committed and may_be_unchanged and note.public == file.earlier():
+        chosen.public[name] = committed
     elif not note.spans:
         chosen.whole.append(name)
-    elif (
-        old or note.public.strip()
-    ):  # Of a new note that is all private, even the name stays.
-        mode = old.mode if old and old.is_file else trees.PLAIN
-        chosen.public[name] = trees.new_blob(clone, mode, name, note.public)
+    # Of a new note that is all private, even the name stays here.
+    elif committed or note.public.strip():
+        mode = committed.mode if committed and committed.is_file else objects.PLAIN_FILE
+        blob_id = objects.write_blob(clone.repo, note.public, name)
+        chosen.public[name] = Blob(mode, blob_id)
 
 
-def _by_kind(clone: Clone, name: str, old: Blob | None) -> str:
-    mode = old.mode if old else ""
-    if name.endswith("/") or mode == "160000":
+def _why_no_plain_file(clone: Clone, file: _ChangedFile) -> str | None:
+    mode = file.committed.mode if file.committed else None
+    if file.name.endswith("/") or mode == objects.SUBMODULE:
         return "a git repository of its own"
     # A link from the remote is never created here, so its absence is not a deletion.
-    if work_tree.is_linked(clone, name) or (
-        mode == "120000" and not (clone.folder / name).exists()
-    ):
+    is_absent_link = mode == objects.SYMLINK and not (clone.folder / file.name).exists()
+    if is_absent_link or local_files.is_linked(clone, file.name):
         return "a symbolic link"
-    return ""
+    return None

@@ -10,9 +10,12 @@ from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import consent
-from memrato.sync.clone import STATE, why_not
 from memrato.system import clock, files, git
 from memrato.system.state import StateFile
+
+STATE = "memrato-sync"
+"""The folder inside a store's `.git` that holds the state of its sync."""
+A_PROJECT = "is a project's repository, which memrato never commits to or pulls"
 
 
 class HeldFile(TypedDict):
@@ -62,15 +65,27 @@ def has_remote(store: Store) -> bool:
     return bool(store.git)
 
 
-def why_skipped(store: Store) -> str:
+def why_skipped(store: Store) -> str | None:
+    """Return why the store is not synced, as words to follow its folder's name."""
     if store.git and store.name != store.scope:
         if not store.folder.is_dir():
             return "is missing"
-        if (
-            around := git.find_repository(store.folder)
-        ) and around.root != store.folder:
+        around = git.find_repository(store.folder)
+        if around and around.root != store.folder:
             return "is inside another repository, which memrato leaves alone"
-    return why_not(store.folder)
+    return why_no_git(store.folder)
+
+
+def why_no_git(folder: Path) -> str | None:
+    """Return why memrato must not run git in the folder, or None if it may."""
+    if (folder / project.PROJECT_FILE).exists() or (folder / ".git/memrato").exists():
+        return A_PROJECT
+    if (folder / ".git").is_file():
+        return (
+            "is a worktree or submodule of another repository, "
+            "which memrato leaves alone"
+        )
+    return None
 
 
 def was_asked_for(store: Store) -> bool:

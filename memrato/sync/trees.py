@@ -1,182 +1,99 @@
-"""Reading and making git objects, without touching the store's files or its index."""
+"""Reading a store's commits and making new ones, apart from its files and its index."""
 
 import os
-import socket
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.sync.clone import Clone
-from memrato.system.git import revisions
+from memrato.system import hostname
+from memrato.system.git import objects
+from memrato.system.git.objects import Blob
+from memrato.system.git.runner import Git, as_bytes
 from memrato.text.secrets import redact
 
-PLAIN = "100644"
-FILE_MODES = (PLAIN, "100755")
 _BLOBS_AT_ONCE = 500
 
 
-class Blob(NamedTuple):
-    mode: str
-    id: str
-
-    @property
-    def is_file(self) -> bool:
-        """Not a symlink or a submodule."""
-        return self.mode in FILE_MODES
-
-
-class Change(NamedTuple):
-    path: str
-    old: Blob | None
-    new: Blob | None
-
-
 class Version(NamedTuple):
+    """A file as some commit has it. Its path says which git filter applies."""
+
     path: str
     blob: Blob
 
 
-def host() -> str:
-    return socket.gethostname().removesuffix(".local")
-
-
-def changes(clone: Clone, old: str, new: str) -> list[Change]:
-    """Between two commits or trees. An empty name is the empty tree."""
-    old, new = (name or clone.output("mktree") for name in (old, new))
-    return list(
-        parse_changes(clone.output("diff-tree", "-r", "-z", "--no-renames", old, new))
-    )
-
-
-def parse_changes(raw: str) -> Iterator[Change]:
-    """Git's raw diff format, in which a merge has a colon, a mode and an id for each parent."""
-    fields = raw.split("\0")
-    for summary, path in zip(fields[::2], fields[1::2], strict=False):
-        parents, parts = summary.count(":"), summary.strip("\n:").split()
-        old, new = Blob(parts[0], parts[parents + 1]), Blob(parts[parents], parts[-2])
-        yield Change(
-            path, old if int(old.mode) else None, new if int(new.mode) else None
-        )
-
-
-def is_attributes(path: str) -> bool:
-    """Whether the file can say which others go through a filter."""
-    return path.rpartition("/")[2] == ".gitattributes"
-
-
-def merge_base(clone: Clone, ours: str, theirs: str) -> str:
-    """Empty if they have no history in common."""
-    if not (ours and theirs):
-        return ""
-    return ours if ours == theirs else clone.run("merge-base", ours, theirs).out.strip()
-
-
 def contents(clone: Clone, versions: list[Version]) -> Iterator[bytes]:
-    """As a person reads them: what a filter encrypted comes back as plain text."""
-    filtered = clone.filters([path for path, blob in versions if blob.is_file])
-    stored = _stored_contents(clone, [blob for _, blob in versions])
-    for (path, blob), content in zip(versions, stored, strict=True):
-        if path not in filtered:
-            yield content
-        elif (
-            result := clone.run("cat-file", "--filters", f"--path={path}", blob.id)
-        ).ok:
-            yield as_bytes(result.out)
+    """Yield each version's content, decrypted if a git filter encrypts it."""
+    filters = clone.filters([path for path, blob in versions if blob.is_file])
+    stored = _stored_contents(clone, [version.blob.id for version in versions])
+    for version, as_stored in zip(versions, stored, strict=True):
+        if version.path in filters:
+            yield _decrypted(clone, version, filters[version.path])
         else:
-            raise MemratoError(
-                f"The git filter {filtered[path]} cannot read {path} in {clone.folder}. "
-                f"Unlock the store, or repair the filter. Git says: {redact(result.err.strip())}"
-            )
+            yield as_stored
 
 
-def _stored_contents(clone: Clone, blobs: list[Blob]) -> Iterator[bytes]:
-    for start in range(0, len(blobs), _BLOBS_AT_ONCE):
-        batch = blobs[start : start + _BLOBS_AT_ONCE]
-        wanted = "".join(f"{blob.id}\n" for blob in batch)
-        for content in revisions.batch_contents(
-            clone.output("cat-file", "--batch", stdin=wanted)
-        ):
-            if content is None:
-                raise MemratoError(
-                    f"{clone.folder} lacks a git object. Run `git fsck` there."
-                )
-            yield content
+def content(clone: Clone, version: Version) -> bytes:
+    return next(contents(clone, [version]))
 
 
-def content_at(clone: Clone, commit: str, path: str) -> bytes:
-    """As it would be on disk. Empty if that commit has no such file."""
-    return (
-        as_bytes(clone.run("cat-file", "--filters", f"{commit}:{path}").out)
-        if commit
-        else b""
-    )
-
-
-def new_blob(clone: Clone, mode: str, path: str, content: bytes) -> Blob:
-    """Filtered and converted as `git add` would a file at that path. With no path, stored as it is."""
-    options = [f"--path={path}"] if path else []
-    text = content.decode(errors="surrogateescape")
-    return Blob(
-        mode, clone.output("hash-object", "-w", *options, "--stdin", stdin=text)
-    )
-
-
-def new_index(clone: Clone, commit: str) -> dict[str, str]:
-    """The environment for a throwaway index of a commit. Git refuses paths such as `..` and `.git` here."""
-    index = {"GIT_INDEX_FILE": str(clone.scratch / os.urandom(8).hex())}
-    clone.output("read-tree", commit or "--empty", env=index)
-    return index
+def content_at(clone: Clone, commit: str | None, path: str) -> bytes:
+    """Return a commit's file as it would be on disk. A missing one reads as empty."""
+    text = objects.checked_out_text(clone.repo, commit, path) if commit else None
+    return as_bytes(text or "")
 
 
 def new_tree(
     clone: Clone,
-    commit: str,
+    commit: str | None,
     blobs: Mapping[str, Blob | None],
-    paths: Iterable[str] = (),
+    from_disk: Iterable[str] = (),
 ) -> str:
-    """A commit's tree, with `blobs` put in or taken out, and `paths` as they now are on disk."""
-    index = new_index(clone, commit)
-    if gone := [path for path, blob in blobs.items() if not blob]:
-        clone.output(
-            "update-index",
-            "--force-remove",
-            "-z",
-            "--stdin",
-            stdin=listed(gone),
-            env=index,
-        )
-    if entries := [
-        f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items() if blob
-    ]:
-        clone.output(
-            "update-index", "-z", "--index-info", stdin=listed(entries), env=index
-        )
-    if names := listed(paths):
-        options = ("--add", "--remove", "--replace", "-z", "--stdin")
-        clone.output("update-index", *options, stdin=names, env=index)
-    return clone.output("write-tree", env=index)
+    """Make a commit's tree anew, with `blobs` put in or taken out, and some files."""
+    with clone.scratch_index(commit) as index:
+        index.update(blobs)
+        index.add_from_disk(from_disk)
+        return index.write_tree()
 
 
-def new_commit(clone: Clone, tree: str, message: str, *parents: str) -> str:
+def new_commit(clone: Clone, tree: str, message: str, *parents: str | None) -> str:
+    """Make a commit whose subject ends in this machine's name. No branch moves."""
     subject, newline, body = redact(message).partition("\n")
-    stand_ins = {"name": "memrato", "email": f"memrato@{host()}"}
-    identity = {
-        f"GIT_{role}_{key.upper()}": value
-        for role in ("AUTHOR", "COMMITTER")
-        for key, value in stand_ins.items()
-        if not (
-            clone.settings.get(f"user.{key}")
-            or os.environ.get(f"GIT_{role}_{key.upper()}")
+    text = f"{subject} ({hostname.current()}){newline}{body}\n"
+    existing = [parent for parent in parents if parent]
+    return objects.write_commit(_with_identity(clone), tree, existing, text)
+
+
+def _with_identity(clone: Clone) -> Git:
+    """Stand in as the author where the person has given git no name or address."""
+    stand_ins = {"name": "memrato", "email": f"memrato@{hostname.current()}"}
+    identity = {}
+    for key, stand_in in stand_ins.items():
+        for role in ("AUTHOR", "COMMITTER"):
+            variable = f"GIT_{role}_{key.upper()}"
+            if not (clone.settings.get(f"user.{key}") or os.environ.get(variable)):
+                identity[variable] = stand_in
+    return clone.repo.with_env(**identity)
+
+
+def _stored_contents(clone: Clone, blob_ids: list[str]) -> Iterator[bytes]:
+    for start in range(0, len(blob_ids), _BLOBS_AT_ONCE):
+        batch = blob_ids[start : start + _BLOBS_AT_ONCE]
+        for stored in objects.read_blobs(clone.repo, batch):
+            if stored is None:
+                raise MemratoError(
+                    f"{clone.folder} lacks a git object. Run `git fsck` there."
+                )
+            yield stored
+
+
+def _decrypted(clone: Clone, version: Version, filter_name: str) -> bytes:
+    path, blob = version
+    result = clone.repo.run("cat-file", "--filters", f"--path={path}", blob.id)
+    if not result.ok:
+        raise MemratoError(
+            f"The git filter {filter_name} cannot read {path} in {clone.folder}. "
+            "Unlock the store, or repair the filter. "
+            f"Git says: {redact(result.err.strip())}"
         )
-    }
-    options = [option for parent in parents if parent for option in ("-p", parent)]
-    text = f"{subject} ({host()}){newline}{body}\n"
-    return clone.output("commit-tree", *options, tree, stdin=text, env=identity)
-
-
-def listed(items: Iterable[str]) -> str:
-    return "".join(f"{item}\0" for item in items)
-
-
-def as_bytes(output: str) -> bytes:
-    return output.encode(errors="surrogateescape")
+    return as_bytes(result.out)

@@ -6,7 +6,7 @@ from memrato import config
 from memrato.errors import MemratoError
 from memrato.notes.stores import Store
 from memrato.sync import exclusions, problems, run_sync, targets
-from memrato.sync.exchange import Outcome
+from memrato.sync.exchange import SyncOutcome
 from memrato.system import desktop, log, notices
 from memrato.text.strings import counted
 
@@ -40,14 +40,14 @@ def sync_every() -> None:
     sync(_with_remote(), wait=0)
 
 
-def mark_seen(store: Store, outcome: Outcome) -> None:
+def mark_seen(store: Store, outcome: SyncOutcome) -> None:
     """After a sync that the person watched. `status` keeps its failure, and no notice repeats it."""
     if outcome.failed and outcome.status != "busy":
         problems.keep_failure(store, outcome.message)
     _mark_told(store, outcome)
 
 
-def _mark_told(store: Store, outcome: Outcome) -> None:
+def _mark_told(store: Store, outcome: SyncOutcome) -> None:
     told = [*outcome.conflicts, *_worrying(outcome)]
     earlier = targets.record(store).get("told", [])
     # A sync that failed may not have looked at the files.
@@ -76,7 +76,7 @@ def _count_miss(store: Store, message: str) -> None:
         notices.report_failure(problems.task_name(store.name), MemratoError(cause))
 
 
-def _news(store: Store, outcome: Outcome) -> list[str]:
+def _news(store: Store, outcome: SyncOutcome) -> list[str]:
     told = targets.record(store).get("told", [])
     kinds = {
         "Edits collided in {}, and both are kept": outcome.conflicts,
@@ -89,7 +89,7 @@ def _news(store: Store, outcome: Outcome) -> list[str]:
     ]
 
 
-def _worrying(outcome: Outcome) -> list[str]:
+def _worrying(outcome: SyncOutcome) -> list[str]:
     """What the person marked local themselves is no news."""
     held = [*outcome.held, *outcome.withdrawn]
     return list(

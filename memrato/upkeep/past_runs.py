@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
-from memrato.sync import trees
+from memrato.system import hostname
 from memrato.sync.clone import Clone, has_repository
 from memrato.system import clock
 from memrato.system.state import Ledger
@@ -58,7 +58,7 @@ def commits(context: UpkeepContext, kind: str = "Upkeep") -> dict[str, str]:
     if not has_repository(context.store.folder):
         return {}
     options = ("--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%H %s")
-    log = Clone(context.store).run("log", *options).out
+    log = Clone(context.store).repo.run("log", *options).out
     return {
         run: commit for commit, subject, run in _SUBJECT.findall(log) if subject == kind
     }
@@ -84,7 +84,7 @@ def ledger_line(run: str, action: Action) -> dict[str, Any]:
         for key, value in asdict(action).items()
         if value and key != "summary"
     }
-    line = {"at": clock.stamp(), "run": run, "host": trees.host(), **given}
+    line = {"at": clock.stamp(), "run": run, "host": hostname.current(), **given}
     return _LEDGER.with_version(cast(_LedgerLine, line))
 
 

@@ -41,9 +41,11 @@ def scheduled_upkeep(session_folder: Path | None = None) -> bool:
 def is_coordinator(settings: Config) -> bool:
     if not (wanted := settings["maintain.coordinator"].strip().lower()):
         return True
-    from memrato.sync.trees import host
+    from memrato.system import hostname
 
-    return bool(wanted.partition(".")[0] == host().lower().partition(".")[0])
+    return bool(
+        wanted.partition(".")[0] == hostname.current().lower().partition(".")[0]
+    )
 
 
 def note_attempt(*, retry: bool) -> None:

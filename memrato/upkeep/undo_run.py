@@ -5,15 +5,16 @@ import glob
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
+from memrato.system.git import diffs, objects
+from memrato.system.git.runner import as_bytes, as_text
 from memrato.errors import MemratoError
 from memrato.notes import notes
 from memrato.sync import (
     collisions,
     local_commit,
     repository,
-    trees,
     withheld_notes,
-    work_tree,
+    local_files,
 )
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
@@ -80,9 +81,7 @@ def _from_commit(clone: Clone, run: str, commit: str) -> Journal:
     """Rebuild the journal of a run that another machine made."""
 
     def text(revision: str, path: str) -> str | None:
-        # With --filters, git converts line endings as it does in the files.
-        result = clone.run("cat-file", "--filters", f"{revision}:{path}")
-        return result.out if result.ok else None
+        return objects.checked_out_text(clone.repo, revision, path)
 
     edits = [
         NoteEdit(
@@ -90,7 +89,7 @@ def _from_commit(clone: Clone, run: str, commit: str) -> Journal:
             text(f"{commit}^", path) if old else None,
             text(commit, path) if new else None,
         )
-        for path, old, new in trees.changes(clone, f"{commit}^", commit)
+        for path, old, new, *_ in diffs.between(clone.repo, f"{commit}^", commit)
         if notes.contains(clone.store, clone.folder / path)
     ]
     # As in a run's own journal, notes that gain text come before those that lose it.
@@ -105,7 +104,7 @@ def _from_commit(clone: Clone, run: str, commit: str) -> Journal:
 
 
 def _has_public_text(name: str, text: str) -> bool:
-    return bool(SplitNote(name, trees.as_bytes(text)).public.strip())
+    return bool(SplitNote(name, as_bytes(text)).public.strip())
 
 
 class _Reversal:
@@ -119,7 +118,7 @@ class _Reversal:
     def carry_out(self) -> Undone:
         for edit in reversed(self._run.edits):
             path = self._clone.folder / edit.name
-            if work_tree.is_linked(self._clone, edit.name) or path.is_dir():
+            if local_files.is_linked(self._clone, edit.name) or path.is_dir():
                 self._keep(edit)
                 continue
             # A write that was killed leaves its temporary file.
@@ -150,10 +149,10 @@ class _Reversal:
 
     def _merge(self, edit: NoteEdit, current: str, before: str) -> None:
         """Take the run's changes out of a note that has been edited since."""
-        versions = map(trees.as_bytes, (edit.after or "", current, before))
+        versions = map(as_bytes, (edit.after or "", current, before))
         merged, clean = collisions.merge(self._clone, edit.name, *versions)
         if clean:
-            self._write(edit, current, merged.decode(errors="surrogateescape"))
+            self._write(edit, current, as_text(merged))
         else:
             self._keep(edit)
 
@@ -164,7 +163,7 @@ class _Reversal:
             if not is_its_copy or made.name in self._carried_back:
                 continue
             current = journal.content(self._clone.folder / made.name)
-            if current is None or work_tree.is_linked(self._clone, made.name):
+            if current is None or local_files.is_linked(self._clone, made.name):
                 continue
             if not withheld_notes.by_name(self._clone.store, [made.name]):
                 self._carried_back[made.name] = current
@@ -179,7 +178,7 @@ class _Reversal:
         self._undone.kept.append(edit.name)
         if edit.before is not None:
             # The copy is not synced, since the note may have been made local by now.
-            earlier = trees.as_bytes(edit.before)
+            earlier = as_bytes(edit.before)
             copy = collisions.copy_name(edit.name, earlier, local=True)
             collisions.check_folder(self._clone, copy)
             files.write(self._clone.folder / copy, earlier, private=True)

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from memrato import project
 from memrato.pull_requests import pr_status
-from memrato.pull_requests.remote import Remote
+from memrato.pull_requests.remote import TeamRemote
 from memrato.system import notices
 from tests.machine import read, validated, write
 from tests.scopes.scoped import type_at
@@ -291,4 +291,4 @@ def test_a_remotes_address_has_no_credentials_or_alias(machine, monkeypatch, url
     monkeypatch.setenv("PATH", str(machine.bin), prepend=":")
     machine.repo(init=False)
     machine.git("remote", "add", "origin", url)
-    assert Remote(machine.cwd, "origin").address == address
+    assert TeamRemote(machine.cwd, "origin").address == address

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from memrato.cli import terminal
 from memrato.errors import MemratoError
-from memrato.memory import layers
+from memrato.memory import layers, layers_in_git
 from memrato.project import Place
 from memrato.proposals import outbox
 from memrato.proposals.decide import Route
-from memrato.pull_requests import local_commit, remote, send, trees, unshared
+from memrato.pull_requests import local_commit, remote, send, unshared
 from memrato.pull_requests.send import Sent
-from memrato.system import git, github
+from memrato.system import github
+from memrato.system.git import work_tree
 from memrato.text import tables
 from memrato.text.strings import counted, one_line
 
@@ -45,7 +46,7 @@ def _why_impossible(place: Place, route: Route) -> str | None:
         return "This project is not in a git repository"
     if route == "commit":
         local_commit.branch(place)
-    elif not remote.usual_name(place.repository.root):
+    elif not remote.usual_name(layers_in_git.repo_of(place)):
         return "This repository has no remote"
     return None
 
@@ -117,9 +118,8 @@ def _offer_unshared(place: Place) -> None:
 
 
 def _about_other_edits(place: Place, option: str) -> str:
-    path = trees.path_of(place, layers.PROJECT)
-    root = trees.root(place)
-    if not git.run(root, "status", "--porcelain", "--", f":(literal){path}").out:
+    path = layers_in_git.path_of(place, layers.PROJECT)
+    if not work_tree.has_changes(layers_in_git.repo_of(place), f":(literal){path}"):
         return ""
     return (
         f" The edits in {path} were not accepted with {option}, "

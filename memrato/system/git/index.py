@@ -23,8 +23,18 @@ class Index:
         mode, blob_id = listed.split()[:2]
         return Blob(mode, blob_id)
 
+    def put(self, path: str, blob: Blob | None) -> None:
+        """Put the blob at the path, or with None remove it.
+
+        A file where the path needs a folder, or the reverse, is an error.
+        """
+        if blob:
+            self.repo.output("update-index", "--add", "--cacheinfo", *blob, path)
+        else:
+            self.update({path: None})
+
     def update(self, blobs: Mapping[str, Blob | None]) -> None:
-        """Put each blob at its path. None removes the path."""
+        """Put each blob at its path, over whatever is in the way. None removes it."""
         removed = [path for path, blob in blobs.items() if not blob]
         lines = [
             f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items() if blob

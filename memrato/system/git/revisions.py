@@ -1,47 +1,41 @@
-"""Small questions about commits and other objects, which several features ask of git."""
+"""Small questions about commits and their history."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
-from memrato.system import git
-
-_OPERATIONS = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
+from memrato.system.git.runner import Git
 
 
-def resolve(top: Path, name: str) -> str:
-    """The commit's id, or nothing if this clone does not have it."""
-    return git.run(
-        top, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}"
-    ).out.strip()
+def resolve(repo: Git, name: str) -> str | None:
+    """Return the commit's id, or None if this clone does not have it."""
+    commit = f"{name}^{{commit}}"
+    return repo.value("rev-parse", "--verify", "-q", "--end-of-options", commit)
 
 
-def is_ancestor(top: Path, commit: str, later: str) -> bool:
-    return git.run(top, "merge-base", "--is-ancestor", commit, later).ok
+def tree_of(repo: Git, commit: str) -> str:
+    return repo.output("rev-parse", f"{commit}^{{tree}}")
 
 
-def unfinished_operation(git_folder: Path) -> str:
-    """What the person has left a worktree in the middle of, such as `rebase`, or nothing."""
-    return next(
-        (
-            name
-            for marker, name in _OPERATIONS.items()
-            if (git_folder / marker).exists()
-        ),
-        "",
-    )
+def is_ancestor(repo: Git, commit: str, later: str) -> bool:
+    return repo.run("merge-base", "--is-ancestor", commit, later).ok
 
 
-def batch_contents(output: str) -> Iterator[bytes | None]:
-    """Each object in the `git.output` of `cat-file --batch`, and None for one that git does not have."""
-    data, at = output.encode(errors="surrogateescape") + b"\n", 0
-    while output and at < len(data):
-        start = data.index(b"\n", at) + 1
-        size = data[at:start].split()[-1]
-        at = start + int(size) + 1 if size.isdigit() else start
-        yield data[start : at - 1] if size.isdigit() else None
+def merge_base(repo: Git, one: str | None, other: str | None) -> str | None:
+    """Return the newest commit that both have, or None if they share no history."""
+    if not (one and other):
+        return None
+    return one if one == other else repo.value("merge-base", one, other)
+
+
+def fork_point(repo: Git, tracking_ref: str) -> str | None:
+    """Return HEAD's newest commit that the ref has ever had, even if it is gone now."""
+    return repo.value("merge-base", "--fork-point", tracking_ref, "HEAD")
+
+
+def commits_since(repo: Git, base: str | None, head: str) -> list[str]:
+    """List the commits that `head` has and `base` lacks, newest first."""
+    excluded = [f"^{base}"] if base else []
+    return repo.output("rev-list", head, *excluded, "--").split()
+
+
+def messages(repo: Git, commits: list[str]) -> str:
+    """Return the messages of these commits, as one text."""
+    options = ("--no-walk", "--stdin", "--no-show-signature", "--format=%B")
+    return repo.output("log", *options, stdin="\n".join([*commits, ""]))

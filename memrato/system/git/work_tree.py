@@ -51,6 +51,12 @@ def status(repo: Git) -> WorkTreeStatus:
     return WorkTreeStatus(head, changed, staged)
 
 
+def file_names(repo: Git) -> list[str]:
+    """List each file that is tracked, even if deleted, or that is new and not ignored."""
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    return zsplit(repo.output("ls-files", *options))
+
+
 def changed_paths(repo: Git) -> set[str]:
     """Return each path that is changed, new or unmerged."""
     listing = repo.output("status", "--porcelain", "-z", "-uall", "--no-renames")
