@@ -57,7 +57,7 @@ def _cut_to_fit(changes: list[str]) -> list[str]:
 
 
 def _changes(before: str, after: str, items: list[Item]) -> Iterator[str]:
-    """Yield a list item for each entry that is added, replaced, confirmed or retired."""
+    """Yield a line for each entry that is added, replaced, confirmed or retired."""
     old, new = Document(before).entries, Document(after).entries
     by_text = {comparable(item.change.text): item for item in items}
     retirements = {

@@ -4,10 +4,10 @@ import sys
 
 from memrato.notes.stores import Store
 from memrato.sync import run_sync, unattended
-from memrato.sync.exchange import Outcome
+from memrato.sync.exchange import SyncOutcome
 
 
-def finish(store: Store, outcome: Outcome, *, accept_rewrite: bool) -> Outcome:
+def finish(store: Store, outcome: SyncOutcome, *, accept_rewrite: bool) -> SyncOutcome:
     """Try again with a password prompt if one is needed, and mark the outcome seen.
 
     Stores are first synced side by side, where git cannot ask for a password.

@@ -1,11 +1,11 @@
-"""The sync that hooks start. With nothing to sync it reads the config, and imports no more."""
+"""The sync that hooks start."""
 
 from memrato import config
 from memrato.sync import targets
 
 
 def sync_if_due() -> None:
-    """Each store that has a remote, at most once in `sync.pull_seconds`. It reports its own failures."""
+    """Sync each store that has a remote, at most once in `sync.pull_seconds`."""
     settings = config.load()
     due = [
         store
@@ -15,6 +15,7 @@ def sync_if_due() -> None:
     ]
     # With a broken config we cannot know which folders belong to a scope.
     if due and not settings.problems_outside_home:
+        # Imported late, since mostly nothing is due, and it loads all of sync.
         from memrato.sync import unattended
 
         unattended.sync(due, wait=0)

@@ -139,7 +139,7 @@ def _unpack_new(
 
 
 def _routes(clone: Clone, changes: list[FileChange], stage: Path) -> dict[str, _Route]:
-    """Find the files that need a route, and return each by its name in the new commit."""
+    """Return the route of each file that needs one, by its name in the new commit."""
     edited = [
         change
         for change in changes

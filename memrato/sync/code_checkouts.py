@@ -1,4 +1,4 @@
-"""An added store may be a checkout of code, of which only notes and attachments sync."""
+"""An added store may be a checkout of code. Only its notes and attachments sync."""
 
 import posixpath
 import urllib.parse

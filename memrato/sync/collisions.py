@@ -85,7 +85,7 @@ def stays_by_name(clone: Clone, name: str) -> bool:
 
 
 def copy_name(name: str, content: bytes, *, local: bool = False) -> str:
-    """Name a conflict copy, by its content too, so that a second sync makes no other."""
+    """Name a conflict copy, also by content, so that a second sync makes no other."""
     path = PurePosixPath(name)
     flattened = "--".join((*path.parent.parts, path.stem))
     # A file's name can have 255 bytes.

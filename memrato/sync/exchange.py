@@ -20,8 +20,9 @@ from memrato.sync import (
     trees,
 )
 from memrato.sync.clone import Clone
-from memrato.sync.exclusions import Held
+from memrato.sync.exclusions import HeldBack
 from memrato.sync.remote import StoreRemote
+from memrato.sync.targets import HeldFile
 from memrato.system.git import diffs, filters, objects, revisions
 
 SyncStatus = Literal[
@@ -42,8 +43,8 @@ class SyncOutcome:
     pulled: int = 0
     pushed: int = 0
     """These three count files."""
-    held: list[Held] = field(default_factory=list)
-    withdrawn: list[Held] = field(default_factory=list)
+    held: list[HeldBack] = field(default_factory=list)
+    withdrawn: list[HeldBack] = field(default_factory=list)
     """What was taken out of commits that had not been pushed yet."""
     conflicts: list[str] = field(default_factory=list)
     """All copies under `conflicts/`, from this sync or an earlier one."""
@@ -138,7 +139,7 @@ def pull_read_only(remote: StoreRemote, outcome: SyncOutcome) -> None:
 def _merge_in(
     clone: Clone, base: str | None, head: str | None, tip: str, outcome: SyncOutcome
 ) -> str | None:
-    """Bring the remote's changes into the branch and the files. Returns the new head."""
+    """Bring the remote's changes into the branch and the files. Returns the head."""
     if not head or head == base:
         merged = tip
     elif _changes_filters(clone, base, tip):
@@ -176,16 +177,19 @@ def _commit(clone: Clone, outcome: SyncOutcome) -> str | None:
     return committed.head
 
 
-def _for_status(held: Held) -> held_back.Kept:
+def _for_status(held: HeldBack) -> HeldFile:
     hides_name = held.reason in (exclusions.SECRET_NAME, exclusions.FOREIGN)
-    path = "" if hides_name else held.path
-    return held_back.Kept(path, held.reason, held.reason in exclusions.BY_CHOICE)
+    return HeldFile(
+        path="" if hides_name else held.path,
+        reason=held.reason,
+        by_choice=held.reason in exclusions.BY_CHOICE,
+    )
 
 
 def _make_fit_to_push(
     clone: Clone, head: str | None, base: str | None, outcome: SyncOutcome
 ) -> str | None:
-    """Take what must stay here out of the commits since `base`. Returns the new head."""
+    """Take what must stay here out of the commits since `base`. Returns the head."""
     if not head or head == base:
         return head
     head, withdrawn = push_check.clean_commits(clone, head, base, outcome.held)

@@ -27,82 +27,87 @@ UNCLOSED = "all that follows a <private> tag that is never closed"
 BY_CHOICE = (LOCAL, FOREIGN, OTHER_WORK, PRIVATE, RENAMED_TO_LOCAL)
 """The reasons that are no news to the person, and ask nothing of them."""
 
-_WALLED = ("/scopes/", "proposed.md")
-_STATE = (
-    ".drafts/",
-    ".state/",
-    ".logs/",
-    ".trash/",
-    ".*.tmp",
-    ".*.sw?",
-    ".#*",
-    "\\#*#",
-    "*~",
-)
-_IS_WALLED = re.compile(r"(?is)scopes(/.*)?|(.*/)?proposed\.md")
+# Each of these two sets stands twice: as rules for git, and as a pattern for us.
+_NEVER_TRACKED = ("/scopes/", "proposed.md")
+_IS_NEVER_TRACKED = re.compile(r"(?is)scopes(/.*)?|(.*/)?proposed\.md")
+_STATE_FOLDERS = (".drafts/", ".state/", ".logs/", ".trash/")
+_EDITOR_FILES = (".*.tmp", ".*.sw?", ".#*", "\\#*#", "*~")
 _IS_STATE = re.compile(
     r"(?s)(.*/)?(\.(drafts|state|logs|trash)/.*|\.[^/]*\.(tmp|sw.)|\.#.*|#.*#|.*~)"
 )
 _IS_LOCAL = re.compile(r"(?i)(^|/)local/")
+# `sync: false`, in any spelling of YAML or TOML.
 _LOCAL_MARK = re.compile(
-    r"""(?im)(?:^|[{,])[ \t]*["']?sync["']?[ \t]*[:=]\s*(?:[!&]\S+\s+)?["']?(?:false|no|off|0)\b"""
+    r"""(?im)(?:^|[{,])[ \t]*["']?sync["']?[ \t]*[:=]\s*"""
+    r"""(?:[!&]\S+\s+)?["']?(?:false|no|off|0)\b"""
 )
 _MARKER = re.compile(r"(?m)^(?:<{7}|>{7})(?: .*)?$")
 
 
-class Held(NamedTuple):
+class HeldBack(NamedTuple):
     path: str
     reason: str
 
 
+class _Hazard(NamedTuple):
+    """A piece of a file that must not be sent."""
+
+    text: str
+    kind: str
+
+
 def write_ignore_rules(clone: Clone) -> None:
-    """For the person's own `git add`. They stand in `.git`, where no merge can collide with them."""
+    """Keep these files out of the person's own `git add` too."""
+    # Not in a `.gitignore`, where a merge could collide with the rules.
     path = clone.git_folder / "info/exclude"
     text = files.read_text(path)
     # A conflict copy may be the plain text of an encrypted note.
-    wanted = [*_STATE, ".DS_Store", "/local/conflicts/"]
+    wanted = [*_STATE_FOLDERS, *_EDITOR_FILES, ".DS_Store", "/local/conflicts/"]
     if not clone.store.is_added:
-        wanted += _WALLED
-    if missing := [rule for rule in wanted if rule not in text.splitlines()]:
-        files.write(
-            path,
-            "\n".join([text, "# memrato: these stay on this machine", *missing, ""]),
-        )
+        wanted += _NEVER_TRACKED
+    missing = [rule for rule in wanted if rule not in text.splitlines()]
+    if missing:
+        heading = "# memrato: these stay on this machine"
+        files.write(path, "\n".join([text, heading, *missing, ""]))
 
 
 def must_not_be_tracked(store: Store, path: str) -> bool:
-    """A scope's file or a queue, which git must not even track."""
-    return not store.is_added and bool(_IS_WALLED.fullmatch(path))
+    """Tell whether it is a scope's file or a queue, which no commit may have."""
+    return not store.is_added and bool(_IS_NEVER_TRACKED.fullmatch(path))
 
 
 def is_state(store: Store, path: str) -> bool:
-    """Not a note at all, so nobody needs to be told that it stays."""
+    """Tell whether it is no note at all, so that nobody need hear that it stays."""
     return must_not_be_tracked(store, path) or bool(_IS_STATE.fullmatch(path))
 
 
-def by_place(store: Store, path: str) -> str:
-    """Why nothing travels to or from this path; empty if it may."""
+def by_place(store: Store, path: str) -> str | None:
+    """Return why nothing is synced to or from this path, or None if it may be."""
     if is_state(store, path):
         return "a scope's file, a queue or a draft"
     full = f"{store.folder / path}/".lower()
     if any(full.startswith(f"{hidden}/".lower()) for hidden in store.hidden):
         return FOREIGN
-    return LOCAL if store.writable and _IS_LOCAL.search(path) else ""
+    return LOCAL if store.writable and _IS_LOCAL.search(path) else None
 
 
 def by_name(clone: Clone, paths: Collection[str]) -> dict[str, str]:
-    """The paths that stay whatever they hold, each with the reason."""
+    """Return the paths that stay whatever they hold, each with the reason."""
     reasons = dict.fromkeys(ignore_rules.by_grug(clone.folder, paths), LOCAL)
     for path in paths:
-        if reason := by_place(clone.store, path) or (
-            SECRET_NAME if find_secrets(path) else ""
-        ):
+        reason = by_place(clone.store, path)
+        if reason:
             reasons[path] = reason
+        elif find_secrets(path):
+            reasons[path] = SECRET_NAME
     return reasons
 
 
 def by_filter(clone: Clone, filters: dict[str, str]) -> dict[str, str]:
-    """Git passes over a filter that this machine lacks, and would send an encrypted note in the clear."""
+    """Return the paths whose filter this machine lacks, each with the reason.
+
+    Git would skip the filter, and so send an encrypted note as plain text.
+    """
     return {
         path: f"its git filter, {name}, is not set up on this machine"
         for path, name in filters.items()
@@ -112,55 +117,62 @@ def by_filter(clone: Clone, filters: dict[str, str]) -> dict[str, str]:
 
 def by_content(
     content: bytes, earlier: Callable[[], bytes], note: SplitNote | None = None
-) -> str:
-    """What the `earlier` version held is no reason: a teammate's example key must not block all edits.
+) -> str | None:
+    """Return why the content stays here, or None if it may go.
 
-    With `note`, the question is whether the content can go without its private spans.
+    With `note`, the question is whether it may go without its private spans. What the
+    `earlier` version held is no reason: a teammate's example key must not block edits.
     """
     if len(content) > MAX_BYTES:
         return TOO_LARGE
     public = note.public if note else content
     if is_marked_local(content) or is_marked_local(public):
         return LOCAL
-    whole, findings = visible(_text(content)), _findings(visible(_text(public)))
-    if note and note.unclosed and _hides_synced_lines(note, earlier()):
-        findings.insert(
-            0,
-            (
-                visible(_text(note.unclosed.encode(errors="ignore"))),
-                "an unclosed <private> tag",
-            ),
-        )
-    before = visible(_text(earlier())) if findings else ""
-    for found, what in findings:
-        if found not in before:
-            line = whole.count("\n", 0, max(whole.find(found), 0)) + 1
-            return f"{what} on line {line}"
-    return ""
-
-
-def _hides_synced_lines(note: SplitNote, earlier: bytes) -> bool:
-    """A forgotten closing tag must not delete the rest of the note on the other machines."""
-    missing = set(_text(earlier).splitlines()) - set(_text(note.public).splitlines())
-    return any(line.strip() and line in missing for line in note.unclosed.splitlines())
+    hazards = _hazards(_visible_text(public))
+    if note and note.unclosed and _hides_synced_lines(note.unclosed, public, earlier()):
+        unclosed = _visible_text(note.unclosed.encode(errors="ignore"))
+        hazards.insert(0, _Hazard(unclosed, "an unclosed <private> tag"))
+    if not hazards:
+        return None
+    before = _visible_text(earlier())
+    for hazard in hazards:
+        if hazard.text not in before:
+            return f"{hazard.kind} on line {_line_of(hazard.text, content)}"
+    return None
 
 
 def is_marked_local(content: bytes) -> bool:
-    """Whoever wrote the mark meant it, so the front matter need not be valid YAML, nor be closed."""
+    """Tell whether it has `sync: false`, even in front matter that is broken."""
     return bool(_LOCAL_MARK.search(front_matter.as_intended(_text(content))))
 
 
-def _findings(text: str) -> list[tuple[str, str]]:
-    found = [
-        (text[secret.start : secret.end], "a secret") for secret in find_secrets(text)
-    ]
-    found += [(marker[0], "a conflict marker") for marker in _MARKER.finditer(text)]
-    return found + [
-        (text[start:end], "a <private> span") for start, end in private_spans(text)
-    ]
+def _hides_synced_lines(unclosed: str, public: bytes, earlier: bytes) -> bool:
+    """Tell whether an unclosed tag would delete lines that the other machines have."""
+    missing = set(_text(earlier).splitlines()) - set(_text(public).splitlines())
+    return any(line.strip() and line in missing for line in unclosed.splitlines())
+
+
+def _hazards(text: str) -> list[_Hazard]:
+    hazards = []
+    for secret in find_secrets(text):
+        hazards.append(_Hazard(text[secret.start : secret.end], "a secret"))
+    for marker in _MARKER.findall(text):
+        hazards.append(_Hazard(marker, "a conflict marker"))
+    for start, end in private_spans(text):
+        hazards.append(_Hazard(text[start:end], "a <private> span"))
+    return hazards
+
+
+def _line_of(piece: str, content: bytes) -> int:
+    text = _visible_text(content)
+    return text.count("\n", 0, max(text.find(piece), 0)) + 1
+
+
+def _visible_text(content: bytes) -> str:
+    return visible(_text(content))
 
 
 def _text(content: bytes) -> str:
-    return re.sub(
-        r"\r\n?", "\n", content.replace(b"\0", b"").decode("utf-8-sig", "ignore")
-    )
+    """Decode any file well enough to search it. Dropping zero bytes reads UTF-16."""
+    text = content.replace(b"\0", b"").decode("utf-8-sig", "ignore")
+    return re.sub(r"\r\n?", "\n", text)

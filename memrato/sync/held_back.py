@@ -1,4 +1,7 @@
-"""What the last sync of each store held back, for `status` and `doctor`. Reading it starts no git."""
+"""What the last sync of each store held back, for `status` and `doctor`.
+
+Reading it starts no git.
+"""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -13,60 +16,48 @@ from memrato.text.strings import counted, one_line
 _NAMED = 5
 
 
-class Kept(NamedTuple):
-    path: str
-    """Empty for a name that holds a secret, or belongs to another scope."""
-    reason: str
-    by_choice: bool
-    """Whether the person asked for it, as by marking a note local."""
+class HeldBackReport(NamedTuple):
+    """Lines for the person to read."""
 
-
-class Report(NamedTuple):
     problems: list[str]
     by_choice: list[str]
 
 
-def remember(store: Store, held: list[Kept]) -> None:
-    records = [
-        HeldFile(path=each.path, reason=each.reason, by_choice=each.by_choice)
-        for each in held
-    ]
-    if records != targets.record(store).get("held", []):
-        targets.update_record(store, {"held": records})
+def remember(store: Store, held: list[HeldFile]) -> None:
+    if held != targets.record(store).get("held", []):
+        targets.update_record(store, {"held": held})
 
 
-def report(place: Place) -> Report:
-    """A name can say much: another scope's files are only counted, and for an agent the local ones too."""
-    found = Report([], [])
+def report(place: Place) -> HeldBackReport:
+    """Describe what each store holds back. An agent hears nothing of other scopes."""
+    found = HeldBackReport([], [])
     for store in targets.with_remote(place.config):
-        is_near = store.name == PERSONAL or store.scope == place.scope
-        if not is_near and in_agent_session():
-            continue
-        groups = defaultdict(list)
-        for kept in _remembered(store):
-            is_named = (
-                is_near
-                and bool(kept.path)
-                and not (kept.by_choice and in_agent_session())
-            )
-            groups[kept.by_choice, kept.reason, is_named].append(kept.path)
-        for (by_choice, reason, is_named), paths in groups.items():
-            what = _listed(paths) if is_named else counted(len(paths), "file")
-            line = f"Held back from the sync of {store.name}: {what} ({reason})."
-            if by_choice:
-                found.by_choice.append(line)
-            else:
-                found.problems.append(
-                    f"{line} Mend that, and run `memrato sync {store.name}`."
-                )
+        in_scope = store.name == PERSONAL or store.scope == place.scope
+        if in_scope or not in_agent_session():
+            _add_lines(found, store, in_scope)
     return found
 
 
-def _remembered(store: Store) -> list[Kept]:
-    return [
-        Kept(record["path"], record["reason"], record["by_choice"])
-        for record in targets.record(store).get("held", [])
-    ]
+def _add_lines(found: HeldBackReport, store: Store, in_scope: bool) -> None:
+    """Add one line for each reason."""
+    groups = defaultdict(list)
+    for held in targets.record(store).get("held", []):
+        is_named = in_scope and _may_be_named(held)
+        groups[held["by_choice"], held["reason"], is_named].append(held["path"])
+    for (by_choice, reason, is_named), paths in groups.items():
+        # A name can say much, so the files of another scope are only counted.
+        what = _listed(paths) if is_named else counted(len(paths), "file")
+        line = f"Held back from the sync of {store.name}: {what} ({reason})."
+        if by_choice:
+            found.by_choice.append(line)
+        else:
+            remedy = f"Mend that, and run `memrato sync {store.name}`."
+            found.problems.append(f"{line} {remedy}")
+
+
+def _may_be_named(held: HeldFile) -> bool:
+    """An agent is not told the names of the files that the person keeps local."""
+    return bool(held["path"]) and not (held["by_choice"] and in_agent_session())
 
 
 def _listed(paths: list[str]) -> str:

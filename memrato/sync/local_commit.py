@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from memrato.sync import checkout, exclusions, selection, trees
 from memrato.sync.clone import Clone
-from memrato.sync.exclusions import Held
-from memrato.sync.selection import Selection
+from memrato.sync.exclusions import HeldBack
+from memrato.sync.selection import CommitContents
 from memrato.system.git import diffs, work_tree
 from memrato.system.git.index import Index
 from memrato.system.git.objects import Blob
@@ -20,7 +20,7 @@ class StoreCommit(NamedTuple):
     """None if the store still has no commit."""
     files: int
     """How many files the new commit changed; 0 if none was made."""
-    held: list[Held]
+    held: list[HeldBack]
 
 
 def commit(clone: Clone, message: str) -> StoreCommit:
@@ -46,19 +46,19 @@ def commit(clone: Clone, message: str) -> StoreCommit:
     return StoreCommit(status.head, 0, held)
 
 
-def _worth_telling(clone: Clone, chosen: Selection) -> list[Held]:
+def _worth_telling(clone: Clone, chosen: CommitContents) -> list[HeldBack]:
     """List what stays here, without drafts, queues and files that are simply gone."""
     held = []
     for path, reason in sorted(chosen.reasons.items()):
         is_renamed = reason in (exclusions.RENAMED, exclusions.RENAMED_TO_LOCAL)
         is_there = is_renamed or os.path.lexists(clone.folder / path)
         if is_there and not exclusions.is_state(clone.store, path):
-            held.append(Held(path, reason))
+            held.append(HeldBack(path, reason))
     return held
 
 
 def _replaced_blobs(
-    clone: Clone, changed: dict[str, Blob | None], chosen: Selection
+    clone: Clone, changed: dict[str, Blob | None], chosen: CommitContents
 ) -> dict[str, Blob | None]:
     """Return what the commit gets in place of a file on disk, where None is nothing."""
     blobs: dict[str, Blob | None] = {}

@@ -12,50 +12,47 @@ def task_name(name: str) -> str:
 
 
 def keep_failure(store: Store, message: str) -> None:
-    """One that the person has just seen."""
+    """Keep for `status` a failure that the person has just seen."""
     _keep(task_name(store.name), message)
 
 
 def keep_conflicts(store: Store, copies: int) -> None:
-    """Only their number: `status` shows this in every scope, and a file's name can say much."""
+    """Keep for `status` how many conflict copies wait.
+
+    Not their names: `status` shows this in every scope, and a name can say much.
+    """
     if copies == targets.record(store).get("copies", 0):
         return
     targets.update_record(store, {"copies": copies})
     if copies:
         waiting = counted(copies, "copy waits", "copies wait")
-        _keep(
-            _merging(store.name),
-            f"{waiting} under conflicts/. `memrato sync {store.name}` says more.",
-        )
+        hint = f"`memrato sync {store.name}` says more."
+        _keep(_merging(store.name), f"{waiting} under conflicts/. {hint}")
     else:
         notices.clear_failure(_merging(store.name))
 
 
 def clear(name: str) -> None:
-    """For a store that is no longer synced."""
+    """Forget the problems of a store that is no longer synced."""
     for task in (task_name(name), _merging(name)):
         notices.clear_failure(task)
 
 
 def of_machine() -> list[str]:
-    """The failures of all background work that belongs to no project."""
+    """List the failures of all background work that belongs to no project."""
     return list(dict.fromkeys(notices.failures(folders.data())))
 
 
 def of(store: Store) -> list[str]:
-    """Also a remote that has only just stopped answering, of which no notice tells yet."""
-    failed, collided = (
-        f"{task} failed" for task in (task_name(store.name), _merging(store.name))
-    )
-    found = [
-        message for message in of_machine() if message.startswith((failed, collided))
-    ]
-    if targets.record(store).get("misses") and not any(
-        message.startswith(failed) for message in found
-    ):
-        found.append(
-            f"{failed}: its remote does not answer. `memrato sync {store.name}` says why."
-        )
+    """List the failures of one store's sync."""
+    failed = f"{task_name(store.name)} failed"
+    collided = f"{_merging(store.name)} failed"
+    found = [each for each in of_machine() if each.startswith((failed, collided))]
+    is_reported = any(each.startswith(failed) for each in found)
+    # No notice tells yet of a remote that has only just stopped answering.
+    if targets.record(store).get("misses") and not is_reported:
+        hint = f"`memrato sync {store.name}` says why."
+        found.append(f"{failed}: its remote does not answer. {hint}")
     return found
 
 
@@ -64,5 +61,5 @@ def _merging(name: str) -> str:
 
 
 def _keep(task: str, cause: str) -> None:
-    """Without the notice at the next start."""
+    """Record a failure for `status`, with no notice at the next session's start."""
     notices.report_failure(task, MemratoError(cause), tell=False)

@@ -1,4 +1,4 @@
-"""The last check before a push, of every commit that the remote lacks, whoever made it."""
+"""The last check before a push, of each commit that the remote lacks, by anyone."""
 
 import contextlib
 import functools
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memrato.sync import code_checkouts, exclusions, local_files, renames, trees
 from memrato.sync.clone import Clone
-from memrato.sync.exclusions import Held
+from memrato.sync.exclusions import HeldBack
 from memrato.sync.private_text import SplitNote
 from memrato.sync.trees import Version
 from memrato.system.git import diffs, filters, objects, revisions
@@ -38,8 +38,8 @@ class _Unpushed:
 
 
 def clean_commits(
-    clone: Clone, head: str, base: str | None, held: list[Held]
-) -> tuple[str, list[Held]]:
+    clone: Clone, head: str, base: str | None, held: list[HeldBack]
+) -> tuple[str, list[HeldBack]]:
     """Return a head that is fit to push, and what was taken out since `base`.
 
     Commits that are not fit become one that is. No file on disk changes.
@@ -50,9 +50,9 @@ def clean_commits(
     rest = [version for version in unpushed.versions if version not in unfit]
     unfit |= _unfit_by_content(clone, unpushed, rest, held)
     reasons = {version.path: reason for version, reason in unfit.items()}
-    removed = [Held(path, reason) for path, reason in reasons.items()]
+    removed = [HeldBack(path, reason) for path, reason in reasons.items()]
     if find_secrets(revisions.messages(clone.repo, unpushed.commits)):
-        removed.append(Held("a commit message", "a secret"))
+        removed.append(HeldBack("a commit message", "a secret"))
     if not removed:
         return head, []
     tree = trees.new_tree(clone, head, _as_on_base(unpushed, unfit))
@@ -89,7 +89,7 @@ def _new_versions(changes: list[FileChange]) -> list[Version]:
 
 
 def _unfit_by_name(
-    clone: Clone, unpushed: _Unpushed, held: list[Held]
+    clone: Clone, unpushed: _Unpushed, held: list[HeldBack]
 ) -> dict[Version, str]:
     paths = {version.path for version in unpushed.versions}
     reasons = exclusions.by_filter(clone, clone.filters(paths))
@@ -129,7 +129,7 @@ def _filtered_at(clone: Clone, commit: str, paths: set[str]) -> set[str]:
 
 
 def _unfit_by_content(
-    clone: Clone, unpushed: _Unpushed, versions: list[Version], held: list[Held]
+    clone: Clone, unpushed: _Unpushed, versions: list[Version], held: list[HeldBack]
 ) -> dict[Version, str]:
     readable = [each for each in versions if each.blob.mode != objects.SUBMODULE]
     superseded = set(readable) - set(_new_versions(unpushed.changes))
@@ -147,7 +147,7 @@ def _unfit_by_content(
     return unfit
 
 
-def _private_lines(clone: Clone, base: str | None, held: list[Held]) -> set[bytes]:
+def _private_lines(clone: Clone, base: str | None, held: list[HeldBack]) -> set[bytes]:
     """Return the private lines that the remote lacks.
 
     An unpushed commit may have them from before they were marked.

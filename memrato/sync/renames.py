@@ -1,6 +1,7 @@
 """Telling which new file is which vanished one, by their text.
 
-Git's own detection cannot serve: it sees an encrypted note as noise, and a file that is held back not at all.
+Git's own detection cannot serve: it sees an encrypted note as noise, and a file that is
+held back not at all.
 """
 
 import hashlib
@@ -19,7 +20,7 @@ from memrato.system.git.diffs import FileChange
 from memrato.text import similarity
 from memrato.text.markdown import front_matter
 
-# The share of the old file's wording that the new one must have. Keeping the file's name counts for some.
+# The share of the old file's wording that the new one must have.
 _LEAST_KEPT = 0.5
 _LEAST_KEPT_UNDER_ONE_NAME = 0.25
 # Two notes from one template share most of their wording, and differ in name and title.
@@ -35,27 +36,25 @@ class Fingerprint(NamedTuple):
     digest: bytes
     phrases: set[int]
     """The hash of each pair of neighbouring words."""
-    title: str
+    title: str | None
 
 
 def fingerprint(content: bytes) -> Fingerprint:
-    text = (
-        ""
-        if b"\0" in content
-        else content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
-    )
+    text = ""
+    if b"\0" not in content:
+        text = content[:_COMPARED_BYTES].decode("utf-8-sig", "replace").casefold()
     # Notes from one template share their front matter and headings, and a renamed note
     # often gets a new title.
     body = _HEADING.sub("", front_matter.removed(text))
     phrases = _phrases(body) or _phrases(text)
     title = _TITLE.search(text)
     return Fingerprint(
-        hashlib.sha256(content).digest(), phrases, title[1] if title else ""
+        hashlib.sha256(content).digest(), phrases, title[1] if title else None
     )
 
 
 def among(clone: Clone, changes: Iterable[FileChange]) -> dict[str, str]:
-    """The new name of each file that these changes rename."""
+    """Return the new name of each file that these changes rename."""
     gone, added = [], []
     for change in changes:
         path, old, new = change.path, change.old, change.new
@@ -91,36 +90,13 @@ def pair(
     }
     renamed = _identical(gone, added)
     taken = set(renamed.values())
-    old_names = [name for name in gone if name not in renamed and gone[name].phrases]
-    new_names = [name for name in added if name not in taken]
-    few = len(old_names) * len(new_names) <= _MOST_PAIRS
-    namesakes = defaultdict(list)
-    for name in new_names:
-        namesakes[posixpath.basename(name)].append(name)
-    scored = []
-    for old in old_names:
-        same_name = namesakes[posixpath.basename(old)]
-        for new in new_names if few else same_name:
-            before, after = gone[old].phrases, added[new].phrases
-            shared = len(before & after)
-            if new in same_name:
-                least = _LEAST_KEPT_UNDER_ONE_NAME
-            elif whatever_the_title or gone[old].title == added[new].title:
-                least = _LEAST_KEPT
-            else:
-                least = _LEAST_KEPT_UNDER_ANOTHER_TITLE
-            if shared / len(before) >= least:
-                scored.append(
-                    (new in same_name, shared / len(before | after), old, new)
-                )
-    best_first = [(old, new) for _, _, old, new in sorted(scored, reverse=True)]
-    for new, old in similarity.one_to_one(best_first).items():
-        renamed[old] = new
-    return renamed
+    old_left = {name: gone[name] for name in gone if name not in renamed}
+    new_left = {name: added[name] for name in added if name not in taken}
+    return renamed | _similar(old_left, new_left, whatever_the_title)
 
 
 def keeps_filter(clone: Clone, old: str, new: str) -> bool:
-    """An edit to an encrypted note must not follow it to a name under which it would go out in the clear."""
+    """Tell whether a note that is encrypted under its old name is under the new too."""
     filters = clone.filters([old, new])
     return old not in filters or filters[old] == filters.get(new)
 
@@ -128,23 +104,57 @@ def keeps_filter(clone: Clone, old: str, new: str) -> bool:
 def _identical(
     gone: Mapping[str, Fingerprint], added: Mapping[str, Fingerprint]
 ) -> dict[str, str]:
-    """Of several files with one content, those of one name are paired first."""
-    twins = defaultdict(list)
+    """Pair the files that have the very same content, those of one name first."""
+    unpaired = defaultdict(list)
     for name, found in added.items():
-        twins[found.digest].append(name)
+        unpaired[found.digest].append(name)
     renamed = {}
-    for any_name in (False, True):
+    for needs_same_name in (True, False):
         for old, found in gone.items():
-            name = posixpath.basename(old)
-            fitting = [
-                new
-                for new in twins[found.digest]
-                if any_name or posixpath.basename(new) == name
-            ]
+            fitting = unpaired[found.digest]
+            if needs_same_name:
+                fitting = [new for new in fitting if _have_one_name(old, new)]
             if fitting and old not in renamed:
                 renamed[old] = fitting[0]
-                twins[found.digest].remove(fitting[0])
+                unpaired[found.digest].remove(renamed[old])
     return renamed
+
+
+def _similar(
+    gone: Mapping[str, Fingerprint],
+    added: Mapping[str, Fingerprint],
+    whatever_the_title: bool,
+) -> dict[str, str]:
+    """Pair the files that share enough wording: those of one name, then the closest."""
+    with_text = {name: found for name, found in gone.items() if found.phrases}
+    compare_all = len(with_text) * len(added) <= _MOST_PAIRS
+    by_file_name = defaultdict(list)
+    for name in added:
+        by_file_name[posixpath.basename(name)].append(name)
+    scored = []
+    for old, before in with_text.items():
+        same_name = by_file_name[posixpath.basename(old)]
+        for new in added if compare_all else same_name:
+            after = added[new]
+            same_title = whatever_the_title or before.title == after.title
+            shared = len(before.phrases & after.phrases)
+            if shared / len(before.phrases) >= _least_kept(
+                new in same_name, same_title
+            ):
+                closeness = shared / len(before.phrases | after.phrases)
+                scored.append((new in same_name, closeness, old, new))
+    best_first = [(old, new) for _, _, old, new in sorted(scored, reverse=True)]
+    return {old: new for new, old in similarity.one_to_one(best_first).items()}
+
+
+def _least_kept(same_name: bool, same_title: bool) -> float:
+    if same_name:
+        return _LEAST_KEPT_UNDER_ONE_NAME
+    return _LEAST_KEPT if same_title else _LEAST_KEPT_UNDER_ANOTHER_TITLE
+
+
+def _have_one_name(old: str, new: str) -> bool:
+    return posixpath.basename(old) == posixpath.basename(new)
 
 
 def _phrases(text: str) -> set[int]:

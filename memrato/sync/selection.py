@@ -13,7 +13,7 @@ from memrato.system.git.work_tree import WorkTreeStatus
 
 
 @dataclass
-class Selection:
+class CommitContents:
     whole: list[str] = field(default_factory=list)
     """The paths that go as they are on disk, or are deleted."""
     public: dict[str, Blob] = field(default_factory=dict)
@@ -31,10 +31,10 @@ class _ChangedFile:
     is_filtered: bool
 
 
-def select(clone: Clone, status: WorkTreeStatus) -> Selection:
+def select(clone: Clone, status: WorkTreeStatus) -> CommitContents:
     changed = status.changed
     reasons, filtered = _held_unread(clone, changed)
-    chosen = Selection(reasons=reasons)
+    chosen = CommitContents(reasons=reasons)
     renamed = local_files.renamed(clone, changed)
     old_names = {new: old for old, new in renamed.items()}
     for name in [name for name in changed if name not in reasons]:
@@ -91,7 +91,7 @@ def _held_old_names(
     return held
 
 
-def _choose_file(clone: Clone, file: _ChangedFile, chosen: Selection) -> None:
+def _choose_file(clone: Clone, file: _ChangedFile, chosen: CommitContents) -> None:
     """Enter one path under `whole`, `public` or `reasons`."""
     reason = _why_no_plain_file(clone, file)
     if reason:
@@ -108,7 +108,7 @@ def _choose_file(clone: Clone, file: _ChangedFile, chosen: Selection) -> None:
 
 
 def _choose_content(
-    clone: Clone, file: _ChangedFile, content: bytes, chosen: Selection
+    clone: Clone, file: _ChangedFile, content: bytes, chosen: CommitContents
 ) -> None:
     name, committed = file.name, file.committed
     note = SplitNote(name, content)

@@ -1,4 +1,7 @@
-"""Which stores are synced, and when each was last tried. Hooks ask this, so it starts no git."""
+"""Which stores are synced, and how their syncs have gone.
+
+Hooks ask this, so it starts no git.
+"""
 
 import contextlib
 from pathlib import Path
@@ -20,8 +23,10 @@ A_PROJECT = "is a project's repository, which memrato never commits to or pulls"
 
 class HeldFile(TypedDict):
     path: str
+    """Empty for a name that holds a secret, or belongs to another scope."""
     reason: str
     by_choice: bool
+    """Whether the person asked for it, as by marking a note local."""
 
 
 class SyncRecord(TypedDict, total=False):
@@ -44,9 +49,13 @@ _RECORD = StateFile(SyncRecord, remedy=None)
 
 
 def here() -> project.Place:
-    """The current place, also when the personal store's config waits for a repair that sync may bring."""
+    """Return the current place, even if the personal store's own config is broken.
+
+    A sync may bring the repair.
+    """
     place = project.locate(despite_problems=True)
-    if problems := place.config.problems_outside_home:
+    problems = place.config.problems_outside_home
+    if problems:
         raise MemratoError(problems[0])
     return place
 
@@ -89,7 +98,7 @@ def why_no_git(folder: Path) -> str | None:
 
 
 def was_asked_for(store: Store) -> bool:
-    """A `~/.memory` that happens to be a clone is not pushed until the person wants it."""
+    """Tell whether the person wants it synced: `~/.memory` may be a clone by chance."""
     return bool(store.git) or _record_file(store).exists() or consent.has_opted_in(None)
 
 

@@ -1,4 +1,7 @@
-"""Syncing while nobody watches: the person hears of each problem once, and not of a moment offline."""
+"""Syncing while nobody watches.
+
+The person hears of each problem once, and not of a moment offline.
+"""
 
 import time
 
@@ -16,9 +19,8 @@ _NAMED = 3
 
 
 def sync(wanted: list[Store], wait: float) -> None:
-    for store, outcome in zip(
-        wanted, run_sync.sync_all(wanted, wait=wait), strict=True
-    ):
+    outcomes = run_sync.sync_all(wanted, wait=wait)
+    for store, outcome in zip(wanted, outcomes, strict=True):
         if outcome.status == "unreachable":
             _count_miss(store, outcome.message)
         elif outcome.failed and outcome.status != "busy":
@@ -32,7 +34,7 @@ def sync(wanted: list[Store], wait: float) -> None:
 
 
 def sync_named(*names: str) -> None:
-    """After a write, which a sync that is under way may have missed."""
+    """Sync after a write. It waits for a running sync, which may have missed that."""
     sync([store for store in _with_remote() if store.name in names], wait=120)
 
 
@@ -41,17 +43,19 @@ def sync_every() -> None:
 
 
 def mark_seen(store: Store, outcome: SyncOutcome) -> None:
-    """After a sync that the person watched. `status` keeps its failure, and no notice repeats it."""
+    """Note a sync that the person watched, so that no notice repeats what it said."""
     if outcome.failed and outcome.status != "busy":
         problems.keep_failure(store, outcome.message)
     _mark_told(store, outcome)
 
 
 def _mark_told(store: Store, outcome: SyncOutcome) -> None:
-    told = [*outcome.conflicts, *_worrying(outcome)]
     earlier = targets.record(store).get("told", [])
-    # A sync that failed may not have looked at the files.
-    if (told := sorted({*told, *earlier} if outcome.failed else told)) != earlier:
+    paths = {*outcome.conflicts, *_held_unasked(outcome)}
+    if outcome.failed:  # It may not have looked at the files.
+        paths.update(earlier)
+    told = sorted(paths)
+    if told != earlier:
         targets.update_record(store, {"told": told})
 
 
@@ -63,6 +67,7 @@ def _with_remote() -> list[Store]:
 
 
 def _count_miss(store: Store, message: str) -> None:
+    """Count a try without an answer, and report it once that has gone on for long."""
     record = targets.record(store)
     misses = record.get("misses", 0) + 1
     since = record.get("missed_since", 0) if misses > 1 else time.time()
@@ -70,37 +75,38 @@ def _count_miss(store: Store, message: str) -> None:
     if misses == 1:
         log.write(f"{problems.task_name(store.name)}: {message}")
     if misses >= _PATIENCE_TRIES and time.time() - since > _PATIENCE_SECONDS:
-        # Without git's own words, which vary from try to try and would count as news each time.
+        # Git's own words vary from try to try, and would count as news each time.
         day = time.strftime("%Y-%m-%d %H:%M", time.localtime(since))
-        cause = f"its remote has not answered since {day}. `memrato sync {store.name}` says why."
+        hint = f"`memrato sync {store.name}` says why."
+        cause = f"its remote has not answered since {day}. {hint}"
         notices.report_failure(problems.task_name(store.name), MemratoError(cause))
 
 
 def _news(store: Store, outcome: SyncOutcome) -> list[str]:
+    """Describe the conflicts and held files that the person has not been told of."""
     told = targets.record(store).get("told", [])
-    kinds = {
-        "Edits collided in {}, and both are kept": outcome.conflicts,
-        "Held back from the sync of {}": _worrying(outcome),
+    headlines = {
+        f"Edits collided in {store.name}, and both are kept": outcome.conflicts,
+        f"Held back from the sync of {store.name}": _held_unasked(outcome),
     }
-    return [
-        f"{kind.format(store.name)}: {_named(store, new)}. `memrato sync {store.name}` says more."
-        for kind, paths in kinds.items()
-        if (new := [path for path in paths if path not in told])
-    ]
+    hint = f"`memrato sync {store.name}` says more."
+    news = []
+    for headline, paths in headlines.items():
+        new = [path for path in paths if path not in told]
+        if new:
+            news.append(f"{headline}: {_named(store, new)}. {hint}")
+    return news
 
 
-def _worrying(outcome: SyncOutcome) -> list[str]:
-    """What the person marked local themselves is no news."""
+def _held_unasked(outcome: SyncOutcome) -> list[str]:
+    """List what was held back, apart from what the person chose to keep here."""
     held = [*outcome.held, *outcome.withdrawn]
-    return list(
-        dict.fromkeys(path for path, why in held if why not in exclusions.BY_CHOICE)
-    )
+    paths = [path for path, reason in held if reason not in exclusions.BY_CHOICE]
+    return list(dict.fromkeys(paths))
 
 
 def _named(store: Store, paths: list[str]) -> str:
     # A notice may be shown in any scope's session, and a file's name can say much.
-    return (
-        counted(len(paths), "file")
-        if store.scope or len(paths) > _NAMED
-        else ", ".join(paths)
-    )
+    if store.scope or len(paths) > _NAMED:
+        return counted(len(paths), "file")
+    return ", ".join(paths)

@@ -1,4 +1,4 @@
-"""Changing one file on disk as the remote did, and keeping what only this machine has."""
+"""Changing one file on disk as the remote did, keeping what only this machine has."""
 
 import contextlib
 import os

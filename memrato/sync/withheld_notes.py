@@ -1,6 +1,7 @@
 """The notes that upkeep leaves alone, and whose very names no model is told.
 
-They are those that sync holds back, in whole or in part. Moving text could part a span from its tags.
+They are those that sync holds back, in whole or in part. Moving their text could part
+a private span from its tags.
 """
 
 import functools
@@ -18,42 +19,44 @@ from memrato.text.strings import visible
 DISPUTED = "has conflict markers"
 
 
-def by_content(text: str) -> str:
-    """Why a note with this text is left alone; empty if it is not."""
+def by_content(text: str) -> str | None:
+    """Return why a note with this text is left alone, or None if it is not."""
     if exclusions.is_marked_local(text.encode()):
         return exclusions.LOCAL
     if ("<" * 7 in text or ">" * 7 in text) and Document(text).disputed:
         return DISPUTED
     if private_spans(text):
         return "has a <private> span"
-    return "holds a secret" if find_secrets(text) else ""
+    return "holds a secret" if find_secrets(text) else None
 
 
 def by_name(store: Store, names: Collection[str]) -> set[str]:
-    """The notes need not exist, and the store need not be a repository."""
+    """Return those of the names that are left alone, whatever their notes hold.
+
+    The notes need not exist, and the store need not be a repository.
+    """
 
     @functools.cache
-    def is_apart(folder: str) -> bool:
+    def is_withheld(folder: str) -> bool:
         if not folder:
             return False
-        path = store.folder / folder
-        foreign = path.is_symlink() or os.path.lexists(path / ".git")
-        return (
-            foreign
-            or bool(exclusions.by_place(store, f"{folder}/"))
-            or is_apart(posixpath.dirname(folder))
-        )
+        return _is_excluded(store, folder) or is_withheld(posixpath.dirname(folder))
 
-    apart = {
+    withheld = {
         name
         for name in names
-        if is_apart(posixpath.dirname(name)) or visible(name) != name
+        if is_withheld(posixpath.dirname(name)) or visible(name) != name
     }
+    # One search of all names is much quicker than one for each, and seldom finds any.
     if find_secrets("\n".join(names)):
-        apart.update(filter(find_secrets, names))
-    rest = set(names) - apart
-    return (
-        apart
-        | ignore_rules.by_git(store.folder, rest)
-        | ignore_rules.by_grug(store.folder, rest)
-    )
+        withheld.update(name for name in names if find_secrets(name))
+    rest = set(names) - withheld
+    ignored = ignore_rules.by_git(store.folder, rest)
+    return withheld | ignored | ignore_rules.by_grug(store.folder, rest)
+
+
+def _is_excluded(store: Store, folder: str) -> bool:
+    path = store.folder / folder
+    if path.is_symlink() or os.path.lexists(path / ".git"):
+        return True
+    return exclusions.by_place(store, f"{folder}/") is not None

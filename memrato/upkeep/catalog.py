@@ -48,7 +48,7 @@ class Card(NamedTuple):
     """The `link_digest` of each link inside a private span."""
     terms: str = ""
     """Its most frequent ones, with spaces between."""
-    withheld: str = ""
+    withheld: str | None = None
     """Why its content keeps upkeep away from it."""
 
 

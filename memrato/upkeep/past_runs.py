@@ -6,9 +6,8 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
-from memrato.system import hostname
 from memrato.sync.clone import Clone, has_repository
-from memrato.system import clock
+from memrato.system import clock, hostname
 from memrato.system.state import Ledger
 from memrato.text.strings import counted
 from memrato.upkeep import journal

@@ -189,7 +189,7 @@ def _ask(context: UpkeepContext, asked: PlanRequest) -> list[Action]:
     return plan.parse(reply.data)
 
 
-def _write(context: UpkeepContext, applied: AppliedPlan) -> tuple[str, str]:
+def _write(context: UpkeepContext, applied: AppliedPlan) -> tuple[str, str | None]:
     """Write and commit the edits. Return the run's id and its commit."""
     clone, run = repository.prepare(context.store), past_runs.new_run()
     folders = {

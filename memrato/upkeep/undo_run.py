@@ -5,20 +5,20 @@ import glob
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from memrato.system.git import diffs, objects
-from memrato.system.git.runner import as_bytes, as_text
 from memrato.errors import MemratoError
 from memrato.notes import notes
 from memrato.sync import (
     collisions,
     local_commit,
+    local_files,
     repository,
     withheld_notes,
-    local_files,
 )
 from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.system import files
+from memrato.system.git import diffs, objects
+from memrato.system.git.runner import as_bytes, as_text
 from memrato.system.locks import Lock
 from memrato.upkeep import journal, past_runs
 from memrato.upkeep.journal import Journal, NoteEdit

@@ -6,6 +6,9 @@ import threading
 import pytest
 
 from memrato.system import git
+from memrato.system.git import diffs, revisions
+from memrato.system.git.index import scratch_index
+from memrato.system.git.runner import Git
 from tests.machine import read, write
 
 
@@ -64,3 +67,37 @@ def test_unattended_git_opens_no_password_dialog(machine, monkeypatch, setting):
         server.shutdown()
     assert "could not read Username" in result.err
     assert not opened.exists()
+
+
+def test_a_scratch_index_leaves_no_shared_index_behind(machine):
+    repo = machine.repo(init=False)
+    machine.git("config", "core.splitIndex", "true")
+    with scratch_index(Git(repo), None) as index:
+        write(repo / "a.md", "- A\n")
+        index.add_from_disk(["a.md"])
+        index.write_tree()
+    assert list((repo / ".git").glob("sharedindex.*")) == []
+
+
+def test_a_merge_changes_only_what_differs_from_all_its_parents(machine):
+    folder = machine.repo(init=False)
+    write(folder / "old.md", "- Old\n")
+    machine.commit()
+    repo = Git(folder)
+    base = revisions.resolve(repo, "HEAD")
+    machine.git("switch", "-c", "side")
+    write(folder / ":odd name.md", "- Side\n")
+    machine.commit()
+    machine.git("switch", "-")
+    (folder / "old.md").unlink()
+    machine.commit()
+    machine.git("merge", "--no-commit", "side")
+    write(folder / "slipped in.md", "- In the merge\n")
+    machine.commit()
+    commits = revisions.commits_since(repo, base, "HEAD")
+    changes = {change.path: change for change in diffs.in_commits(repo, commits)}
+    assert {path: (bool(c.old), bool(c.new), c.commit == commits[0]) for path, c in changes.items()} == {
+        "slipped in.md": (False, True, True),
+        ":odd name.md": (False, True, False),
+        "old.md": (True, False, False),
+    }

@@ -3,15 +3,15 @@
 from memrato.cli import terminal
 from memrato.notes.stores import PERSONAL, Store
 from memrato.sync import exclusions, push_check
-from memrato.sync.exchange import Outcome
-from memrato.sync.exclusions import Held
+from memrato.sync.exchange import SyncOutcome
+from memrato.sync.exclusions import HeldBack
 from memrato.system import folders
 from memrato.text.strings import counted, one_line
 
 _MOST_BY_CHOICE = 5
 
 
-def show(store: Store, outcome: Outcome) -> None:
+def show(store: Store, outcome: SyncOutcome) -> None:
     if outcome.failed:
         message = f"{store.name} was not synced. {outcome.message}"
         if outcome.committed:
@@ -24,7 +24,7 @@ def show(store: Store, outcome: Outcome) -> None:
     _show_conflicts(store, outcome)
 
 
-def _summary(store: Store, outcome: Outcome) -> str:
+def _summary(store: Store, outcome: SyncOutcome) -> str:
     if outcome.status == "skipped":
         return f"skipped. {outcome.message}"
     if outcome.status == "no remote":
@@ -51,7 +51,7 @@ def _how_to_add_a_remote(store: Store) -> str:
     )
 
 
-def _show_held(held: list[Held]) -> None:
+def _show_held(held: list[HeldBack]) -> None:
     by_choice = [each for each in held if each.reason in exclusions.BY_CHOICE]
     for path, reason in held:
         if reason not in exclusions.BY_CHOICE:
@@ -67,7 +67,7 @@ def _show_held(held: list[Held]) -> None:
         )
 
 
-def _show_withdrawn(outcome: Outcome) -> None:
+def _show_withdrawn(outcome: SyncOutcome) -> None:
     if not outcome.withdrawn:
         return
     names = [f"{one_line(path)} ({reason})" for path, reason in outcome.withdrawn]
@@ -78,7 +78,7 @@ def _show_withdrawn(outcome: Outcome) -> None:
     )
 
 
-def _show_conflicts(store: Store, outcome: Outcome) -> None:
+def _show_conflicts(store: Store, outcome: SyncOutcome) -> None:
     if not outcome.conflicts:
         return
     for copy in outcome.conflicts:

@@ -1,37 +1,43 @@
-"""What tells one clone from another, and what all clones of a repository have in common."""
+"""What tells one clone from another, and what all clones of a repository share."""
 
 import functools
+from pathlib import Path
 
 from memrato.system import git
 from memrato.system.git import Repository, remote_urls
 
+FIRST_COMMIT = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+
+
+def first_commit(folder: Path) -> str | None:
+    """Return the oldest commit of the current branch, if it has one."""
+    return git.run(folder, *FIRST_COMMIT).out.strip() or None
+
+
+def origin_url(folder: Path) -> str | None:
+    return git.run(folder, "config", "remote.origin.url").out.strip() or None
+
 
 @functools.cache
 def repository_names(repository: Repository) -> list[str]:
-    """Its first commit and the address of `origin`. A clone may lack either, or both."""
+    """List its first commit and the address of `origin`. A clone may lack either."""
     names = []
     # A shallow clone's history begins at any commit.
-    if not (repository.common / "shallow").exists():
-        first = git.run(
-            repository.root,
-            "rev-list",
-            "--first-parent",
-            "--max-parents=0",
-            "HEAD",
-            "--",
-        )
-        names += first.out.split()
-    if url := git.run(repository.root, "config", "remote.origin.url").out.strip():
+    is_shallow = (repository.common / "shallow").exists()
+    first = None if is_shallow else first_commit(repository.root)
+    if first:
+        names.append(first)
+    url = origin_url(repository.root)
+    if url:
         # A relative path names another repository from each folder.
-        names.append(
-            remote_urls.address(
-                str((repository.root / url).resolve()) if url[0] == "." else url
-            )
-        )
+        if url.startswith("."):
+            url = str((repository.root / url).resolve())
+        names.append(remote_urls.address(url))
     return names
 
 
 def made_at(repository: Repository) -> float:
-    """By a file that git writes once, when it makes the clone. Zero if there is no such file."""
+    """Return when the clone was made, or zero if that cannot be told."""
+    # Git writes this file once, and never changes it.
     description = repository.common / "description"
     return description.stat().st_mtime if description.exists() else 0

@@ -67,7 +67,7 @@ class Index:
         return {line.partition("\t")[2] for line in unmerged}
 
     def write_tree(self, *, missing_ok: bool = False) -> str:
-        """Return the tree's id. With `missing_ok`, a partial clone downloads no blob."""
+        """Return its id. With `missing_ok`, a partial clone downloads no blob."""
         options = ["--missing-ok"] if missing_ok else []
         return self.repo.output("write-tree", *options)
 

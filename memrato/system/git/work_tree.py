@@ -52,7 +52,7 @@ def status(repo: Git) -> WorkTreeStatus:
 
 
 def file_names(repo: Git) -> list[str]:
-    """List each file that is tracked, even if deleted, or that is new and not ignored."""
+    """List each file that is tracked, even if deleted, or is new and not ignored."""
     options = ("-z", "--cached", "--others", "--exclude-standard")
     return zsplit(repo.output("ls-files", *options))
 
