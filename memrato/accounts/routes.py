@@ -45,7 +45,7 @@ class Held(MemratoError):
     """A session's account is not at hand. The message is worded to follow a colon."""
 
 
-class Selection(NamedTuple):
+class SessionBatch(NamedTuple):
     """Sessions that can share a request."""
 
     model: Model
@@ -116,7 +116,7 @@ class Router:
             left_out[_WITHOUT_MODEL] = len(routed) - len(with_model)
         return with_model or routed, left_out
 
-    def for_one_request(self, sessions: Iterable[Archived]) -> Selection:
+    def for_one_request(self, sessions: Iterable[Archived]) -> SessionBatch:
         """The sessions that have the same model as this project's newest session.
 
         If none is of this project, the newest of all decides.
@@ -124,7 +124,7 @@ class Router:
         routed, left_out = self.sendable(sessions)
         has_held = bool(left_out.keys() - {_BY_CHOICE, _OTHER_VENDOR, _WITHOUT_MODEL})
         if not routed:
-            return Selection(self._place.config.model(RULES), [], left_out, has_held)
+            return SessionBatch(self._place.config.model(RULES), [], left_out, has_held)
         here = str(self._place.identity)
         _, chosen = max(
             routed, key=lambda pair: (pair[0].project == here, pair[0].ended)
@@ -132,9 +132,9 @@ class Router:
         together = [session for session, model in routed if model == chosen]
         if len(together) < len(routed):
             left_out[_APART] = len(routed) - len(together)
-        return Selection(chosen, together, left_out, has_held)
+        return SessionBatch(chosen, together, left_out, has_held)
 
-    def may_see_the_project(self, selection: Selection) -> bool:
+    def may_see_the_project(self, selection: SessionBatch) -> bool:
         """Whether this project's memory and proposals may be sent with those sessions.
 
         They are made of the words of this project's sessions, so need their account.

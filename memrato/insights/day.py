@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.accounts.routes import Router, Selection
+from memrato.accounts.routes import Router, SessionBatch
 from memrato.archive import queries
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
@@ -91,13 +91,13 @@ def sessions(
     return indexer.with_archive(work, observer)
 
 
-def for_the_model(place: Place, worked: list[Worked]) -> Selection:
+def for_the_model(place: Place, worked: list[Worked]) -> SessionBatch:
     selection = Router(place).for_one_request(each.session for each in worked)
     return selection._replace(sessions=[]) if selection.model.uses_rules else selection
 
 
 def draft(
-    place: Place, day: datetime.date, worked: list[Worked], selection: Selection
+    place: Place, day: datetime.date, worked: list[Worked], selection: SessionBatch
 ) -> list[DayEntry]:
     """The entries that the day's note lacks. Sessions that no model may read are named by their titles."""
     document = note(place, day).read()

@@ -8,7 +8,7 @@ from urllib3.util import Retry
 
 from memrato.model import exchange
 from memrato.model.account import Account
-from memrato.model.exchange import Model, ModelError, Request, Usage
+from memrato.model.exchange import CallUsage, Model, ModelError, Request
 
 _DEFAULT_MODEL = "claude-haiku-5-5"
 _DOLLARS_PER_MILLION = {
@@ -28,7 +28,7 @@ _RETRY = Retry(
 )
 
 
-def send(model: Model, request: Request) -> tuple[object, Usage]:
+def send(model: Model, request: Request) -> tuple[object, CallUsage]:
     name = model.name or _DEFAULT_MODEL
     body = {
         "model": name,
@@ -40,7 +40,7 @@ def send(model: Model, request: Request) -> tuple[object, Usage]:
     response = _post(model, body)
     if response.status_code != 200:
         raise exchange.turned_away(response.status_code, _error_message(response))
-    usage = Usage()
+    usage = CallUsage()
     try:
         message = response.json()
         usage = _usage(name, message.get("usage", {}))
@@ -105,10 +105,10 @@ def _error_message(response: requests.Response) -> str:
         return response.reason
 
 
-def _usage(name: str, tokens: dict[str, int]) -> Usage:
+def _usage(name: str, tokens: dict[str, int]) -> CallUsage:
     sent, received = tokens.get("input_tokens", 0), tokens.get("output_tokens", 0)
     for family, (sent_price, received_price) in _DOLLARS_PER_MILLION.items():
         if name.startswith(family):
             cost = (sent * sent_price + received * received_price) / 1e6
-            return Usage(sent, received, cost)
-    return Usage(sent, received)
+            return CallUsage(sent, received, cost)
+    return CallUsage(sent, received)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from memrato.model import exchange, ledger
-from memrato.model.exchange import Model, ModelError, Request, Usage
+from memrato.model.exchange import CallUsage, Model, ModelError, Request
 from memrato.system import log, schemas
 from memrato.text.secrets import redact
 from memrato.text.strings import visible
@@ -27,9 +27,9 @@ _LOCAL_ONLY = {
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     data: dict[str, Any]
-    usage: Usage
+    usage: CallUsage
 
 
 def build_request(system: str, prompt: str, schema: str) -> Request:
@@ -43,7 +43,7 @@ def build_request(system: str, prompt: str, schema: str) -> Request:
 
 def ask(
     model: Model, *, purpose: str, project: Path, system: str, prompt: str, schema: str
-) -> Reply:
+) -> ModelReply:
     """Ask the model for JSON that fits `schema`, which names a file in schemas/.
 
     An item of a top-level list that breaks the schema is dropped alone.
@@ -62,12 +62,12 @@ def ask(
     call = ledger.begin(model, purpose, project)
     try:
         data, usage = send(model, build_request(system, prompt, schema))
-        reply = Reply(_valid_part(data, schema, usage), usage)
+        reply = ModelReply(_valid_part(data, schema, usage), usage)
     except ModelError as error:
         if error.usage:
             ledger.finish(call, "failed", error.usage)
         else:
-            ledger.finish(call, "turned away", Usage())
+            ledger.finish(call, "turned away", CallUsage())
         raise
     ledger.finish(call, "answered", usage)
     return reply
@@ -91,7 +91,7 @@ def _sendable(schema: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def _valid_part(data: Any, schema: str, usage: Usage) -> dict[str, Any]:
+def _valid_part(data: Any, schema: str, usage: CallUsage) -> dict[str, Any]:
     bad_items: dict[tuple[Any, Any], str] = {}
     for violation in schemas.violations(schema, data):
         path = tuple(violation.absolute_path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memrato.model import exchange
-from memrato.model.exchange import Model, ModelError, Request, Usage
+from memrato.model.exchange import CallUsage, Model, ModelError, Request
 from memrato.system import process
 
 # With no tools, hooks, servers or saved session, a transcript's text cannot make
@@ -35,13 +35,13 @@ _ENVIRONMENT = {
 }
 
 
-def send(model: Model, request: Request) -> tuple[object, Usage]:
+def send(model: Model, request: Request) -> tuple[object, CallUsage]:
     result = _run(model, request)
     if result.code == process.TIMED_OUT:
         raise exchange.timed_out(model)
     reply = _result_message(result)
     tokens = reply.get("usage") or {}
-    usage = Usage(
+    usage = CallUsage(
         tokens.get("input_tokens", 0),
         tokens.get("output_tokens", 0),
         reply.get("total_cost_usd"),
@@ -83,14 +83,14 @@ def _result_message(result: process.Result) -> dict[str, Any]:
         return dict(printed)
     except (ValueError, TypeError, LookupError) as error:
         if result.ok:
-            raise exchange.unusable("it is not JSON", Usage()) from error
+            raise exchange.unusable("it is not JSON", CallUsage()) from error
         detail = (result.err or result.out).strip()[:200]
         raise ModelError(
             f"`claude -p` failed ({detail}). Install or update Claude Code."
         ) from error
 
 
-def _failure(reply: dict[str, object], usage: Usage) -> ModelError:
+def _failure(reply: dict[str, object], usage: CallUsage) -> ModelError:
     detail = str(reply.get("result") or reply.get("subtype"))[:200]
     if reply.get("terminal_reason") == "prompt_too_long":
         return exchange.turned_away(413, detail)

@@ -37,7 +37,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Usage:
+class CallUsage:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
@@ -47,7 +47,7 @@ class Usage:
 class ModelError(MemratoError):
     """A call failed. `usage` is None when it was turned away, and so cost nothing."""
 
-    def __init__(self, message: str, usage: Usage | None = None) -> None:
+    def __init__(self, message: str, usage: CallUsage | None = None) -> None:
         super().__init__(message)
         self.usage = usage
 
@@ -92,18 +92,18 @@ def timed_out(model: Model) -> ModelError:
     return ModelError(
         f"The model timed out after {model.timeout:g} s. "
         "Try again, or raise `model.timeout_seconds`.",
-        Usage(),
+        CallUsage(),
     )
 
 
-def unusable(cause: str, usage: Usage) -> ModelError:
+def unusable(cause: str, usage: CallUsage) -> ModelError:
     return ModelError(
         f"The model's reply was unusable: {cause}. Try again, or change `model.name`.",
         usage,
     )
 
 
-def check_stop_reason(reason: object, usage: Usage) -> None:
+def check_stop_reason(reason: object, usage: CallUsage) -> None:
     causes = {"refusal": "it refused", "max_tokens": "it was cut off"}
     if reason != "end_turn":
         raise unusable(causes.get(str(reason), f"it stopped with {reason}"), usage)

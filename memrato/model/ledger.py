@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from memrato.model.exchange import CapReached, Model, Usage
+from memrato.model.exchange import CallUsage, CapReached, Model
 from memrato.system import clock, files, folders
 from memrato.system.locks import Lock
 from memrato.system.state import Ledger
@@ -68,7 +68,7 @@ def begin(model: Model, purpose: str, project: Path) -> ModelCall:
     return call
 
 
-def finish(call: ModelCall, outcome: CallOutcome, usage: Usage) -> None:
+def finish(call: ModelCall, outcome: CallOutcome, usage: CallUsage) -> None:
     _append(
         {
             **call,

@@ -1,12 +1,12 @@
-"""How one machine tells the person's others that a project is in a scope, while naming neither.
+"""Telling the person's other machines that a project is in a scope, naming neither.
 
-Each machine keeps a file of marks, and a copy of it in the personal store. A mark is a digest of a clue to
-the project, salted with the file's random name. Whoever reads the store could try guesses against it, so a
-clue that can be guessed leaves a mark so short that countless other guesses fit it too.
+Each machine keeps a file of marks, and a copy of it in the personal store. A mark is a
+digest of a clue to the project, salted with the file's random name. Whoever reads the
+store could try guesses against it, so a clue that can be guessed leaves a mark so short
+that countless other guesses fit it too.
 """
 
 import functools
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from memrato.system import cache, files, folders, git
 from memrato.system.git import Repository, remote_urls
+from memrato.system.hashes import short_hash
 from memrato.system.locks import Lock
 from memrato.system.one_look import once_per_look
 
@@ -33,8 +34,9 @@ class Clue(NamedTuple):
         return self.kind != "history"
 
     def mark(self, salt: str) -> str:
-        digest = hashlib.sha256(os.fsencode(f"{salt}\n{self.text}")).hexdigest()
-        return f"{self.kind}-{digest[: _SHORT_DIGITS if self.can_be_guessed else _LONG_DIGITS]}"
+        digits = _SHORT_DIGITS if self.can_be_guessed else _LONG_DIGITS
+        salted = os.fsencode(f"{salt}\n{self.text}")
+        return f"{self.kind}-{short_hash(salted, digits)}"
 
 
 class MarkFile(NamedTuple):
@@ -43,7 +45,8 @@ class MarkFile(NamedTuple):
     is_own: bool
 
     def holds(self, clue: Clue) -> bool:
-        # This machine knows its own bindings, so it need not put up with a short mark's false alarms.
+        # A short mark can fit by chance. This machine knows its own bindings, so it
+        # ignores its own short marks.
         return (
             not (self.is_own and clue.can_be_guessed)
             and clue.mark(self.name) in self.marks
@@ -73,7 +76,7 @@ def marked(
 
 
 def update(home: Path, wanted: Iterable[Clue], unwanted: Iterable[Clue] = ()) -> None:
-    """Change this machine's marks. Only a personal store that is a repository of its own gets the copy."""
+    """Change this machine's marks, and their copy if the personal store is a clone."""
     with Lock(_own_folder()):
         name = next(iter(files.names(_own_folder())), os.urandom(8).hex())
         marks = _read(_own_folder() / name) - {clue.mark(name) for clue in unwanted}
@@ -84,22 +87,24 @@ def update(home: Path, wanted: Iterable[Clue], unwanted: Iterable[Clue] = ()) ->
 
 
 def path_clues(folder: Path) -> list[Clue]:
-    """People lay out their machines alike, and a folder that is no repository has nothing else to go by."""
+    """The folder's path below the home, since people lay out their machines alike."""
     below = _path_below(_user_home(), folder)
     return [Clue("folder", below)] if below else []
 
 
 def repository_clues(repository: Repository, folder: Path) -> list[Clue]:
-    """Of a folder in the main checkout. Another clone has the same, wherever it lies."""
+    """The clues to a folder of the main checkout that any other clone has too."""
     top = repository.main or repository.common
     inside = "." if folder == top else _path_below(top, folder)
-    # A home that is a repository of dotfiles is on every machine, and holds folders of every scope.
+    # A home that is a repository of dotfiles is on every machine, and holds folders of
+    # every scope.
     if not inside or top == _user_home():
         return []
     addresses = _addresses(repository)
     clues = [Clue("address", address) for address in addresses if folder == top]
-    if first := _first_commit(repository):
-        # Projects that were made from one template have the same first commit, but not the same name.
+    first = _first_commit(repository)
+    if first:
+        # Projects made from one template share a first commit, but not a name.
         names = {
             top.name.lower(),
             *(address.rpartition("/")[2] for address in addresses),
@@ -119,7 +124,7 @@ def _folders_with_clues(folder: Path, repository: Repository | None) -> list[Pat
 
 
 def _path_below(top: Path, folder: Path) -> str:
-    """Empty if it is not. A search asks this thousands of times, and `relative_to` is slow."""
+    """The folder's path below `top`, or "". `relative_to` is too slow for a search."""
     depth = len(top.parts)
     return "/".join(folder.parts[depth:]) if folder.parts[:depth] == top.parts else ""
 
@@ -130,7 +135,7 @@ def _user_home() -> Path:
 
 
 def _addresses(repository: Repository) -> set[str]:
-    """Each remote as `owner/name`. All before that differs between ssh, https and a host's alias."""
+    """Each remote as `owner/name`, the same by ssh, https or a host's alias."""
     settings = files.read_text(f"{repository.common}/config")
     sections = re.findall(r'(?ms)^\s*\[remote ".*?(?=^\s*\[|\Z)', settings)
     urls = [
@@ -138,18 +143,17 @@ def _addresses(repository: Repository) -> set[str]:
         for section in sections
         for url in re.findall(r'(?m)^\s*url\s*=\s*"?(.+?)"?\s*$', section)
     ]
-    paths = (
-        remote_urls.address(url).replace("/_git/", "/") for url in urls
-    )  # Azure has `_git` in https only.
+    # Azure has `_git` in its https addresses only.
+    paths = (remote_urls.address(url).replace("/_git/", "/") for url in urls)
     return {"/".join(path.split("/")[-2:]) for path in paths}
 
 
 def _first_commit(repository: Repository) -> str:
-    """Empty in a new or a shallow clone, and where the history is too long to walk while a hook waits."""
+    """The first commit's id; empty in a new or shallow clone, or if git is slow."""
     config = f"{repository.common}/config"
     if files.exists(f"{repository.common}/shallow") or not os.path.exists(config):
         return ""
-    # The config is written when a clone is made, so its time tells a new clone at the same path.
+    # The config is written when a clone is made, so a new clone gets a new key.
     key = f"{repository.common} {os.stat(config).st_mtime_ns}"
     first: str | None = cache.load("first-commit", key)
     if first is None:

@@ -22,7 +22,7 @@ NO_SCOPE = "none"
 @dataclass
 class Seen:
     projects: list[str] = field(default_factory=list)
-    """Oldest first. They differ if the path was used again, as a worktree's often is."""
+    """Oldest first. There are several if the path was reused, as for worktrees."""
     in_doubt: bool = False
     """Whether its scope was in doubt when it was last seen."""
     assigned: str = ""

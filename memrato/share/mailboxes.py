@@ -28,7 +28,7 @@ _PAGE = 100
 
 
 @dataclass(frozen=True)
-class Account:
+class GitHubAccount:
     handle: str
     name: str
 
@@ -48,18 +48,18 @@ def owner(mailbox: str) -> str:
     return mailbox.partition("/")[0]
 
 
-def signed_in(timeout: float = 30) -> Account:
+def signed_in(timeout: float = 30) -> GitHubAccount:
     user = _api("GET", "user", timeout=timeout)
-    return Account(user["login"], user.get("name") or "")
+    return GitHubAccount(user["login"], user.get("name") or "")
 
 
-def account(handle: str) -> Account:
+def account(handle: str) -> GitHubAccount:
     user = _find(f"users/{handle}")
     if not user or user.get("type") == "Organization":
         raise MemratoError(
             f"GitHub has no person with the handle {handle}. Check its spelling."
         )
-    return Account(user["login"], user.get("name") or "")
+    return GitHubAccount(user["login"], user.get("name") or "")
 
 
 def exists(mailbox: str) -> bool:

@@ -22,14 +22,14 @@ from memrato.share import (
 )
 from memrato.share.bundle import Bundle
 from memrato.share.entry_ids import Thread
-from memrato.share.mailboxes import Account
+from memrato.share.mailboxes import GitHubAccount
 from memrato.share.privacy_filter import Withheld
 from memrato.system import clock, files, folders, github, schemas
 from memrato.text.strings import comparable, one_line
 
 
 @dataclass(frozen=True)
-class Draft:
+class PreparedShare:
     bundle: Bundle
     payload: str
     withheld: list[Withheld]
@@ -43,11 +43,11 @@ class Draft:
 
 @dataclass(frozen=True)
 class Recipient:
-    account: Account
+    account: GitHubAccount
     mailbox: str
 
 
-def file_sender(signature: str | None) -> Account:
+def file_sender(signature: str | None) -> GitHubAccount:
     """The name that the person chose, now or before, or else any GitHub handle."""
     pattern = schemas.load("share-bundle")["properties"]["from"]["pattern"]
     if signature is not None and not re.fullmatch(pattern, signature):
@@ -55,7 +55,7 @@ def file_sender(signature: str | None) -> Account:
             f"Cannot sign as {signature!r}. "
             "Use up to 39 letters, digits, spaces and hyphens."
         )
-    account = Account("", "")
+    account = GitHubAccount("", "")
     with contextlib.suppress(github.Unavailable):
         account = mailboxes.signed_in(timeout=5)
     return replace(
@@ -64,7 +64,7 @@ def file_sender(signature: str | None) -> Account:
     )
 
 
-def prepare(place: Place, sender: Account) -> Draft:
+def prepare(place: Place, sender: GitHubAccount) -> PreparedShare:
     signs = personal_info.of(place, sender.name)
     project = _public_identity(place, signs)
     parts = [
@@ -87,7 +87,7 @@ def prepare(place: Place, sender: Account) -> Draft:
     _check_size(share, payload)
     in_project_file = {comparable(text) for _, text in parts[0].public}
     local = len(entries) - len(in_project_file)
-    return Draft(share, payload, withheld, local, deleted, thread)
+    return PreparedShare(share, payload, withheld, local, deleted, thread)
 
 
 def _public_identity(place: Place, signs: personal_info.Telltales) -> identity.Identity:
@@ -118,7 +118,7 @@ def _check_size(share: Bundle, payload: str) -> None:
         )
 
 
-def recipient(draft: Draft, who: str) -> Recipient:
+def recipient(draft: PreparedShare, who: str) -> Recipient:
     account = mailboxes.account(contacts.handle_for(who))
     if account.handle.lower() == draft.bundle.sender.lower():
         raise MemratoError(
@@ -131,7 +131,7 @@ def recipient(draft: Draft, who: str) -> Recipient:
     return Recipient(account, mailbox)
 
 
-def send(place: Place, draft: Draft, to: Recipient) -> bool:
+def send(place: Place, draft: PreparedShare, to: Recipient) -> bool:
     """Send the share. Returns whether they have yet to accept the invitation."""
     _remember(place, draft)
     mailboxes.deposit(to.mailbox, draft.payload)
@@ -156,7 +156,9 @@ def check_destination(path: Path) -> None:
         )
 
 
-def write(place: Place, draft: Draft, path: Path | None, signature: str | None) -> None:
+def write(
+    place: Place, draft: PreparedShare, path: Path | None, signature: str | None
+) -> None:
     """With no path it is only recorded, and the caller prints the payload."""
     _remember(place, draft)
     if path:
@@ -168,7 +170,7 @@ def write(place: Place, draft: Draft, path: Path | None, signature: str | None) 
     ledger.record(place, ledger.Trade("sent", "", via, len(draft.bundle.entries)))
 
 
-def _remember(place: Place, draft: Draft) -> None:
+def _remember(place: Place, draft: PreparedShare) -> None:
     """Record the share before it leaves, so a retry has the same ids and mailbox."""
     with entry_ids.locked(place):
         entry_ids.save(place, entry_ids.OUTGOING, draft.thread)

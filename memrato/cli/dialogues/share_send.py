@@ -10,7 +10,7 @@ from memrato.cli import terminal
 from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.share import mailboxes, outgoing
-from memrato.share.outgoing import Draft
+from memrato.share.outgoing import PreparedShare
 from memrato.text.strings import counted, one_line
 
 
@@ -53,7 +53,7 @@ def to_people(place: Place, names: tuple[str, ...], yes: bool) -> None:
 
 def _confirmed_file(
     place: Place, destination: str, signature: str | None, yes: bool
-) -> Draft:
+) -> PreparedShare:
     sender = outgoing.file_sender(signature)
     draft = outgoing.prepare(place, sender)
     _show(draft)
@@ -66,7 +66,7 @@ def _confirmed_file(
     return draft
 
 
-def _show(draft: Draft) -> None:
+def _show(draft: PreparedShare) -> None:
     """Print the share and what it leaves out. An empty share is an error."""
     if not (draft.bundle.entries or draft.thread.tracks):
         _show_withheld(draft)
@@ -88,7 +88,7 @@ def _show(draft: Draft) -> None:
         )
 
 
-def _show_withheld(draft: Draft) -> None:
+def _show_withheld(draft: PreparedShare) -> None:
     if not draft.withheld:
         return
     terminal.say("Stays here:", "strong")

@@ -3,7 +3,7 @@
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from memrato.accounts.routes import Router, Selection, why_left_out
+from memrato.accounts.routes import Router, SessionBatch, why_left_out
 from memrato.archive import database as archives
 from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
@@ -33,7 +33,7 @@ class StudyRequest(NamedTuple):
     excerpts: list[Excerpt]
     withheld: int
     """How many sessions are only counted, because no model may read them."""
-    selection: Selection
+    selection: SessionBatch
 
     @property
     def has_model(self) -> bool:
