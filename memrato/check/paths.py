@@ -13,8 +13,10 @@ from memrato.check.git_history import History
 from memrato.check.manifests import FOREIGN
 from memrato.check.passages import Mention, Passage
 from memrato.check.tree import Paths, Tree
+from memrato.errors import MemratoError
 from memrato.project import MEMORY
-from memrato.system import git
+from memrato.system.git import work_tree
+from memrato.system.git.runner import Git
 
 # These take in the marks of globs, variables and placeholders, so that such a word matches no path.
 _IN_PROSE = re.compile(r"[A-Za-z0-9À-ɏ_./@~$*{}<>+%\\-]+")
@@ -182,11 +184,13 @@ def _ignored(root: Path, paths: set[str]) -> set[str]:
     ]
     if not asked:
         return set()
-    stdin = "".join(f"./{path}\0./{path}/\0" for path in asked)
-    answer = git.run(
-        root, "check-ignore", "--no-index", "--stdin", "-z", stdin=stdin
-    ).out
-    return {posixpath.normpath(path) for path in answer.split("\0")}
+    # A rule for a folder matches only a path that ends in a slash.
+    spellings = [*asked, *(f"{path}/" for path in asked)]
+    try:
+        ignored = work_tree.ignored(Git(root), spellings)
+    except MemratoError:
+        return set()
+    return {posixpath.normpath(path) for path in ignored}
 
 
 def _respelled(dead: _Dead, new: str, root: Path) -> str:

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memrato.project import Place
-from memrato.system import git
-from memrato.system.git import remote_urls
+from memrato.system.git import clones, remote_urls
 from memrato.system.hashes import short_hash
 
 UNNAMED = "unnamed"
@@ -44,12 +43,8 @@ def of(place: Place) -> Identity:
         return Identity(name)
     root = place.repository.root
     inside = project.root.relative_to(root).as_posix()
-    first = git.run(
-        root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"
-    ).out.strip()
-    address = remote_urls.address(
-        git.run(root, "config", "remote.origin.url").out.strip()
-    )
+    first = clones.first_commit(root)
+    address = remote_urls.address(clones.origin_url(root) or "")
     return Identity(
         name,
         history=digest(first, inside) if first else "",

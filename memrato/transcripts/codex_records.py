@@ -31,7 +31,7 @@ class Arguments(Struct, gc=False):
     plan: list[Step] = []
 
 
-class Git(Struct, gc=False):
+class GitInfo(Struct, gc=False):
     branch: str = ""
 
 
@@ -46,7 +46,7 @@ class Payload(Struct, gc=False):
     type: str = ""
     id: str = ""
     cwd: str = ""
-    git: Git | None = None
+    git: GitInfo | None = None
     source: Raw = Raw()
     forked_from_id: str | None = None
     history_base: HistoryBase | None = None

@@ -1,4 +1,9 @@
-"""Running git, and finding the repository around a folder."""
+"""Running git, and finding the repository around a folder.
+
+Hooks load this file, so it holds no more than they need. The plumbing is beside it:
+`runner` binds git to a folder, for `revisions`, `objects`, `diffs`, `index`, `filters`,
+`work_tree` and `remotes`.
+"""
 
 import contextlib
 import json
@@ -15,7 +20,8 @@ from memrato.system.one_look import once_per_look
 if TYPE_CHECKING:
     from memrato.system import process
 
-# Git sets these for its own hooks and drivers, and they would point our calls at the wrong repository.
+# Git sets these for its own hooks and drivers. They would point our calls at the wrong
+# repository.
 _INHERITED = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -23,8 +29,8 @@ _INHERITED = (
     "GIT_COMMON_DIR",
     "GIT_PREFIX",
 )
-# Git gives a password prompt to these programs, and editors set them to a dialog. An empty GIT_ASKPASS
-# turns off core.askPass and SSH_ASKPASS as well.
+# Git gives a password prompt to these programs, and editors set them to a dialog.
+# An empty GIT_ASKPASS turns off core.askPass and SSH_ASKPASS as well.
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -32,7 +38,7 @@ _NO_PROMPTS = {
     "SSH_ASKPASS": None,
     "SSH_ASKPASS_REQUIRE": "never",
 }
-# In the shared git folder: where the main checkout is, for a clone made with --separate-git-dir.
+# Our file in the shared git folder, which says where the main checkout is.
 _CHECKOUT_NOTE = Path("memrato", "checkout")
 
 
@@ -90,13 +96,12 @@ def remember_main_checkout(repository: Repository) -> None:
 
 
 def _git_folder(root: Path) -> Path:
-    """`.git` is the folder itself, or a file that names it."""
+    """Return `.git` itself, or if that is a file the folder that it names."""
     dot_git = root / ".git"
     inputs.note("target", dot_git)
     if dot_git.is_file():
-        return (
-            root / files.read_text(dot_git).removeprefix("gitdir:").strip()
-        ).resolve()
+        named = files.read_text(dot_git).removeprefix("gitdir:").strip()
+        return (root / named).resolve()
     return dot_git.resolve()
 
 
@@ -120,7 +125,8 @@ def run(
     env: Mapping[str, str | None] | None = None,
     terminal: bool = False,
 ) -> "process.Result":
-    """Git asks for a password only with `terminal`."""
+    """Run git in the folder. It may ask for a password only with `terminal`."""
+    # Imported late, since most hooks start no program.
     from memrato.system import process
 
     settings: dict[str, str | None] = dict.fromkeys(_INHERITED)
@@ -145,9 +151,10 @@ def output(
     timeout: float = 30,
     env: Mapping[str, str | None] | None = None,
 ) -> str:
-    """What git printed, without the last newline. A failure is an error."""
+    """Return what git printed, without the last newline. A failure is an error."""
     result = run(folder, *arguments, stdin=stdin, timeout=timeout, env=env)
     if not result.ok:
+        # Imported late, since its patterns are slow to load.
         from memrato.text.secrets import redact
 
         raise MemratoError(
@@ -157,12 +164,16 @@ def output(
 
 
 def version() -> tuple[int, ...]:
-    """Empty if there is no git."""
-    return tuple(map(int, re.findall(r"\d+", run(Path.home(), "--version").out)[:2]))
+    """Return git's major and minor version, or no numbers if there is no git."""
+    numbers = re.findall(r"\d+", run(Path.home(), "--version").out)
+    return tuple(int(number) for number in numbers[:2])
 
 
 def is_tracked(path: Path) -> bool:
-    """Under its own name or, through a link, another. If git cannot say, that is an error."""
+    """Tell whether git tracks the file, or the one that it links to.
+
+    If git cannot say, that is an error.
+    """
     path = path.resolve()
     repository = find_repository(path.parent)
     if not repository:
