@@ -6,8 +6,8 @@ from typing import Literal
 
 from memrato.errors import MemratoError
 from memrato.memory import confirmation
+from memrato.memory.details import Detail, attach
 from memrato.text.markdown.blocks import Block
-from memrato.text.markdown.code import FENCE_MARKS
 from memrato.text.markdown.document import Document
 from memrato.text.strings import comparable, shorten
 
@@ -25,7 +25,17 @@ class Change:
     text: str
     """For a confirmation, its date."""
     target: str = ""
-    """The entry that is replaced, retired or confirmed."""
+    """The entry that is replaced, retired or confirmed, sub-items and all."""
+    details: tuple[Detail, ...] = ()
+
+    @property
+    def writes_entry(self) -> bool:
+        return self.action in ("add", "replace")
+
+    @property
+    def markdown(self) -> str:
+        """The entry that is written: its text, with its details as sub-items."""
+        return attach(self.text, self.details)
 
     def apply(
         self,
@@ -33,53 +43,48 @@ class Change:
         label: str,
         add: Callable[[Document, str, str], str] = Document.add,
     ) -> str:
-        """The new text. Adding or replacing a second time changes nothing, so a crash can be retried."""
+        """Return the document's new text. `label` names its file in an error.
+
+        Adding or replacing a second time changes nothing, so a crash can be retried.
+        """
         if document.disputed:
             raise Inapplicable(
-                f"{label}:{document.disputed[0] + 1} has conflict markers. Resolve them first."
+                f"{label}:{document.disputed[0] + 1} has conflict markers. "
+                "Resolve them first."
             )
-        present = self.action in ("add", "replace") and document.find(self.text)
+        is_written = self.writes_entry and document.find(self.markdown) is not None
         if self.action == "add":
-            return document.text if present else add(document, self.section, self.text)
-        if not (entry := document.find(self.target)):
-            if present:
+            if is_written:
                 return document.text
-            raise Inapplicable(
-                f'"{shorten(self.target, 80)}" is not in {label} on this branch. '
-                "Switch to the branch that has it, or reject the proposal."
-            )
-        if self.action == "confirm":
-            return _confirmed(document, entry, self.text)
-        if self.action == "retire" or (
-            present and comparable(self.text) != comparable(self.target)
-        ):
-            return document.remove(entry)
-        return document.replace(
-            replace(entry, raw=confirmation.removed(entry.raw)), self.text
+            return add(document, self.section, self.markdown)
+        entry = document.find(self.target)
+        if entry:
+            return self._apply_to(entry, document, is_written)
+        if is_written:
+            return document.text
+        raise Inapplicable(
+            f'"{shorten(self.target, 80)}" is not in {label} on this branch. '
+            "Switch to the branch that has it, or reject the proposal."
         )
 
     def is_made_in(self, document: Document) -> bool:
+        """Whether the document already is as this change would leave it."""
         old = document.find(self.target) if self.target else None
         if self.action == "retire":
             return not old
         if self.action == "confirm":
             return bool(old and confirmation.day(old.raw) >= self.text)
-        new = document.find(self.text)
+        new = document.find(self.markdown)
         return bool(new) and old in (None, new)
 
-
-def _confirmed(document: Document, entry: Block, day: str) -> str:
-    """On the entry's first line that does not end inside code or a comment, else on a line of its own."""
-    lines, mark = confirmation.removed(entry.raw).split("\n"), confirmation.mark(day)
-    for at, line in enumerate(lines):
-        so_far = "\n".join(lines[: at + 1])
-        if not (
-            so_far.count("`") % 2
-            or so_far.count("<!--") > so_far.count("-->")
-            or any(fence in line for fence in FENCE_MARKS)
-        ):
-            # Only at the entry's end does a space before the comment go unseen by the agent.
-            lines[at] += f" {mark}" if at == len(lines) - 1 else mark
+    def _apply_to(self, entry: Block, document: Document, is_written: bool) -> str:
+        if self.action == "confirm":
+            lines = confirmation.marked_lines(entry.raw, self.text)
             return document.splice(entry.start, entry.end, lines)
-    indent = " " * (len(lines[0]) - len(lines[0].lstrip()) + 2)
-    return document.splice(entry.start, entry.end, [*lines, indent + mark])
+        is_written_elsewhere = is_written and (
+            comparable(self.markdown) != comparable(self.target)
+        )
+        if self.action == "retire" or is_written_elsewhere:
+            return document.remove(entry)
+        unconfirmed = replace(entry, raw=confirmation.removed(entry.raw))
+        return document.replace(unconfirmed, self.markdown)

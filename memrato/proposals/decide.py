@@ -71,6 +71,7 @@ def undo(place: Place, decision: Decision) -> None:
 
 def apply(place: Place, proposal: Proposal, route: Route = "file") -> LayerEdit:
     check_text(proposal.text)
+    check_text(proposal.change.markdown)
     layer = layers.require(place, proposal.layer)
     if layer.path.is_relative_to(place.home):
         place.require_known_scope()

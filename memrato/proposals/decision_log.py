@@ -1,15 +1,17 @@
 """The ledger of a person's decisions, which is how a rejected proposal stays rejected.
 
-A clone's ledger ends with the clone. So its rejections are also copied to the data folder, where every
-clone of that repository in the same scope finds them.
+A clone's ledger ends with the clone. So its rejections are also copied to the data
+folder, where every clone of that repository in the same scope finds them.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from memrato.memory import layers
 from memrato.memory.change import Action
+from memrato.memory.details import Detail
 from memrato.project import Place
 from memrato.proposals.proposal import Proposal
 from memrato.system import clock, folders
@@ -37,9 +39,22 @@ class _DecisionLine:
     section: str
     text: str
     target: str
+    details: tuple[Detail, ...] = ()
 
 
-_DECISIONS = Ledger(_DecisionLine)
+def _as_version_1(fields: dict[str, Any]) -> dict[str, Any] | None:
+    """Version 2 added the details, and is written only if there are any."""
+    if fields["details"]:
+        return None
+    return {name: value for name, value in fields.items() if name != "details"}
+
+
+_DECISIONS = Ledger(
+    _DecisionLine,
+    version=2,
+    upgrades={1: lambda fields: fields},
+    downgrade=_as_version_1,
+)
 
 
 def record(place: Place, proposal: Proposal, verdict: Verdict) -> None:
@@ -49,7 +64,7 @@ def record(place: Place, proposal: Proposal, verdict: Verdict) -> None:
 
 
 def decisions(place: Place) -> list[Decided]:
-    """The decision that stands on each proposal in this clone, oldest first."""
+    """Return the decision that stands on each proposal in this clone, oldest first."""
     return [
         decided
         for decided in _latest([_path(place)]).values()
@@ -58,7 +73,7 @@ def decisions(place: Place) -> list[Decided]:
 
 
 def rejected(place: Place) -> list[Proposal]:
-    """In any clone of the repository, unless this one has decided otherwise."""
+    """Return what any clone rejected, unless this one has decided otherwise."""
     copies = _copies(place) if _copies_folder().is_dir() else []
     latest = _latest([*copies, _path(place)])
     return [
@@ -67,7 +82,10 @@ def rejected(place: Place) -> list[Proposal]:
 
 
 def copy_rejections(place: Place) -> None:
-    """Also those from before the clone had a commit or a remote to be known by."""
+    """Copy this clone's rejections to where its other clones find them.
+
+    All are copied, since earlier it may have had no commit or remote to be known by.
+    """
     own = _latest([_path(place)])
     if all(decided.verdict == "accepted" for decided in own.values()):
         return
@@ -76,27 +94,24 @@ def copy_rejections(place: Place) -> None:
         for proposal_id, decided in own.items():
             if _is_news(decided, copied.get(proposal_id)):
                 # A person may have typed a secret into the queue.
-                _append(
-                    path,
-                    proposal_id,
-                    Decided(decided.at, decided.verdict, decided.proposal.cleaned()),
-                )
+                cleaned = replace(decided, proposal=decided.proposal.cleaned())
+                _append(path, proposal_id, cleaned)
 
 
 def _is_news(decided: Decided, copied: Decided | None) -> bool:
-    """A rejection, or the taking back of one. Another clone's later decision stands."""
+    """Whether it makes or takes back a rejection, and no clone has decided since."""
     if not copied:
         return decided.verdict == "rejected"
     return decided.verdict != copied.verdict and decided.at >= copied.at
 
 
 def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
-    """By the proposal's id, oldest first."""
+    """Return the last decision on each proposal by its id, oldest first."""
     latest: dict[str, Decided] = {}
     for path in ledgers:
         for line in _DECISIONS.read(path):
             proposal = Proposal(
-                line.action, line.section, line.text, line.target, line.layer
+                line.action, line.section, line.text, line.target, line.layer, details=line.details
             )
             latest.pop(line.id, None)
             latest[line.id] = Decided(line.at, line.verdict, proposal)
@@ -114,6 +129,7 @@ def _append(path: Path, proposal_id: str, decided: Decided) -> None:
         section=proposal.section,
         text=proposal.text,
         target=proposal.target,
+        details=proposal.details,
     )
     _DECISIONS.append(path, line)
 
@@ -123,8 +139,8 @@ def _path(place: Place) -> Path:
 
 
 def _copies(place: Place) -> list[Path]:
-    """One for each name of the repository, since the next clone may have only one of them."""
-    if not (place.repository and (place.project or place.is_before_init)):
+    """Return a ledger for each name of the repository: a clone may know only one."""
+    if not (place.repository and layers.has_own_memory(place)):
         return []
     root = place.project.root if place.project else place.repository.root
     inside = root.relative_to(place.repository.root).as_posix()

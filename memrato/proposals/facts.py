@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
+from memrato.memory import details
+from memrato.memory.details import Detail
 from memrato.proposals.proposal import MAX_TEXT
 from memrato.text.markdown.blocks import BULLET, Block
 from memrato.text.markdown.code import FENCED_BLOCK
@@ -15,8 +18,13 @@ REASON = re.compile(r"(?i)[*_]*(?:why|how to apply|reason)[*_]*:")
 _FENCED = re.compile(FENCED_BLOCK)
 _MOST_INLINED_LINES = 3
 _NO_FACT = re.compile(
-    r"@\S+|\W*|!?\[[^\]]*\]\([^)]*\)|</?\w+[^>]*>|(?i:this file provides guidance to .*)"
+    r"@\S+"  # An import.
+    r"|\W*"
+    r"|!?\[[^\]]*\]\([^)]*\)"  # A link or an image alone.
+    r"|</?\w+[^>]*>"
+    r"|(?i:this file provides guidance to .*)"
 )
+_TABLE_RULE = re.compile(r"[\s:-]*\|[\s|:-]*")
 
 
 @dataclass(frozen=True)
@@ -25,64 +33,72 @@ class Fact:
     text: str
     """Empty for a listing or a passage that does not fit an entry."""
     line: int
+    details: tuple[Detail, ...] = ()
+
+    @property
+    def markdown(self) -> str:
+        """Its text, with its details as sub-items."""
+        return details.attach(self.text, self.details)
 
 
-def facts(document: Document) -> list[Fact]:
+def facts(document: Document, *, keep_details: bool = False) -> list[Fact]:
+    """Cut a document into facts. Without `keep_details`, details join the text."""
     found: list[Fact] = []
+    # A line such as "Never do these:" turns the meaning of each item below it.
     lead_in = ""
-    for block, following in zip(
-        document.blocks, [*document.blocks[1:], None], strict=False
-    ):
+    for block, following in zip_longest(document.blocks, document.blocks[1:]):
         if block.kind in ("heading", "front matter"):
             lead_in = ""
         elif following and _introduces(block, following):
             lead_in = block.text
-        elif (
-            found
-            and found[-1].text
-            and REASON.match(block.text)
-            and found[-1].section == _section(block)
-        ):
+        elif found and _gives_reason_for(found[-1], block):
             found[-1] = replace(found[-1], text=f"{found[-1].text} {block.text}")
         elif block.kind == "code" and not lead_in:
             found.append(Fact("", "", block.start + 1))
         else:
-            # "Never do these:" turns the meaning of each item below it.
-            lead_in = "" if block.kind == "text" else lead_in
-            found += [
-                Fact(
-                    _section(block),
-                    f"{lead_in} {text}".strip() if text else "",
-                    block.start + 1,
-                )
-                for text in _statements(block)
-            ]
-    return [
-        fact if len(fact.text) <= MAX_TEXT else replace(fact, text="") for fact in found
-    ]
+            if block.kind == "text":
+                lead_in = ""
+            found += _facts_of(block, lead_in, keep_details)
+    return list(map(_emptied_if_unfit, found))
+
+
+def _facts_of(block: Block, lead_in: str, keep_details: bool) -> Iterator[Fact]:
+    kept: tuple[Detail, ...] = ()
+    if keep_details and block.kind == "entry":
+        rest, kept = details.detach(block.shown)
+        block = replace(block, raw=rest)
+    for statement in _statements(block):
+        text = f"{lead_in} {statement}".strip() if statement else ""
+        yield Fact(_section(block), text, block.start + 1, kept)
+
+
+def _emptied_if_unfit(fact: Fact) -> Fact:
+    if fact.text and len(fact.markdown) <= MAX_TEXT:
+        return fact
+    return Fact(fact.section, "", fact.line)
+
+
+def _gives_reason_for(fact: Fact, block: Block) -> bool:
+    is_reason = REASON.match(block.text) is not None
+    return is_reason and bool(fact.text) and fact.section == _section(block)
 
 
 def _section(block: Block) -> str:
-    """A file's title names no section."""
+    """Return the block's section. A file's title is none."""
     return block.section if block.headings and block.headings[-1].level > 1 else ""
 
 
 def _introduces(block: Block, following: Block) -> bool:
-    is_label = block.text.rstrip("*_").endswith((":", "：")) or re.fullmatch(
-        r"\*\*[^*.]+\*\*", block.text
-    )
-    return (
-        block.kind == "text" and bool(is_label) and following.kind in ("entry", "code")
-    )
+    if block.kind != "text" or following.kind not in ("entry", "code"):
+        return False
+    is_bold = re.fullmatch(r"\*\*[^*.]+\*\*", block.text) is not None
+    return is_bold or block.text.rstrip("*_").endswith((":", "："))
 
 
 def _statements(block: Block) -> Iterator[str]:
+    """Yield each fact of a block as one line, or "" for what one line cannot hold."""
     lines = block.shown.split("\n")
-    if (
-        block.kind == "text"
-        and len(lines) > 2
-        and re.fullmatch(r"[\s:-]*\|[\s|:-]*", lines[1])
-    ):
+    if block.kind == "text" and len(lines) > 2 and _TABLE_RULE.fullmatch(lines[1]):
         yield from (_row(lines[0], row) for row in lines[2:])
     elif block.kind == "text" and len(block.text) > MAX_TEXT:
         yield from map(one_line, lines)
@@ -93,13 +109,14 @@ def _statements(block: Block) -> Iterator[str]:
 
 
 def _row(header: str, row: str) -> str:
-    names, cells = (
-        re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in (header, row)
-    )
-    pairs = zip(map(one_line, names), map(one_line, cells), strict=False)
+    pairs = zip(_cells(header), _cells(row), strict=False)
     return "; ".join(
         f"{name}: {cell}" if name else cell for name, cell in pairs if cell
     )
+
+
+def _cells(row: str) -> list[str]:
+    return [one_line(cell) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
 
 
 def _is_long_listing(fenced: re.Match[str]) -> bool:
@@ -115,14 +132,17 @@ def _inlined(fenced: re.Match[str]) -> str:
 
 
 def _flattened(markdown: str) -> str:
-    """Sub-items follow their parent after a colon, and each other after semicolons."""
+    """Put an item and its sub-items on one line, as "parent: first; second"."""
     items: list[str] = []
     for line in markdown.split("\n"):
         line = line.strip().removeprefix("> ")
-        if (bullet := BULLET.match(line)) or not items:
-            items.append(line[bullet.end() if bullet else 0 :])
-        else:
+        bullet = BULLET.match(line)
+        if bullet:
+            items.append(line[bullet.end() :])
+        elif items:
             items[-1] += f" {line}"
+        else:
+            items.append(line)
     parent, *children = map(one_line, items)
     if not children:
         return parent

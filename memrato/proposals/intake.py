@@ -1,7 +1,7 @@
-"""The one door into the queue, for everything that learns."""
+"""The only way into the queue, for everything that learns."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ def submit(
     *,
     layer_chosen: bool = False,
 ) -> list[Proposal]:
-    """Queue those that are new, and return them."""
+    """Queue those that `new_ones` lets through, and return them."""
     with queue.locked(place):
         fresh = new_ones(place, proposals, moving, layer_chosen=layer_chosen)
         if fresh:
@@ -36,53 +36,44 @@ def new_ones(
     *,
     layer_chosen: bool = False,
 ) -> list[Proposal]:
-    """Cleaned, each for a layer that it may go to, and without repeats of what is known, pending or rejected.
+    """Clean the proposals, give each a layer that it may go to, and drop repeats.
 
-    Only an exact repeat is dropped: a near one is usually an update, which a person should see.
-    `moving` names instruction files, such as CLAUDE.md, whose facts are being moved into the memory.
-    `layer_chosen` says that a person named the layer, which alone takes a fact out of a scope.
+    Only an exact repeat of what is known, pending or rejected is dropped: a near one is
+    usually an update, which a person should see.
+
+    `moving` names instruction files, such as CLAUDE.md, whose facts are being moved
+    into the memory. `layer_chosen` says that a person named the layer, which alone
+    takes a fact out of a scope.
     """
     check_open(place)
     may_leave_scope = layer_chosen and not in_agent_session()
-    filed = [_filed(place, proposal, may_leave_scope) for proposal in proposals]
-    stated = set(_stated(place, moving)) - {""}
-    seen = {
-        each.gist for each in (*queue.pending(place), *decision_log.rejected(place))
-    }
-    leaving = (
-        item.change
-        for item in outbox.load(place).items
-        if item.change.action == "retire"
-    )
-    seen.update(Proposal("retire", "", "", change.target).gist for change in leaving)
+    filed = [_in_allowed_layer(place, each, may_leave_scope) for each in proposals]
+    cleaned = [proposal.cleaned() for proposal in filed if proposal]
+    known = _known_texts(place, moving)
+    proposed = _proposed_before(place)
     fresh = []
-    for proposal in map(Proposal.cleaned, filter(None, filed)):
-        # A known text is still news when it ends an entry that contradicts it.
-        ends_an_entry = (
-            comparable(proposal.target) != proposal.gist
-            and comparable(proposal.target) in stated
-        )
-        is_repeat = proposal.gist in seen or (
-            proposal.gist in stated and not ends_an_entry
-        )
-        if (
-            not is_repeat
-            and len(proposal.text) <= MAX_TEXT
-            and re.search(r"\w", proposal.text)
-        ):
-            seen.add(proposal.gist)
+    for proposal in cleaned:
+        is_repeat = proposal.gist in proposed or _is_known(proposal, known)
+        if not is_repeat and _fits_an_entry(proposal):
+            proposed.add(proposal.gist)
             fresh.append(proposal)
     return fresh
 
 
 def check_open(place: Place) -> None:
-    """While its scope is in doubt, only a project or a repository has a place for what it learns."""
+    """Raise if the scope is in doubt, and there is no project to keep a fact in."""
     if not layers.has_own_memory(place):
         place.require_known_scope()
 
 
-def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal | None:
-    """What is learned in a scope stays there, and a fact about a repository stays with that repository."""
+def _in_allowed_layer(
+    place: Place, proposal: Proposal, may_leave_scope: bool
+) -> Proposal | None:
+    """Apply the scope rule, and return None for a proposal that has nowhere to go.
+
+    What is learned in a scope stays there, and a fact about a repository stays with
+    that repository.
+    """
     if proposal.layer == layers.GLOBAL and may_leave_scope:
         place.require_known_scope()
     elif proposal.layer == layers.GLOBAL and place.scope:
@@ -92,28 +83,45 @@ def _filed(place: Place, proposal: Proposal, may_leave_scope: bool) -> Proposal 
         return replace(proposal, layer=inside, action="add", target="")
     elif not layers.find(place, proposal.layer):
         nearest = layers.default_name(place)
+        # A fact about a repository that was deleted is true nowhere else.
         if nearest == layers.GLOBAL and not place.folder.exists():
-            return None  # It is about a repository that was deleted, and holds nowhere else.
+            return None
         return replace(proposal, layer=nearest)
     return proposal
 
 
-def _stated(place: Place, moving: Collection[Path]) -> Iterator[str]:
-    instructions = [
-        each
-        for each in instruction_files.of_project(place)
-        if each.path.resolve() not in moving
-    ]
-    files = [
-        *layers.injected(place),
-        layers.require(place, layers.GLOSSARY),
-        *instructions,
-    ]
+def _fits_an_entry(proposal: Proposal) -> bool:
+    has_words = re.search(r"\w", proposal.text) is not None
+    return has_words and len(proposal.change.markdown) <= MAX_TEXT
+
+
+def _is_known(proposal: Proposal, known: set[str]) -> bool:
+    """Whether the memory says it. That is still news if it ends another entry."""
+    target = comparable(proposal.target)
+    ends_another_entry = target != proposal.gist and target in known
+    return proposal.gist in known and not ends_another_entry
+
+
+def _proposed_before(place: Place) -> set[str]:
+    """Return the gist of all that is pending, rejected or about to be retired."""
+    earlier = [*queue.pending(place), *decision_log.rejected(place)]
+    for item in outbox.load(place).items:
+        if item.change.action == "retire":
+            earlier.append(Proposal("retire", "", "", item.change.target))
+    return {proposal.gist for proposal in earlier}
+
+
+def _known_texts(place: Place, moving: Collection[Path]) -> set[str]:
+    """Return each block that the agent has already, and each of its lines."""
+    files = [*layers.injected(place), layers.require(place, layers.GLOSSARY)]
+    for file in instruction_files.of_project(place):
+        if file.path.resolve() not in moving:
+            files.append(file)
+    texts = []
     for document in known_entries.documents(files, place).values():
         for block in document.blocks:
-            yield comparable(block.text)
+            texts.append(block.text)
             if "\n" in block.shown:
-                yield from (
-                    comparable(BULLET.sub("", line.strip(), 1))
-                    for line in block.shown.split("\n")
-                )
+                lines = block.shown.split("\n")
+                texts += [BULLET.sub("", line.strip(), 1) for line in lines]
+    return set(map(comparable, texts)) - {""}

@@ -1,10 +1,13 @@
-"""Accepted changes on their way to the team. Until one reaches the person's file, it is laid over it."""
+"""Accepted changes on their way to the team.
+
+Until one reaches the person's file, it is laid over that file when it is read.
+"""
 
 import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from memrato.memory.change import Change, Inapplicable
 from memrato.memory.layers import Layer
@@ -16,6 +19,7 @@ from memrato.text.markdown.document import Document
 from memrato.text.strings import comparable
 
 Stage = Literal["uncommitted", "unsent", "sent", "merged"]
+"""`--commit` starts at the first, and `--pr` goes through the other three."""
 
 
 @dataclass(frozen=True)
@@ -53,19 +57,35 @@ class Outbox:
 
     @property
     def is_away(self) -> bool:
-        """Whether there is anything on the remote to keep an eye on."""
+        """Whether a pull request is open, or a merged change is not pulled yet."""
         return bool((self.request and self.request.pushed) or self.at("merged"))
 
     def at(self, *stages: Stage) -> list[Item]:
         return [item for stage in stages for item in self.items if item.stage == stage]
 
     def swap(self, old: Iterable[Item], new: Iterable[Item] = ()) -> None:
-        """By value, since another review may have accepted more in the meantime."""
+        """Replace these items, keeping any that another review has added meanwhile."""
         gone = set(old)
         self.items = [*(item for item in self.items if item not in gone), *new]
 
 
-_OUTBOX = StateFile(Outbox, remedy="Copy out any entry you need, and delete it.")
+def _as_version_1(fields: dict[str, Any]) -> dict[str, Any] | None:
+    """Version 2 added a change's details, and is written only if there are any."""
+    changes = [item["change"] for item in fields["items"]]
+    if any(change["details"] for change in changes):
+        return None
+    for change in changes:
+        del change["details"]
+    return fields
+
+
+_OUTBOX = StateFile(
+    Outbox,
+    remedy="Copy out any entry you need, and delete it.",
+    version=2,
+    upgrades={1: lambda fields: fields},
+    downgrade=_as_version_1,
+)
 
 
 def load(place: Place) -> Outbox:
@@ -74,7 +94,7 @@ def load(place: Place) -> Outbox:
 
 @contextlib.contextmanager
 def editing(place: Place) -> Iterator[Outbox]:
-    """Under the queue's lock, since changes move between the two."""
+    """Load and save it under the queue's lock, since changes move between the two."""
     with Lock(place.queue_folder):
         box = load(place)
         yield box
@@ -85,7 +105,7 @@ def editing(place: Place) -> Iterator[Outbox]:
 
 
 def overlaid(place: Place, layer: Layer, document: Document) -> Document:
-    """The layer as it will be once the person's pull request is merged and pulled."""
+    """Return the layer as it will be once the pull request is merged and pulled."""
     if not layer.is_team_file:
         return document
     for item in load(place).at("merged", "sent", "unsent"):
@@ -97,21 +117,28 @@ def overlaid(place: Place, layer: Layer, document: Document) -> Document:
 
 
 def forget_arrived(place: Place, layer: Layer, document: Document) -> None:
-    """So that an entry pulled and retired before memrato hears of its merge stays retired."""
-    if layer.is_team_file and files.exists(_file(place)):
-        with editing(place) as box:
-            away = [
-                item for item in box.at("sent", "merged") if item.layer == layer.name
-            ]
-            box.swap(item for item in away if _is_written(item, document))
+    """Drop the sent entries that the file has by now.
 
-
-def _is_written(item: Item, document: Document) -> bool:
-    return item.change.action in ("add", "replace") and item.change.is_made_in(document)
+    Otherwise one that is pulled and retired before memrato hears of its merge would be
+    laid over the file again.
+    """
+    if not (layer.is_team_file and files.exists(_file(place))):
+        return
+    with editing(place) as box:
+        box.swap(
+            item
+            for item in box.at("sent", "merged")
+            if item.layer == layer.name
+            and item.change.writes_entry
+            and item.change.is_made_in(document)
+        )
 
 
 def net(items: Iterable[Item]) -> list[Item]:
-    """With each change to an earlier one's entry folded into it: an entry added, then retired, is gone."""
+    """Fold each change to an earlier item's entry into that item.
+
+    An entry that was added and then retired leaves nothing.
+    """
     folded: list[Item] = []
     for item in items:
         earlier = next((each for each in folded if _wrote_target(each, item)), None)
@@ -119,25 +146,26 @@ def net(items: Iterable[Item]) -> list[Item]:
             folded.append(item)
             continue
         folded.remove(earlier)
-        action = earlier.change.action if item.change.action == "replace" else "retire"
-        if action != "retire" or earlier.change.target:
-            folded.append(
-                replace(
-                    item,
-                    change=replace(
-                        earlier.change, action=action, text=item.change.text
-                    ),
-                )
-            )
+        change = _combined(earlier.change, item.change)
+        if change:
+            folded.append(replace(item, change=change))
     return folded
 
 
+def _combined(earlier: Change, later: Change) -> Change | None:
+    if later.action == "replace":
+        return replace(earlier, text=later.text, details=later.details)
+    if earlier.target:
+        return Change("retire", earlier.section, later.text, earlier.target)
+    return None
+
+
 def _wrote_target(earlier: Item, later: Item) -> bool:
-    writes = earlier.layer == later.layer and earlier.change.action in (
-        "add",
-        "replace",
+    return (
+        earlier.layer == later.layer
+        and earlier.change.writes_entry
+        and comparable(earlier.change.markdown) == comparable(later.change.target)
     )
-    return writes and comparable(earlier.change.text) == comparable(later.change.target)
 
 
 def _file(place: Place) -> Path:

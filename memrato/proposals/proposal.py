@@ -1,11 +1,12 @@
-"""A suggested change to memory, cleaned so that what a person sees is exactly what gets written."""
+"""A suggested change to memory, cleaned so that a person sees what gets written."""
 
 import re
 from dataclasses import dataclass, replace
 
 from memrato.errors import MemratoError
-from memrato.memory import layers
+from memrato.memory import details, layers
 from memrato.memory.change import Action, Change
+from memrato.memory.details import Detail
 from memrato.system.hashes import short_hash
 from memrato.text.markdown.blocks import without_comments
 from memrato.text.private_spans import private_spans
@@ -26,6 +27,13 @@ class Evidence:
     date: str = ""
     session: str = ""
 
+    def cleaned(self) -> "Evidence":
+        return replace(
+            self,
+            quote=shorten(_line(self.quote), 500),
+            session=re.sub(r"[^\w.-]", "", self.session),
+        )
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -40,88 +48,98 @@ class Proposal:
     branch: str = ""
     source: str = ""
     """Who made it, when the distiller did not: the agent, an import, a teammate."""
-    details: tuple[str, ...] = ()
-    """Lines of the queue that memrato has no meaning for."""
+    details: tuple[Detail, ...] = ()
+    """They are written under the entry, so whatever shows the text must show them."""
+    annotations: tuple[str, ...] = ()
+    """Lines of the queue that are kept and shown, and never written into the memory."""
 
     @property
     def id(self) -> str:
-        content = "\n".join(
-            (
-                self.action,
-                self.layer,
-                *map(comparable, (self.section, self.text, self.target)),
-            )
-        )
-        return short_hash(content, digits=8)
+        content = [self.action, self.layer]
+        content += map(comparable, (self.section, self.text, self.target))
+        content += map(details.write, self.details)
+        return short_hash("\n".join(content), digits=8)
 
     @property
     def gist(self) -> str:
         """Equal for two proposals that say the same, wherever they would file it."""
-        return (
-            f"retire\n{comparable(self.target)}"
-            if self.action == "retire"
-            else comparable(self.text)
-        )
+        if self.action == "retire":
+            return f"retire\n{comparable(self.target)}"
+        return comparable(details.attach(self.text, self.details))
 
     @property
     def change(self) -> Change:
-        return Change(self.action, self.section, self.text, self.target)
+        return Change(self.action, self.section, self.text, self.target, self.details)
 
     def cleaned(self) -> "Proposal":
-        evidence = self.evidence and Evidence(
-            shorten(_line(self.evidence.quote), 500),
-            self.evidence.speaker,
-            self.evidence.date,
-            re.sub(r"[^\w.-]", "", self.evidence.session),
-        )
+        """Return it with each part on one line, and without secrets or hidden text."""
         return replace(
             self,
             section=_section_name(self.section) or DEFAULT_SECTION,
             text=entry_text(self.text or self.target),
             target=_line(self.target),
-            evidence=evidence,
+            evidence=self.evidence.cleaned() if self.evidence else None,
             branch=one_line(self.branch),
             source=_line(self.source),
+            details=_cleaned_details(self.details),
         )
 
 
 def entry_text(text: str) -> str:
-    """One line with no secret, and nothing that markdown would hide or take for structure."""
-    line = one_line(without_comments(_line(text)))
+    """Return one line with no secret, and nothing that markdown hides or reshapes."""
+    line = _line_without_comments(text)
     marks = _LEADING_MARKS.match(line)
     return line[marks.end() :] if marks else line
 
 
 def typed_entry(typed: str) -> str:
-    """What a person typed, on one line and without its list dash. Where more would change, it is refused."""
+    """Return what a person typed, on one line and without its list dash.
+
+    If cleaning would change any more than that, it is refused.
+    """
     line = one_line(typed).removeprefix("- ")
     check_text(line)
     _check_as_typed(typed, "entry")
     if one_line(without_comments(line)) != line:
         raise MemratoError(
-            "The entry holds an HTML comment, which the agent would not be given. Take it out."
+            "The entry holds an HTML comment, which the agent would not be given. "
+            "Take it out."
         )
-    if marks := _LEADING_MARKS.match(line):
+    marks = _LEADING_MARKS.match(line)
+    if marks:
         raise MemratoError(
-            f"Markdown would take the opening `{marks[0].strip()}` for a heading or a list. "
-            "Put it in backticks, or leave it out."
+            f"Markdown would take the opening `{marks[0].strip()}` for a heading or a "
+            "list. Put it in backticks, or leave it out."
         )
     if any(span not in line for span in re.findall(r"`[^`\n]*`", typed)):
         raise MemratoError(
-            "An entry cannot keep a tab or several spaces in its code. Edit the file instead."
+            "An entry cannot keep a tab or several spaces in its code. "
+            "Edit the file instead."
         )
     return line
 
 
 def typed_section(typed: str) -> str:
-    """The heading that a person named, or a refusal where it would be filed under another."""
+    """Return the heading that a person named. One that would change is refused."""
     _check_as_typed(typed, "section")
     name = _section_name(typed)
     if name != one_line(typed).lstrip("# ").rstrip(": "):
         raise MemratoError(
-            "A section's name has at most 80 characters, and no `*`, `<` or `>`. Rename it."
+            "A section's name has at most 80 characters, and no `*`, `<` or `>`. "
+            "Rename it."
         )
     return name or DEFAULT_SECTION
+
+
+def check_text(text: str) -> None:
+    """Raise if the text is too short or too long to be an entry."""
+    if not re.search(r"\w", text):
+        raise MemratoError("The entry is empty. Give the fact as one sentence.")
+    if len(text) > MAX_TEXT:
+        raise MemratoError(
+            f"An entry is one fact of at most {MAX_TEXT:,} characters. "
+            "Split or shorten it."
+        )
 
 
 def _check_as_typed(typed: str, what: str) -> None:
@@ -131,30 +149,41 @@ def _check_as_typed(typed: str, what: str) -> None:
             "Take it out, or put the tag in backticks if you only mean to name it."
         )
     line = one_line(typed)
-    if secrets := find_secrets(typed) or find_secrets(line):
+    secrets = find_secrets(typed) or find_secrets(line)
+    if secrets:
         raise MemratoError(
-            f"The {what} seems to hold a secret ({secrets[0].kind}) at character {secrets[0].start + 1}, so "
-            "it was not stored. Say where the value is kept instead, or reword it if it is no secret."
+            f"The {what} seems to hold a secret ({secrets[0].kind}) at character "
+            f"{secrets[0].start + 1}, so it was not stored. "
+            "Say where the value is kept instead, or reword it if it is no secret."
         )
     if line != " ".join(typed.split()):
         raise MemratoError(
-            f"The {what} holds an invisible or control character. Type it again without."
+            f"The {what} holds an invisible or control character. "
+            "Type it again without."
         )
 
 
-def check_text(text: str) -> None:
-    if not re.search(r"\w", text):
-        raise MemratoError("The entry is empty. Give the fact as one sentence.")
-    if len(text) > MAX_TEXT:
-        raise MemratoError(
-            f"An entry is one fact of at most {MAX_TEXT:,} characters. Split or shorten it."
-        )
+def _cleaned_details(given: tuple[Detail, ...]) -> tuple[Detail, ...]:
+    """Clean each value, and drop a detail of which nothing is left."""
+    cleaned = []
+    for detail in given:
+        values = tuple(filter(None, map(_line_without_comments, detail.values)))
+        if values:
+            cleaned.append(Detail(detail.key, values))
+    return tuple(cleaned)
 
 
 def _section_name(text: str) -> str:
-    """Without what would end the queue's bold text or a heading's marks. `C#` keeps its sign."""
+    """Remove what would end the queue's bold text, and a heading's marks.
+
+    `C#` keeps its sign.
+    """
     name = _line(re.sub(r"[*<>]", "", _line(text))).lstrip("#: ")
     return shorten(re.sub(r"(?::| #+| )+$", "", name[:200]), 80)
+
+
+def _line_without_comments(text: str) -> str:
+    return one_line(without_comments(_line(text)))
 
 
 def _line(text: str) -> str:

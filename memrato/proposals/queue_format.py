@@ -1,123 +1,179 @@
-"""How a proposal is written in `proposed.md`, and read back after a person has edited it."""
+"""Writing a proposal in `proposed.md`, and reading it after a person has edited it.
+
+    - [ ] **Stack** — Use pnpm, not npm (0.90)
+      - blocks: `npm i`
+      - replaces: Use npm
+      - ticket: OPS-12
+
+`blocks` is one of the entry's details, `replaces` is a field of the proposal, and any
+other key is an annotation.
+"""
 
 import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from memrato.memory import details
 from memrato.memory.change import Action
+from memrato.memory.details import Detail
 from memrato.proposals.proposal import DEFAULT_LAYER, Evidence, Proposal
 
 _ITEM = re.compile(
-    r"\s*(?:[-*+•]|\d+[.)])\s+(?P<box>\[ ?[ xX✓]? ?\]\s*)?"
-    r"(?:(?P<bold>\*\*|__)(?P<section>.{1,100}?):?(?P=bold)\s*(?:[—–:]|--?(?=\s))?)?(?P<text>.*)"
+    r"\s*(?:[-*+•]|\d+[.)])\s+"
+    r"(?P<box>\[ ?[ xX✓]? ?\]\s*)?"
+    r"(?:(?P<bold>\*\*|__)(?P<section>.{1,100}?):?(?P=bold)\s*(?:[—–:]|--?(?=\s))?)?"
+    r"(?P<text>.*)"
 )
 _CONFIDENCE = re.compile(r"\((0?[.,]\d+|1[.,]0+|\?)\)$")
-_DETAIL = re.compile(r"\s+[-*+•]\s+(?P<key>[A-Za-z][\w-]*):(?:\s+(?P<value>.*))?$")
+_KEYED_LINE = re.compile(r"\s+[-*+•]\s+(?P<key>[A-Za-z][\w-]*):(?:\s+(?P<value>.*))?$")
+_WRAPPED_LINE = re.compile(r" {4,}[^-*+<\s]")
 _EVIDENCE = re.compile(
-    r"(user|agent)(?:, ([\d-]+))?(?:, session ([\w.-]+))?: [\"“](.*)[\"”]"
+    r"(?P<speaker>user|agent)(?:, (?P<date>[\d-]+))?"
+    r"(?:, session (?P<session>[\w.-]+))?: [\"“](?P<quote>.*)[\"”]"
 )
-_KEYS = ("replaces", "retires", "layer", "branch", "from", "evidence")
+_FIELDS = ("replaces", "retires", "layer", "branch", "from", "evidence")
+
+
+class QueueItem(NamedTuple):
+    proposal: Proposal
+    remarks: list[str]
+    """The person's own lines under it, which stay when the proposal goes."""
+
+
+@dataclass
+class _SortedLines:
+    fields: dict[str, str] = field(default_factory=dict)
+    keyed: list[str] = field(default_factory=list)
+    """Every other `key: value`."""
+    remarks: list[str] = field(default_factory=list)
 
 
 def write(proposal: Proposal) -> list[str]:
-    confidence = "" if proposal.confidence is None else f" ({proposal.confidence:.2f})"
-    if not confidence and _CONFIDENCE.search(proposal.text):
-        confidence = " (?)"  # Or the end of "needs pandas (0.25)" would be read back as a confidence.
-    details = {
+    fields = {
         "retires" if proposal.action == "retire" else "replaces": proposal.target,
         "layer": "" if proposal.layer == DEFAULT_LAYER else proposal.layer,
         "branch": proposal.branch,
         "from": proposal.source,
         "evidence": _write_evidence(proposal.evidence) if proposal.evidence else "",
     }
+    sub_items = [details.write(detail) for detail in proposal.details]
+    sub_items += [f"{key}: {value}" for key, value in fields.items() if value]
+    sub_items += proposal.annotations
     return [
-        f"- [ ] **{proposal.section}** — {proposal.text}{confidence}",
-        *(f"  - {key}: {value}" for key, value in details.items() if value),
-        *(f"  - {detail}" for detail in proposal.details),
+        f"- [ ] **{proposal.section}** — {proposal.text}{_write_confidence(proposal)}",
+        *(f"  - {sub_item}" for sub_item in sub_items),
     ]
 
 
-def read(lines: list[str], default_layer: str) -> tuple[Proposal, list[str]] | None:
-    """A list item's proposal and the person's own remarks under it; None if it is only a remark."""
+def read(lines: list[str], default_layer: str) -> QueueItem | None:
+    """Read one list item of the queue. None if it is only the person's remark."""
     first, *rest = _unwrapped(lines)
     item = _ITEM.fullmatch(first)
     if not item or not (item["box"] or item["section"]):
         return None
-    text = item["text"].strip()
-    confidence = _CONFIDENCE.search(text)
-    known, others, remarks = _sort_details(rest)
-    action: Action = (
-        "retire" if "retires" in known else "replace" if "replaces" in known else "add"
-    )
+    text, confidence = _split_confidence(item["text"].strip())
+    below = _sort_lines(rest)
+    fields = below.fields
+    action = _action(fields)
+    entry_details, annotations = _split_details(below.keyed, action)
     proposal = Proposal(
         action,
         item["section"] or "",
-        text[: confidence.start()] if confidence else text,
-        target=known.get("retires") or known.get("replaces", ""),
-        layer=known.get("layer", default_layer).lower(),
-        confidence=float(confidence[1].replace(",", "."))
-        if confidence and confidence[1] != "?"
-        else None,
-        evidence=_read_evidence(known["evidence"]) if "evidence" in known else None,
-        branch=known.get("branch", ""),
-        source=known.get("from", ""),
-        details=tuple(others),
+        text,
+        target=fields.get("retires") or fields.get("replaces", ""),
+        layer=fields.get("layer", default_layer).lower(),
+        confidence=confidence,
+        evidence=_read_evidence(fields["evidence"]) if "evidence" in fields else None,
+        branch=fields.get("branch", ""),
+        source=fields.get("from", ""),
+        details=entry_details,
+        annotations=annotations,
     ).cleaned()
-    return (proposal, remarks) if proposal.text else None
+    return QueueItem(proposal, below.remarks) if proposal.text else None
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
-    """Join what an editor wrapped: an item runs to its confidence, and a detail over deeper lines."""
+    """Join the lines that an editor wrapped."""
     lines = [line.rstrip() for line in lines]
-    head = next(
-        (
-            n
-            for n, line in enumerate(lines)
-            if _CONFIDENCE.search(line) or _DETAIL.match(line)
-        ),
-        0,
-    )
-    if _DETAIL.match(lines[head]):
-        head = 0
-    groups = [[" ".join(lines[: head + 1])]]
-    in_detail = _DETAIL.match(groups[0][0])
-    for line in lines[head + 1 :]:
-        if in_detail and re.match(r" {4,}[^-*+<\s]", line):
+    end = _first_line_end(lines)
+    groups = [[" ".join(lines[:end])]]
+    for line in lines[end:]:
+        if _WRAPPED_LINE.match(line) and _KEYED_LINE.match(groups[-1][0]):
             groups[-1].append(line.strip())
         else:
             groups.append([line])
-            in_detail = _DETAIL.match(line)
     return [" ".join(group) for group in groups]
 
 
-def _sort_details(lines: list[str]) -> tuple[dict[str, str], list[str], list[str]]:
-    known: dict[str, str] = {}
-    others, remarks = [], []
+def _first_line_end(lines: list[str]) -> int:
+    """Count the lines that the first was wrapped into. Only a confidence shows that."""
+    for count, line in enumerate(lines, 1):
+        if _KEYED_LINE.match(line):
+            break
+        if _CONFIDENCE.search(line):
+            return count
+    return 1
+
+
+def _sort_lines(lines: list[str]) -> _SortedLines:
+    found = _SortedLines()
     for line in filter(str.strip, lines):
-        if not (detail := _DETAIL.match(line)):
-            remarks.append(line)
-        elif detail["key"].lower() not in _KEYS:
-            others.append(f"{detail['key']}: {detail['value'] or ''}".rstrip())
-        elif detail["value"]:
-            known[detail["key"].lower()] = detail["value"]
-    return known, others, remarks
+        keyed = _KEYED_LINE.match(line)
+        if not keyed:
+            found.remarks.append(line)
+        elif keyed["key"].lower() not in _FIELDS:
+            found.keyed.append(f"{keyed['key']}: {keyed['value'] or ''}".rstrip())
+        elif keyed["value"]:
+            found.fields[keyed["key"].lower()] = keyed["value"]
+    return found
+
+
+def _action(fields: dict[str, str]) -> Action:
+    if "retires" in fields:
+        return "retire"
+    return "replace" if "replaces" in fields else "add"
+
+
+def _split_details(
+    lines: list[str], action: Action
+) -> tuple[tuple[Detail, ...], tuple[str, ...]]:
+    """Return the details and the annotations. A retirement writes no details."""
+    found, annotations = [], []
+    for line in lines:
+        detail = details.parse(line)
+        if detail and action != "retire":
+            found.append(detail)
+        else:
+            annotations.append(line)
+    return tuple(found), tuple(annotations)
+
+
+def _write_confidence(proposal: Proposal) -> str:
+    if proposal.confidence is not None:
+        return f" ({proposal.confidence:.2f})"
+    # Otherwise the end of "needs pandas (0.25)" would be read back as a confidence.
+    return " (?)" if _CONFIDENCE.search(proposal.text) else ""
+
+
+def _split_confidence(text: str) -> tuple[str, float | None]:
+    match = _CONFIDENCE.search(text)
+    if not match:
+        return text, None
+    confidence = None if match[1] == "?" else float(match[1].replace(",", "."))
+    return text[: match.start()], confidence
 
 
 def _write_evidence(evidence: Evidence) -> str:
-    source = filter(
-        None,
-        (
-            evidence.speaker,
-            evidence.date,
-            evidence.session and f"session {evidence.session}",
-        ),
-    )
-    return (
-        f'{", ".join(source)}: "{evidence.quote}"'
-        if evidence.speaker
-        else evidence.quote
-    )
+    if not evidence.speaker:
+        return evidence.quote
+    source = [evidence.speaker]
+    if evidence.date:
+        source.append(evidence.date)
+    if evidence.session:
+        source.append(f"session {evidence.session}")
+    return f'{", ".join(source)}: "{evidence.quote}"'
 
 
 def _read_evidence(value: str) -> Evidence:
-    if match := _EVIDENCE.fullmatch(value):
-        return Evidence(match[4], match[1], match[2] or "", match[3] or "")
-    return Evidence(value)
+    match = _EVIDENCE.fullmatch(value)
+    return Evidence(**match.groupdict(default="")) if match else Evidence(value)

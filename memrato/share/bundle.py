@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memrato.errors import MemratoError
+from memrato.memory import details
 from memrato.notes import notes
 from memrato.proposals.facts import facts
 from memrato.proposals.proposal import Proposal
@@ -39,6 +40,11 @@ class Entry:
     """Random, and kept through rewordings. Empty in grandma's bundles."""
     section: str
     text: str
+    """One line, and then its details as sub-items."""
+
+    def as_proposal(self) -> Proposal:
+        text, found = details.detach(self.text)
+        return Proposal("add", self.section, text, details=found)
 
 
 @dataclass(frozen=True)
@@ -175,5 +181,5 @@ def _from_grandma(text: str, label: object) -> Bundle:
 
 
 def _cleaned(entry: Entry) -> Entry:
-    proposal = Proposal("add", entry.section, entry.text).cleaned()
-    return Entry(entry.id, proposal.section, proposal.text)
+    proposal = entry.as_proposal().cleaned()
+    return Entry(entry.id, proposal.section, proposal.change.markdown)

@@ -11,7 +11,7 @@ from memrato.share import entry_ids
 from memrato.share.bundle import Entry
 from memrato.share.entry_ids import Thread, Track
 from memrato.share.personal_info import without_homes
-from memrato.text.strings import comparable
+from memrato.text.strings import comparable, one_line
 
 _OURS = "note: you had this entry before they shared it"
 
@@ -56,21 +56,21 @@ class Comparison:
             track and not track.retired and key == comparable(track.wordings[-1])
         ):
             return None
-        addition = Proposal("add", entry.section, entry.text, layer=layer)
+        addition = replace(entry.as_proposal(), layer=layer)
         if track and (held := self._target(track, current)):
-            details = (_OURS,) * track.ours
+            annotations = (_OURS,) * track.ours
             return replace(
                 addition,
                 action="replace",
                 target=held.target,
                 layer=held.layer,
-                details=details,
+                annotations=annotations,
             )
         if key in self._echoes:
             return None
         # If we have reworded it too, review shows this beside our wording, as a conflict.
         return (
-            replace(addition, details=(f"was: {track.wordings[-1]}",))
+            replace(addition, annotations=(f"was: {one_line(track.wordings[-1])}",))
             if track
             else addition
         )
@@ -78,14 +78,14 @@ class Comparison:
     def _for_retired(self, track: Track, current: set[str]) -> Proposal | None:
         if track.retired or not (held := self._target(track, current)):
             return None
-        details = (_OURS,) * track.ours
+        annotations = (_OURS,) * track.ours
         return Proposal(
             "retire",
             held.section,
             held.target,
             held.target,
             held.layer,
-            details=details,
+            annotations=annotations,
         )
 
     def _target(self, track: Track, current: set[str]) -> _Held | None:
@@ -130,7 +130,7 @@ def _held(place: Place) -> Iterator[tuple[str, _Held]]:
         layer = layers.require(place, name)
         document = layer.read()
         entries = {entry.start + 1: entry.text for entry in document.entries}
-        for statement in facts(document):
+        for statement in facts(document, keep_details=True):
             held = _Held(layer.name, statement.section, entries.get(statement.line, ""))
-            yield comparable(entry_text(without_homes(statement.text))), held
-            yield comparable(statement.text), held
+            yield comparable(entry_text(without_homes(statement.markdown))), held
+            yield comparable(statement.markdown), held

@@ -59,19 +59,20 @@ def strip(layer: Layer, telltales: Telltales) -> Stripped:
         if block.text
     ]
     public = []
-    for statement in facts(Document("".join(lines))):
-        entry = Proposal("add", statement.section, statement.text).cleaned()
+    for statement in facts(Document("".join(lines)), keep_details=True):
+        entry = Proposal("add", statement.section, statement.text, details=statement.details).cleaned()
+        text = entry.change.markdown
         # Joining lines and dropping comments can put together what no block held in one piece.
-        reason = telltales.found_in(entry.section) or telltales.found_in(statement.text)
-        if reason or not 0 < len(entry.text) <= MAX_TEXT:
+        reason = telltales.found_in(entry.section) or telltales.found_in(statement.markdown)
+        if reason or not entry.text or len(text) > MAX_TEXT:
             withheld.append(
                 Withheld(layer.label, statement.line, reason or "too long for an entry")
             )
         else:
-            public.append((entry.section, entry.text))
+            public.append((entry.section, text))
     texts = [
-        statement.text or document.lines[statement.line - 1]
-        for statement in facts(document)
+        statement.markdown or document.lines[statement.line - 1]
+        for statement in facts(document, keep_details=True)
     ]
     everything = [entry_text(_TAG.sub("", text)) for text in texts]
     return Stripped(public, everything, sorted(withheld, key=lambda each: each.line))

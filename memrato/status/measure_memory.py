@@ -15,6 +15,7 @@ from memrato.status.memory_status import (
     PullRequestStatus,
 )
 from memrato.wiring import limits
+from memrato.text.strings import one_line
 
 
 def measure(folder: Path) -> MemoryStatus:
@@ -53,7 +54,7 @@ def _outgoing(place: Place, box: outbox.Outbox) -> list[OutgoingChange]:
                 continue
         found.append(
             OutgoingChange(
-                item.stage, change.action, change.section, change.text, change.target
+                item.stage, change.action, change.section, one_line(change.markdown), change.target
             )
         )
     return found

@@ -8,6 +8,7 @@ Each is declared once, beside the code that uses it:
 The type is a dataclass, or a TypedDict where keys may be left out. To change a format,
 raise `version`, and add to `upgrades` the step that leads on from the old one. A new
 field with a default needs neither, if it does no harm when an older memrato drops it.
+Where few values need the new format, a `downgrade` keeps the rest in the old one.
 """
 
 import contextlib
@@ -22,6 +23,7 @@ from memrato.system import files, inputs, json_types, jsonfiles
 
 T = TypeVar("T")
 Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
+Downgrade = Callable[[dict[str, Any]], dict[str, Any] | None]
 
 _VERSION_KEY = "v"
 
@@ -31,21 +33,30 @@ class NewerFormat(MemratoError):
 
 
 class _Format(Generic[T]):
-    """A type and its version. `upgrades[n]` turns version n into version n + 1."""
+    """A type and its version. `upgrades[n]` turns version n into version n + 1.
+
+    `downgrade` gives a value's fields in the version before this one, or None if that
+    cannot hold them.
+    """
 
     def __init__(
-        self, kind: type[T], version: int, upgrades: Mapping[int, Upgrade] | None
+        self, kind: type[T], version: int, upgrades: Mapping[int, Upgrade] | None, downgrade: Downgrade | None
     ) -> None:
         self._kind = kind
         self._version = version
         self._upgrades = upgrades or {}
+        self._downgrade = downgrade
 
     def with_version(self, value: T) -> dict[str, Any]:
         """The value as it is stored: a JSON object, whose first key is the version."""
         given: Any = value
         fields = given if isinstance(given, dict) else dataclasses.asdict(given)
+        version = self._version
+        older = self._downgrade(fields) if self._downgrade else None
+        if older is not None:
+            fields, version = older, version - 1
         # A TypedDict that was read still has the version that it was stored with.
-        return {_VERSION_KEY: None, **fields} | {_VERSION_KEY: self._version}
+        return {_VERSION_KEY: None, **fields} | {_VERSION_KEY: version}
 
     def _decode(self, fields: dict[str, Any], path: Path) -> T:
         self._refuse_newer(fields, path)
@@ -80,9 +91,10 @@ class StateFile(_Format[T]):
         remedy: str | None,
         version: int = 1,
         upgrades: Mapping[int, Upgrade] | None = None,
+        downgrade: Downgrade | None = None,
         writes_version: bool = True,
     ) -> None:
-        super().__init__(kind, version, upgrades)
+        super().__init__(kind, version, upgrades, downgrade)
         self._remedy = remedy
         self._writes_version = writes_version
 
@@ -142,8 +154,9 @@ class Ledger(_Format[T]):
         *,
         version: int = 1,
         upgrades: Mapping[int, Upgrade] | None = None,
+        downgrade: Downgrade | None = None,
     ) -> None:
-        super().__init__(kind, version, upgrades)
+        super().__init__(kind, version, upgrades, downgrade)
 
     def read(self, path: Path) -> list[T]:
         """The values, oldest first. A missing file has none."""

@@ -35,3 +35,11 @@ def closing_fence(fence: str) -> str:
 def without_code(text: str) -> str:
     """Put a space in place of each block and span."""
     return re.sub(ANY_CODE, " ", text)
+
+
+def code_span(text: str) -> str:
+    """Return one line as inline code, between more backticks than it holds in a row."""
+    if text and "`" not in text:
+        return f"`{text}`"
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{ticks} {text} {ticks}"

@@ -16,7 +16,10 @@ _MARKER = re.compile(r"(<{7}|>{7})(?: |$)")
 
 
 class Document:
-    """Each edit returns the file's whole new text."""
+    """Each edit returns the file's whole new text.
+
+    The text of a new entry may have further lines, which go under it as sub-items.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -92,11 +95,11 @@ class Document:
 
     def add(self, section: str, text: str) -> str:
         """After the section's last entry, making the section if there is none."""
-        entry = self._usual_bullet() + text
+        bullet = self._usual_bullet()
         heading = self.heading(section)
         if not heading:
             gap = [""] if self.lines and self.lines[-1].strip() else []
-            return self.append([*gap, f"## {section}", "", entry])
+            return self.append([*gap, f"## {section}", "", *list_item(bullet, text)])
         inside = [heading]
         inside += [b for b in self.under(heading) if not self.is_private(b.end)]
         entries = [block for block in inside if block.kind == "entry"]
@@ -107,14 +110,14 @@ class Document:
         # An indented heading would become part of an entry that stood further left.
         following = next((line for line in self.lines[end:] if line.strip()), "")
         margin = " " * min(len(following) - len(following.lstrip(" ")), 3)
-        return self.splice(end, end, ["", margin + entry, *gap])
+        return self.splice(end, end, ["", *list_item(margin + bullet, text), *gap])
 
     def add_beside(self, neighbour: Block, text: str, *, before: bool = False) -> str:
         prefix = _prefix(neighbour)
         if not before:
             prefix = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), prefix)
         at = neighbour.start if before else neighbour.end
-        return self.splice(at, at, [prefix + text])
+        return self.splice(at, at, list_item(prefix, text))
 
     def replace(self, entry: Block, text: str) -> str:
         """Keep the entry's comments and private spans, which the person did not see."""
@@ -122,8 +125,9 @@ class Document:
             *entry.comments,
             *(entry.shown[start:end] for start, end in private_spans(entry.shown)),
         ]
-        line = " ".join([_prefix(entry) + text, *map(one_line, unseen)])
-        return self.splice(entry.start, entry.end, [line])
+        lines = list_item(_prefix(entry), text)
+        lines[0] = " ".join([lines[0], *map(one_line, unseen)])
+        return self.splice(entry.start, entry.end, lines)
 
     def append(self, new_lines: list[str]) -> str:
         return self.splice(len(self.lines), len(self.lines), new_lines)
@@ -144,6 +148,13 @@ class Document:
     def _usual_bullet(self) -> str:
         bullets = [_prefix(entry).strip() for entry in self.entries]
         return max("-*+", key=bullets.count) + " "
+
+
+def list_item(prefix: str, text: str) -> list[str]:
+    """Return the text's lines, the first after the bullet and the rest under it."""
+    first, *rest = text.split("\n")
+    indent = " " * len(prefix.expandtabs(4))
+    return [prefix + first, *(indent + line for line in rest)]
 
 
 def _prefix(entry: Block) -> str:
