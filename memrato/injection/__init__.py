@@ -1,1 +1,1 @@
-"""What a session is given: the layers under the budget, and recall for each prompt."""
+"""What a session is given: the layers under the budget, and each prompt's recall."""

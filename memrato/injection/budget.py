@@ -1,7 +1,7 @@
-"""Choosing what fits the budget, and packing it into parts that each fit a client's cap."""
+"""Choosing what fits the budget, and packing it into parts under a client's cap."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from memrato.injection.pieces import Piece
@@ -21,39 +21,36 @@ class Limits:
     in_bytes: bool = False
 
     def size(self, text: str) -> int:
-        return (
-            len(text.encode()) if self.in_bytes else len(text.encode("utf-16-le")) // 2
-        )
+        """Measure text as the client does: in bytes, or in UTF-16 code units."""
+        if self.in_bytes:
+            return len(text.encode())
+        return len(text.encode("utf-16-le")) // 2
 
 
 def fair_order(layers: Sequence[Sequence[Piece]], count: Count) -> list[Piece]:
-    """Layers take turns, token for token, and so do the sections inside each one."""
+    """Order the pieces so that layers take turns, as do the sections inside each."""
+    by_layer = [_interleaved(_sections(pieces), count) for pieces in layers]
+    return _interleaved(by_layer, count)
 
-    def interleave(groups: Sequence[Sequence[Piece]]) -> list[Piece]:
-        due: dict[Piece, float] = {}
-        for group in groups:
-            spent = 0.0
-            for piece in group:
-                due[piece] = spent + count(piece.markdown)
-                spent += min(count(piece.markdown), _LONGEST_WAIT)
-        return sorted(due, key=due.__getitem__)
 
-    return interleave([interleave(_sections(pieces)) for pieces in layers])
+def cost(pieces: Iterable[Piece], count: Count) -> float:
+    return sum(count(piece.markdown) for piece in pieces)
 
 
 def fill(order: Sequence[Piece], tokens: float, count: Count) -> set[Piece]:
-    """As many pieces as the tokens allow, each with its context."""
+    """Choose as many pieces as the tokens allow, each with its context."""
     chosen: set[Piece] = set()
     for piece in order:
         needed = [each for each in (*piece.context, piece) if each not in chosen]
-        cost = sum(count(each.markdown) for each in needed)
-        if cost <= tokens:
-            tokens -= cost
+        price = cost(needed, count)
+        if price <= tokens:
+            tokens -= price
             chosen.update(needed)
     return chosen
 
 
 def with_context(pieces: Sequence[Piece]) -> list[Piece]:
+    """Return the pieces, each after the context that it needs, with none twice."""
     return list(
         dict.fromkeys(each for piece in pieces for each in (*piece.context, piece))
     )
@@ -62,7 +59,10 @@ def with_context(pieces: Sequence[Piece]) -> list[Piece]:
 def pack(
     pieces: Sequence[Piece], room: int, size: Callable[[str], int]
 ) -> list[list[Piece]]:
-    """In order. Parts arrive in any order, so each repeats the context that it needs."""
+    """Split the pieces, in order, into parts that each fit the room.
+
+    Parts arrive in any order, so each repeats the context that it needs.
+    """
     parts: list[dict[Piece, None]] = [{}]
     used = 0
     for piece in pieces:
@@ -75,7 +75,20 @@ def pack(
     return [list(part) for part in parts]
 
 
+def _interleaved(groups: Sequence[Sequence[Piece]], count: Count) -> list[Piece]:
+    """Merge the groups so that each gets its turn, token for token."""
+    due: dict[Piece, float] = {}
+    for group in groups:
+        spent = 0.0
+        for piece in group:
+            tokens = count(piece.markdown)
+            due[piece] = spent + tokens
+            spent += min(tokens, _LONGEST_WAIT)
+    return sorted(due, key=due.__getitem__)
+
+
 def _sections(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """Group a layer's pieces by their nearest heading."""
     content = set(pieces)
     sections: dict[Piece, list[Piece]] = defaultdict(list)
     for piece in pieces:

@@ -1,8 +1,9 @@
-"""The memory that a session gets: every layer, under the budget, in parts that fit the client."""
+"""The memory that a session gets: every layer, under the budget, in parts."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from memrato.errors import MemratoError
 from memrato.injection import budget, pieces, stale_marks, tokens
@@ -16,10 +17,11 @@ from memrato.text.markdown.document import Document
 from memrato.text.strings import counted
 
 _TITLE = "# Project memory (managed by memrato)\n"
-# In single quotes, because backticks inside double quotes defeat the client's allow rule.
+# Single quotes, since backticks inside double quotes defeat the client's allow rule.
 _INVITATION = (
-    "When you learn a durable fact (a correction, a decision and its reason, a trap), "
-    "run `memrato propose 'THE FACT' --section Gotchas`; a person reviews it.\n"
+    "When you learn a durable fact (a correction, a decision and its reason, "
+    "a trap), run `memrato propose 'THE FACT' --section Gotchas`; "
+    "a person reviews it.\n"
 )
 # Room in each part for the lines above and the count of what was left out.
 _FRAME = 400
@@ -27,6 +29,8 @@ _FRAME = 400
 
 @dataclass(frozen=True)
 class LayerUse:
+    """How large a layer is, and how much of it did not fit."""
+
     name: str
     file: str
     exists: bool
@@ -38,7 +42,9 @@ class LayerUse:
 @dataclass(frozen=True)
 class Injection:
     text: str
+    """All of it in one piece."""
     parts: list[str]
+    """The same, split for the client's hooks."""
     tokens: int
     exact: bool
     """False when tokens were estimated from bytes."""
@@ -48,53 +54,58 @@ class Injection:
     problems: list[str]
 
 
+@dataclass(frozen=True)
+class _Fitted:
+    given: list[Piece]
+    parts: list[list[str]]
+    """The lines of each part, with the title and the like around the pieces."""
+    is_short_of_parts: bool
+    """Whether the client's hooks, and not the budget, are what left something out."""
+
+
 def build(place: Place, limits: Limits) -> Injection:
     content, problems = _read_layers(place)
-    everything = [piece for found in content.values() for piece in found]
+    everything = list(chain.from_iterable(content.values()))
     count = tokens.Counter(str(place.folder))
     invitation = _INVITATION if consent.covers(place) else ""
-    given, frames, short = _fit(
-        list(content.values()), invitation, place.config["budget_tokens"], limits, count
-    )
-    if short:
+    allowed = place.config["budget_tokens"]
+    fitted = _fit(list(content.values()), invitation, allowed, limits, count)
+    if fitted.is_short_of_parts:
         problems.append(
-            "The budget is more than the wired hooks carry. Lower it, or for Claude Code run `memrato init`."
+            "The budget is more than the wired hooks carry. "
+            "Lower it, or for Claude Code run `memrato init`."
         )
-    kept = set(given)
+    kept = set(fitted.given)
     left_out = [piece for piece in everything if piece not in kept]
-    whole = _framed([budget.with_context(given)], invitation, len(left_out))
     uses = [_use(layer, found, kept, count) for layer, found in content.items()]
-    total = math.ceil(sum(count(line) for frame in frames for line in frame))
+    total = math.ceil(_tokens_in(fitted.parts, count))
     count.save()
     if not everything and not invitation:
         return Injection("", [], 0, count.exact, uses, [], [], problems)
-    parts = ["".join(frame) for frame in frames]
+    (whole,) = _framed([budget.with_context(fitted.given)], invitation, len(left_out))
     return Injection(
-        "".join(whole[0]), parts, total, count.exact, uses, given, left_out, problems
+        text="".join(whole),
+        parts=["".join(lines) for lines in fitted.parts],
+        tokens=total,
+        exact=count.exact,
+        layers=uses,
+        given=fitted.given,
+        left_out=left_out,
+        problems=problems,
     )
 
 
 def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
-    """One bad file does not keep the others from the session."""
+    """Return each layer's pieces, and the problems. A bad file stops no other."""
     content: dict[Layer, list[Piece]] = {}
     problems: list[str] = []
     for layer in layers.injected(place):
         content[layer] = []
         try:
-            document = _opening(layer, problems)
+            document = _read_layer(layer, problems)
         except MemratoError as error:
             problems.append(str(error))
             continue
-        if document.is_private(len(document.lines)):
-            problems.append(
-                f"{layer.label} has a <private> tag that is never closed, so all after it is left out. "
-                "Close it, or put it in backticks."
-            )
-        if document.disputed:
-            problems.append(
-                f"{layer.label}:{document.disputed[0] + 1} has conflict markers. "
-                "The disputed lines are left out until you resolve them."
-            )
         for overlay in (outbox.overlaid, stale_marks.annotate):
             try:
                 document = overlay(place, layer, document)
@@ -105,13 +116,26 @@ def _read_layers(place: Place) -> tuple[dict[Layer, list[Piece]], list[str]]:
     return content, problems
 
 
-def _opening(layer: Layer, problems: list[str]) -> Document:
+def _read_layer(layer: Layer, problems: list[str]) -> Document:
+    """Read as much as a session draws on, and add what is wrong to `problems`."""
     lines = layer.text().splitlines(keepends=True)
     if len(lines) > MOST_LINES:
         problems.append(
-            f"{layer.label} has over {MOST_LINES:,} lines, and sessions get none of the rest. Shorten it."
+            f"{layer.label} has over {MOST_LINES:,} lines, and sessions get none of "
+            "the rest. Shorten it."
         )
-    return Document("".join(lines[:MOST_LINES]))
+    document = Document("".join(lines[:MOST_LINES]))
+    if document.is_private(len(document.lines)):
+        problems.append(
+            f"{layer.label} has a <private> tag that is never closed, so all after it "
+            "is left out. Close it, or put it in backticks."
+        )
+    if document.disputed:
+        problems.append(
+            f"{layer.label}:{document.disputed[0] + 1} has conflict markers. "
+            "The disputed lines are left out until you resolve them."
+        )
+    return document
 
 
 def _fit(
@@ -120,56 +144,65 @@ def _fit(
     allowed: int,
     limits: Limits,
     count: Count,
-) -> tuple[list[Piece], list[list[str]], bool]:
-    """The frame around the entries counts too, and depends on them, so shrink until all of it fits."""
-    everything = [piece for found in content for piece in found]
+) -> _Fitted:
+    """Choose the pieces that fit both the budget and the client's parts.
+
+    The lines around the pieces count too, and depend on which are chosen. So the
+    allowance shrinks by each try's excess, until all of it fits.
+    """
+    everything = list(chain.from_iterable(content))
     room = limits.cap - _FRAME
     order = [
         piece
         for piece in budget.fair_order(content, count)
-        if limits.size("".join(each.markdown for each in (*piece.context, piece)))
-        <= room
+        if _size_alone(piece, limits) <= room
     ]
-    allowance, short_of_parts = float(allowed), False
+    allowance = float(allowed)
+    is_short_of_parts = False
     while True:
         chosen = budget.fill(order, allowance, count)
         given = [piece for piece in everything if piece in chosen]
         packed = budget.pack(given, room, limits.size)
-        frames = _framed(packed, invitation, len(everything) - len(given))
-        over_budget = sum(count(line) for frame in frames for line in frame) - allowed
-        over_parts = sum(
-            count(piece.markdown) for part in packed[limits.parts :] for piece in part
-        )
-        if not given or (over_budget <= 0 and not over_parts):
-            return given, frames, short_of_parts
-        short_of_parts |= over_parts > max(over_budget, 0)
-        allowance = sum(count(piece.markdown) for piece in chosen) - max(
-            over_budget, over_parts
-        )
+        parts = _framed(packed, invitation, len(everything) - len(given))
+        over_budget = max(_tokens_in(parts, count) - allowed, 0)
+        over_parts = budget.cost(chain.from_iterable(packed[limits.parts :]), count)
+        excess = max(over_budget, over_parts)
+        if not given or not excess:
+            return _Fitted(given, parts, is_short_of_parts)
+        if over_parts > over_budget:
+            is_short_of_parts = True
+        allowance = budget.cost(chosen, count) - excess
+
+
+def _size_alone(piece: Piece, limits: Limits) -> int:
+    return limits.size("".join(each.markdown for each in (*piece.context, piece)))
+
+
+def _tokens_in(parts: list[list[str]], count: Count) -> float:
+    return sum(map(count, chain.from_iterable(parts)))
 
 
 def _framed(
     packed: list[list[Piece]], invitation: str, left_out: int
 ) -> list[list[str]]:
-    frames = [[_TITLE, *(piece.markdown for piece in part)] for part in packed]
+    """Return each part's lines, with the title, the invitation and what is left out."""
+    parts = [[_TITLE, *(piece.markdown for piece in part)] for part in packed]
     if invitation:
-        frames[0].insert(1, invitation)
+        parts[0].insert(1, invitation)
     if left_out:
-        frames[-1].append(
-            f"\n{counted(left_out, 'more entry', 'more entries')} left out to fit the budget. "
-            "Find them with `memrato search 'WORDS'`.\n"
+        parts[-1].append(
+            f"\n{counted(left_out, 'more entry', 'more entries')} left out to fit the "
+            "budget. Find them with `memrato search 'WORDS'`.\n"
         )
-    return frames
+    return parts
 
 
 def _use(layer: Layer, found: list[Piece], kept: set[Piece], count: Count) -> LayerUse:
-    size = math.ceil(sum(count(piece.markdown) for piece in budget.with_context(found)))
-    entries = sum(piece.is_entry for piece in found)
     return LayerUse(
-        layer.name,
-        layer.label,
-        layer.exists(),
-        entries,
-        size,
-        sum(piece not in kept for piece in found),
+        name=layer.name,
+        file=layer.label,
+        exists=layer.exists(),
+        entries=sum(piece.is_entry for piece in found),
+        tokens=math.ceil(budget.cost(budget.with_context(found), count)),
+        left_out=sum(piece not in kept for piece in found),
     )

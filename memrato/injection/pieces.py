@@ -9,9 +9,9 @@ from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 from memrato.text.strings import shorten, visible
 
-# Past this a "paragraph" is a list of facts without bullets, and its lines are budgeted singly.
+# A longer paragraph is a list of facts without bullets, so each line is a piece.
 _LONGEST_PARAGRAPH = 2000
-# A heading with nothing under it is an empty section, or with more words than this a fact.
+# A heading with nothing under it is an empty section, or with more words a fact.
 _LONGEST_TITLE = 3
 
 
@@ -20,7 +20,7 @@ class Piece:
     markdown: str
     """As it is injected, with its line ending."""
     context: tuple["Piece", ...] = ()
-    """What it makes no sense without: the layer's label, its headings, and a line that introduces it."""
+    """What it needs to make sense: its layer's label, its headings and any lead-in."""
     is_entry: bool = False
 
     @property
@@ -38,38 +38,62 @@ class Piece:
 
 
 def from_document(layer: Layer, document: Document) -> list[Piece]:
-    """Cleaned as a whole, since a private span or a key may run over several blocks."""
-    if (cleaned := redact(visible(document.text))) != document.text:
+    """Cut a layer into pieces, without its secrets and private spans."""
+    # As a whole, since a private span or a key may run over several blocks.
+    cleaned = redact(visible(document.text))
+    if cleaned != document.text:
         document = Document(cleaned)
-    return list(
-        _pieces(Piece(f"\n<!-- {layer.name}: {layer.label} -->\n"), document.blocks)
-    )
+    label = Piece(f"\n<!-- {layer.name}: {layer.label} -->\n")
+    return list(_pieces(label, document.blocks))
 
 
 def _pieces(label: Piece, blocks: list[Block]) -> Iterator[Piece]:
     headings: dict[int, Piece] = {}
+    # The paragraph, such as "Never do these:", that introduces the blocks after it.
     lead_in: tuple[Piece, ...] = ()
-    parents = {heading.start for block in blocks for heading in block.headings}
-    for block in blocks:
-        if block.kind == "front matter" or block.shown.strip() in ("", "-", "*", "+"):
-            continue
-        context = (
-            label,
-            *(headings[h.start] for h in block.headings if h.start in headings),
-        )
+    with_content = {heading.start for block in blocks for heading in block.headings}
+    for block in filter(_says_something, blocks):
+        context = (label, *_headings_above(block, headings))
         if block.kind == "entry":
             yield Piece(f"{block.shown}\n", context + lead_in, is_entry=True)
         elif block.kind == "heading":
-            headings[block.start], lead_in = Piece(f"{block.shown}\n", context), ()
-            if block.start not in parents and len(block.text.split()) > _LONGEST_TITLE:
-                yield headings[block.start]
-        elif block.kind == "text" and len(block.shown) > _LONGEST_PARAGRAPH:
-            yield from (Piece(f"{line}\n", context) for line in block.shown.split("\n"))
+            headings[block.start] = Piece(f"{block.shown}\n", context)
             lead_in = ()
+            if block.start not in with_content and _is_long_for_a_title(block):
+                yield headings[block.start]
         else:
-            piece = Piece(
-                f"\n{block.shown}\n",
-                context + (lead_in if block.kind == "code" else ()),
-            )
-            yield piece
-            lead_in = (piece,) if block.shown.rstrip("*_").endswith((":", "：")) else ()
+            found = _text_or_code(block, context, lead_in)
+            yield from found
+            lead_in = tuple(found) if _is_lead_in(block) else ()
+
+
+def _text_or_code(
+    block: Block, context: tuple[Piece, ...], lead_in: tuple[Piece, ...]
+) -> list[Piece]:
+    if _is_list_without_bullets(block):
+        return [Piece(f"{line}\n", context) for line in block.shown.split("\n")]
+    if block.kind == "code":
+        context += lead_in
+    return [Piece(f"\n{block.shown}\n", context)]
+
+
+def _headings_above(block: Block, headings: dict[int, Piece]) -> list[Piece]:
+    return [headings[each.start] for each in block.headings if each.start in headings]
+
+
+def _says_something(block: Block) -> bool:
+    is_blank = block.shown.strip() in ("", "-", "*", "+")
+    return block.kind != "front matter" and not is_blank
+
+
+def _is_long_for_a_title(heading: Block) -> bool:
+    return len(heading.text.split()) > _LONGEST_TITLE
+
+
+def _is_list_without_bullets(block: Block) -> bool:
+    return block.kind == "text" and len(block.shown) > _LONGEST_PARAGRAPH
+
+
+def _is_lead_in(block: Block) -> bool:
+    ends_in_colon = block.shown.rstrip("*_").endswith((":", "："))
+    return ends_in_colon and not _is_list_without_bullets(block)

@@ -1,6 +1,7 @@
-"""Notes on the entries that the last check found to cite something dead, added when they are injected.
+"""Notes that are injected with the entries which the last check found to be stale.
 
-Each worktree has its own marks, and each mark names the files that prove it, so it ends with its cause.
+Each worktree has its own marks. Each mark names the files that prove it, so it ends
+with its cause.
 """
 
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ class Mark:
     """As `key` gives it."""
     note: str
     proof: dict[str, str]
-    """Each path, from the repository's top, with its `fingerprint` at the time of the check."""
+    """Each path from the repository's top, and its `fingerprint` at that check."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ _MARKS = StateFile(_StoredMarks, remedy=None)
 
 
 def annotate(place: Place, layer: Layer, document: Document) -> Document:
+    """Return the document with a note at the end of each stale entry."""
     if not layer.traits.checked:
         return document
     notes = _notes_by_entry(place)
@@ -44,7 +46,8 @@ def annotate(place: Place, layer: Layer, document: Document) -> Document:
         return document
     lines = list(document.lines)
     for block in document.blocks:
-        if found := notes.get(key(block)):
+        found = notes.get(key(block))
+        if found:
             last = lines[block.end - 1].rstrip()
             # Text after a closing fence or a table's row would break it.
             gap = "\n  " if last.endswith(("```", "~~~", "|")) else " "
@@ -61,7 +64,7 @@ def notes_on_team_entry(place: Place, text: str) -> list[str]:
 
 
 def split(line: str) -> tuple[str, str]:
-    """An injected entry's own text, and the mark that `annotate` gave it, if any."""
+    """Split an injected entry into its own text and any mark from `annotate`."""
     text, found, note = line.partition(f" [{_LABEL}")
     return (text, _LABEL + note[:-1]) if found and note.endswith("]") else (line, "")
 
@@ -71,7 +74,7 @@ def key(block: Block) -> str:
 
 
 def fingerprint(path: Path) -> str:
-    """Empty for a path that does not exist."""
+    """Return a hash of the file, which is empty if there is no such path."""
     try:
         return short_hash(files.read_text(path)) if files.exists(path) else ""
     except MemratoError:
@@ -79,17 +82,15 @@ def fingerprint(path: Path) -> str:
 
 
 def holds(place: Place, mark: Mark) -> bool:
-    repository = place.repository
-    return bool(
-        repository
-        and all(
-            fingerprint(repository.root / p) == was for p, was in mark.proof.items()
-        )
-    )
+    """Whether the files that prove the mark are as they were."""
+    if not place.repository:
+        return False
+    root = place.repository.root
+    return all(fingerprint(root / path) == was for path, was in mark.proof.items())
 
 
 def load(place: Place) -> list[Mark]:
-    """A damaged file has none."""
+    """Return this worktree's marks. A damaged file has none."""
     if not (place.project and place.repository):
         return []
     stored = _MARKS.read(_file(place))
@@ -97,7 +98,7 @@ def load(place: Place) -> list[Mark]:
 
 
 def save(place: Place, marks: list[Mark]) -> None:
-    """Only if they differ, since any change to the file costs the next start its prepared answer."""
+    """Save them if they differ: any write costs the next start its cached output."""
     if marks != load(place):
         _MARKS.write(_file(place), _StoredMarks(marks))
 
@@ -111,6 +112,5 @@ def _notes_by_entry(place: Place) -> dict[str, list[str]]:
 
 
 def _file(place: Place) -> Path:
-    return (
-        place.state / "marks" / f"{short_hash(str(place.require_project().root))}.json"
-    )
+    worktree = short_hash(str(place.require_project().root))
+    return place.state / "marks" / f"{worktree}.json"

@@ -1,4 +1,7 @@
-"""Counting tokens with tiktoken, which is never left to download its own vocabulary: it has no timeout."""
+"""Counting tokens with tiktoken.
+
+Its vocabulary is fetched here, since its own download has no timeout.
+"""
 
 import contextlib
 import functools
@@ -14,17 +17,18 @@ from memrato.system import cache, files, inputs
 _URL = "https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken"
 _SHA256 = "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"
 _DOWNLOAD_SECONDS = 15
-# No text this long fits a hook's output, and tiktoken is slow on long runs of one character.
+# No longer text fits a hook's output, and tiktoken is slow on runs of one character.
 _LONGEST_COUNTED = 20_000
 
 
 def vocabulary_file() -> Path:
-    """Named as tiktoken names it, so that a cache can be shared."""
+    """Return its path, named as tiktoken names it, so that a cache can be shared."""
     folder = inputs.variable("TIKTOKEN_CACHE_DIR") or cache.path("tiktoken")
     return Path(folder, hashlib.sha1(_URL.encode(), usedforsecurity=False).hexdigest())
 
 
 def has_vocabulary() -> bool:
+    """Whether the file is there and whole. It is hashed only when it has changed."""
     path = vocabulary_file()
     inputs.note("modified", path)
     try:
@@ -45,7 +49,18 @@ def fetch_vocabulary() -> None:
         raise MemratoError(
             "MEMRATO_OFFLINE is set, so the token vocabulary was not downloaded."
         )
-    import requests
+    data = _download()
+    if hashlib.sha256(data).hexdigest() != _SHA256:
+        raise MemratoError(
+            "The token vocabulary could not be downloaded. "
+            "Run `memrato doctor` when online."
+        )
+    files.write(vocabulary_file(), data, private=True)
+
+
+def _download() -> bytes:
+    """Return as much of the vocabulary as arrives in time."""
+    import requests  # It takes several times as long to load as Python to start.
 
     data = b""
     deadline = time.monotonic() + _DOWNLOAD_SECONDS
@@ -57,11 +72,7 @@ def fetch_vocabulary() -> None:
             data += piece
             if time.monotonic() > deadline:
                 break
-    if hashlib.sha256(data).hexdigest() != _SHA256:
-        raise MemratoError(
-            "The token vocabulary could not be downloaded. Run `memrato doctor` when online."
-        )
-    files.write(vocabulary_file(), data, private=True)
+    return data
 
 
 def estimate(text: str) -> float:
@@ -69,7 +80,11 @@ def estimate(text: str) -> float:
 
 
 class Counter:
-    """Loading tiktoken takes 20 times as long as starting Python, so counts are kept between runs."""
+    """Counts the tokens of a text, or estimates them if there is no vocabulary.
+
+    Loading tiktoken takes 20 times as long as starting Python, so counts are kept
+    between runs.
+    """
 
     def __init__(self, key: str) -> None:
         self.exact = has_vocabulary()
@@ -91,7 +106,7 @@ class Counter:
 
 @functools.cache
 def _encoder() -> Callable[[str], list[int]]:
-    import tiktoken
+    import tiktoken  # Slow to load, and not needed while every count is cached.
 
     os.environ["TIKTOKEN_CACHE_DIR"] = str(vocabulary_file().parent)
     return tiktoken.get_encoding("cl100k_base").encode_ordinary

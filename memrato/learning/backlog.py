@@ -1,4 +1,7 @@
-"""Working through the jobs. One process at a time does so for a project, under the lock of its jobs."""
+"""Working through a project's jobs, which one process at a time does, under a lock.
+
+The distiller is imported late: most runs of `review` and of the worker have no job.
+"""
 
 import contextlib
 from pathlib import Path
@@ -18,18 +21,22 @@ _TASK = "Distilling"
 
 
 def exclusive(place: Place) -> Lock:
-    """For a person's command, which waits for the worker."""
+    """Return the jobs' lock for a person's command, which waits for the worker."""
     return Lock(jobs.folder(place), wait=place.config["model.timeout_seconds"] + 30)
 
 
 def drain(place: Place, chosen: list[Job]) -> None:
-    """Stop at the first failure, since the next call would likely fail too. The caller holds the lock."""
+    """Run the jobs until one fails, since the next would likely fail too.
+
+    The caller holds the lock.
+    """
     with contextlib.suppress(MemratoError):  # `run` has reported it.
         for job in chosen:
             run(place, job)
 
 
 def undistilled_since(place: Place, since: float) -> list[Path]:
+    """Return the transcripts since then that have something new to learn from."""
     from memrato.learning import distiller
 
     with progress.opened(place) as done:
@@ -42,7 +49,7 @@ def undistilled_since(place: Place, since: float) -> list[Path]:
 
 
 def run(place: Place, job: Job) -> "Outcome":
-    """A job that fails or is held is kept, unless its transcript is at fault."""
+    """Distill one job. If it fails or is held it is kept, unless it is unreadable."""
     from memrato.accounts.routes import Held
     from memrato.learning import distiller
 
@@ -67,14 +74,15 @@ def run(place: Place, job: Job) -> "Outcome":
 
 
 def _record(place: Place, outcome: "Outcome") -> None:
+    """Note how a job went, for the log and for `status`."""
     if outcome.skipped:
         log.write(f"Skipped session {outcome.session}: {outcome.skipped}.")
     else:
-        log.write(
-            f"Distilled session {outcome.session} into {len(outcome.proposals)} proposals."
-        )
+        found = len(outcome.proposals)
+        log.write(f"Distilled session {outcome.session} into {found} proposals.")
     if not outcome.skipped or not files.names(jobs.folder(place)):
         notices.clear_failure(_TASK, place.state)
+    # A skipped session does not hide the last one that was read.
     previous = last_run.read(place)
     if not outcome.skipped or not previous or previous.skipped:
         last_run.write(

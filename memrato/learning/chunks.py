@@ -10,7 +10,7 @@ from memrato.transcripts.for_model.render import PromptTags
 from memrato.transcripts.session import Session, Turn
 
 TAGS = PromptTags("person", "agent", "failed", "conversation", "known")
-# With what is known, a request stays under the 100,000 tokens where the price goes up.
+# With what is known, a request stays under 100,000 tokens, where the price goes up.
 _CHUNK_BYTES = 180_000
 _PASSAGE_CHARACTERS = 40_000
 _OVERLAP = 500
@@ -31,7 +31,10 @@ class Passage:
 
 
 def redact_talk(session: Session) -> None:
-    """In place, and all of it: a turn that is not sent can still show that a later word is a secret."""
+    """Redact the whole session in place.
+
+    Even a turn that is not sent can show that a later word is a secret.
+    """
     redactor = SessionRedactor()
     for turn in session.rewound + session.turns:
         redact_turn(turn, redactor)
@@ -40,7 +43,7 @@ def redact_talk(session: Session) -> None:
 
 
 def passages(turn: Turn) -> Iterator[Passage]:
-    """Of a turn that is redacted already. The last one has the turn's own id."""
+    """Split a redacted turn. Its last passage has the turn's own id."""
     words = turn.text.strip()
     failures = render.failed_commands(turn)
     start = 0

@@ -29,14 +29,14 @@ _START_FOLDERS_FILE = "folders.jsonl"
 
 
 def remember_folder(place: Place) -> None:
-    """A worktree may be gone by the time that its sessions are looked for."""
+    """Note where a session starts: a worktree may be gone when it is looked for."""
     if place.folder not in _start_folders(place):
         line = _StartFolder(str(place.folder))
         _START_FOLDERS.append(place.state / _START_FOLDERS_FILE, line)
 
 
 def transcript_folders(place: Place) -> set[Path]:
-    """Names are ambiguous, so these may hold other projects' sessions too."""
+    """Return where its transcripts may be. Other projects' may be there too."""
     found = set(map(transcript_folder, _start_folders(place)))
     if place.project or place.repository:
         top = transcript_folder(place.identity)
@@ -45,7 +45,8 @@ def transcript_folders(place: Place) -> set[Path]:
 
 
 def catch_up(place: Place) -> None:
-    # Version 0.1.0 noted a session's folder only in the project, where other projects cannot look it up.
+    """Add a job for each session that was missed."""
+    # Version 0.1.0 noted a session's folder only where other projects cannot look.
     for folder in _start_folders(place):
         if not (folder.exists() or seen_folders.projects_of(str(folder))):
             seen_folders.remember(folder, place.identity)
@@ -54,12 +55,12 @@ def catch_up(place: Place) -> None:
 
 
 def missed(place: Place) -> list[Path]:
-    """The sessions since `init` that ended without their hook, and have no job."""
+    """Return the sessions since `init` that ended without their hook or a job."""
     since = consent.opted_in_since(place)
     if since is None:
         return []
     if place.repository:
-        # Those that ended before this clone was made ran in whatever stood at its path then.
+        # Earlier sessions ran in whatever stood at this path before the clone.
         since = max(since, clones.made_at(place.repository))
     queued = {job.transcript for job in jobs.waiting(place)}
     live = _live_sessions()
@@ -79,7 +80,8 @@ def missed(place: Place) -> list[Path]:
 def ended_since(place: Place, since: float) -> Iterator[tuple[Path, "Session"]]:
     live = _live_sessions()
     for path in _changed_since(place, since):
-        if path.stem not in live and (session := _own_session(place, path)):
+        session = None if path.stem in live else _own_session(place, path)
+        if session:
             yield path, session
 
 
@@ -97,9 +99,9 @@ def _changed_since(place: Place, since: float) -> list[Path]:
 
 
 def _own_session(place: Place, path: Path) -> "Session | None":
-    from memrato.transcripts import (
-        formats,  # Slow to import, and usually no transcript is new.
-    )
+    """Read a transcript, and return it if it is a main session of this project."""
+    # Slow to import, and usually no transcript is new.
+    from memrato.transcripts import formats
 
     try:
         session = formats.read_transcript(path)
@@ -110,15 +112,15 @@ def _own_session(place: Place, path: Path) -> "Session | None":
     start = Path(session.cwd)
     if not start.exists() and start in _start_folders(place):
         return session
-    return (
-        session
-        if project.locate(start, despite_problems=True).identity == place.identity
-        else None
-    )
+    there = project.locate(start, despite_problems=True)
+    return session if there.identity == place.identity else None
 
 
 def _live_sessions() -> set[str]:
-    """The client keeps a file for each session that is open, and leaves it behind when it is killed."""
+    """Return the ids of the open sessions.
+
+    The client keeps a file for each, and leaves it behind when it is killed.
+    """
     live = set()
     for path in (client_home() / "sessions").glob("*.json"):
         try:

@@ -1,6 +1,5 @@
 """The request for one chunk: what is known, then the conversation."""
 
-from itertools import accumulate
 from pathlib import Path
 
 from memrato.injection import budget, pieces
@@ -23,42 +22,37 @@ def instructions() -> str:
 def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> str:
     conversation = "".join(passage.render() for passage in chunk)
     known = _most_relevant(_known(place, found_so_far), conversation)
-    # Before `init` a project's facts go to its local layer, but the model must still tell them apart.
-    names = [
-        name
-        for name in layers.INJECTED
-        if layers.find(place, name)
-        or (name in layers.ABOUT_PROJECT and place.is_before_init)
-    ]
     return (
         f"<known>{TAGS.escape(''.join(piece.markdown for piece in known))}</known>\n\n"
         f"<sections>{', '.join(place.config['sections'])}</sections>\n"
-        f"<layers>{', '.join(names)}</layers>\n\n"
+        f"<layers>{', '.join(_layer_names(place))}</layers>\n\n"
         f"<conversation>\n{conversation}</conversation>\n\n"
         "Propose what this conversation adds to the memory, if anything."
     )
 
 
+def _layer_names(place: Place) -> list[str]:
+    """Return the layers that the model may choose from."""
+    available = {layer.name for layer in layers.find_all(place, layers.INJECTED)}
+    if place.is_before_init:
+        # All of a project's facts go to its local layer, but the model must sort them.
+        available.update(layers.ABOUT_PROJECT)
+    return [name for name in layers.INJECTED if name in available]
+
+
 def _known(place: Place, found_so_far: list[Proposal]) -> list[Piece]:
-    documents = known_entries.documents(
-        [*layers.injected(place), *instruction_files.of_project(place)], place
-    )
-    # Folders outside any project share one queue, and each has an environment that may redirect the API.
+    files = [*layers.injected(place), *instruction_files.of_project(place)]
+    known = []
+    for layer, document in known_entries.documents(files, place).items():
+        known += pieces.from_document(layer, document)
+    # Folders outside any project share one queue, so it is not sent: each of them has
+    # an environment of its own, which may redirect the API.
     has_own_queue = layers.has_own_memory(place)
-    pending, rejected = (
-        (queue.pending(place), decision_log.rejected(place))
-        if has_own_queue
-        else ([], [])
-    )
-    return [
-        *(
-            piece
-            for layer, document in documents.items()
-            for piece in pieces.from_document(layer, document)
-        ),
-        *_listed("pending proposals", [*pending, *found_so_far]),
-        *_listed("rejected proposals", rejected),
-    ]
+    pending = queue.pending(place) if has_own_queue else []
+    rejected = decision_log.rejected(place) if has_own_queue else []
+    known += _listed("pending proposals", [*pending, *found_so_far])
+    known += _listed("rejected proposals", rejected)
+    return known
 
 
 def _listed(title: str, proposals: list[Proposal]) -> list[Piece]:
@@ -71,24 +65,24 @@ def _listed(title: str, proposals: list[Proposal]) -> list[Piece]:
 
 
 def _most_relevant(known: list[Piece], conversation: str) -> list[Piece]:
-    """All of it, unless it is very large: then what shares most of its words with the conversation."""
+    """Return all that is known, or if that is too much, what is nearest to the talk."""
+    if sum(map(_size, known)) <= _KNOWN_BYTES:
+        return budget.with_context(known)
+    spoken = set(terms(conversation))
 
-    def size(piece: Piece) -> int:
-        return len(piece.markdown.encode())
+    def share_spoken(piece: Piece) -> float:
+        own = set(terms(piece.markdown))
+        return len(own & spoken) / (len(own) + 1)
 
-    if sum(map(size, known)) > _KNOWN_BYTES:
-        spoken = set(terms(conversation))
+    kept = set()
+    room = _KNOWN_BYTES
+    for piece in sorted(known, key=share_spoken, reverse=True):
+        room -= _size(piece)
+        if room < 0:
+            break
+        kept.add(piece)
+    return budget.with_context([piece for piece in known if piece in kept])
 
-        def share(piece: Piece) -> float:
-            own = set(terms(piece.markdown))
-            return len(own & spoken) / (len(own) + 1)
 
-        ranked = sorted(known, key=share, reverse=True)
-        totals = accumulate(map(size, ranked))
-        kept = {
-            piece
-            for piece, total in zip(ranked, totals, strict=True)
-            if total <= _KNOWN_BYTES
-        }
-        known = [piece for piece in known if piece in kept]
-    return budget.with_context(known)
+def _size(piece: Piece) -> int:
+    return len(piece.markdown.encode())

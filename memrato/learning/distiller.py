@@ -24,12 +24,13 @@ from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
 from memrato.system import folders
 from memrato.transcripts import formats
-from memrato.transcripts.session import Session, epoch_seconds
+from memrato.transcripts.session import Session, Turn, epoch_seconds
 
 _MOST_PROPOSALS = 5
 _CLOCK_SLACK_SECONDS = 60
 # Less talk than this, in bytes, is a greeting.
-_LEAST_FROM_PERSON, _LEAST_FROM_AGENT = 12, 400
+_LEAST_FROM_PERSON = 12
+_LEAST_FROM_AGENT = 400
 
 
 class Unreadable(MemratoError):
@@ -57,13 +58,17 @@ class Preview:
     requests: list[Request]
     problem: str
     stays_here: bool = False
-    """Whether it is another vendor's session, for which the person has not named a model."""
+    """Whether it is another vendor's session, for which no model has been named."""
 
 
 def distill(
     place: Place, transcript: Path, *, by_hand: bool = False, needs_model: bool = False
 ) -> Outcome:
-    """Raises Held if the session's account is not at hand, or if it `needs_model` and there is none."""
+    """Queue proposals from the turns of a transcript that have not been read yet.
+
+    Raises Held if the session's account is not at hand, or if it `needs_model` and
+    there is none.
+    """
     queue.pending(place)  # A refused queue should stop us before anything is paid for.
     intake.check_open(place)
     with progress.opened(place, by_hand=by_hand) as done, _within_memory(transcript):
@@ -72,11 +77,12 @@ def distill(
         outcome = Outcome(
             session.id, backends.usual_model(place).backend, problem=session.problem
         )
-        outcome.skipped = reason_to_skip(place, session, done, by_hand=by_hand)
-        if not outcome.skipped:
-            model = _model_for(
-                place, _origin(place, session, transcript, done), needs_model
-            )
+        reason = reason_to_skip(place, session, done, by_hand=by_hand)
+        if reason:
+            outcome.skipped = reason
+        else:
+            origin = _origin(place, session, transcript, done)
+            model = _model_for(place, origin, needs_model)
             outcome.backend = model.backend
             _learn(place, model, session, done, outcome)
         done.mark_seen(transcript, size)
@@ -84,14 +90,13 @@ def distill(
 
 
 def preview(place: Place, transcript: Path, *, by_hand: bool) -> Preview:
-    """What `distill` would send to a model. Raises Held."""
+    """Return what `distill` would send to a model. Raises Held."""
     with progress.opened(place, by_hand=by_hand) as done, _within_memory(transcript):
         session = _read(place, transcript, by_hand)
         if reason_to_skip(place, session, done, by_hand=by_hand):
             return Preview([], session.problem)
-        model = _model_for(
-            place, _origin(place, session, transcript, done), needs_model=False
-        )
+        origin = _origin(place, session, transcript, done)
+        model = _model_for(place, origin, needs_model=False)
         stays_here = model.uses_rules and session.client != "claude_code"
         if stays_here and not by_hand:
             return Preview([], session.problem)
@@ -117,14 +122,13 @@ def _within_memory(transcript: Path) -> Iterator[None]:
 
 
 def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
-    """Of those that can be read."""
+    """Return where each transcript ran, for those that can be read."""
     found = []
     with progress.opened(place) as done:
         for path in transcripts:
             with contextlib.suppress(Unreadable):
-                found.append(
-                    _origin(place, _read(place, path, by_hand=True), path, done)
-                )
+                session = _read(place, path, by_hand=True)
+                found.append(_origin(place, session, path, done))
     return found
 
 
@@ -136,11 +140,7 @@ def _model_for(place: Place, origin: Origin, needs_model: bool) -> Model:
 
 
 def _origin(place: Place, session: Session, transcript: Path, done: Progress) -> Origin:
-    times = [
-        epoch_seconds(turn.time)
-        for turn in session.turns
-        if turn.text and not done.has_turn(turn.id)
-    ]
+    times = [epoch_seconds(turn.time) for turn in _new_turns(session, done)]
     # A file that the person names may be another project's.
     has_folder = os.path.isabs(session.cwd) and os.path.isdir(session.cwd)
     return Origin(
@@ -156,19 +156,25 @@ def _origin(place: Place, session: Session, transcript: Path, done: Progress) ->
 
 def reason_to_skip(
     place: Place, session: Session, done: Progress, *, by_hand: bool = False
-) -> str:
+) -> str | None:
+    """Return why the session is not worth distilling, or None if it is."""
     if session.turns and session.turns[0].text.startswith(OPENING):
         return "it is one of memrato's own requests"
     if session.headless and not (by_hand or place.config["distill.headless"]):
         return "it is headless (`distill.headless` includes those)"
-    new = [turn for turn in session.turns if turn.text and not done.has_turn(turn.id)]
-    said = sum(len(turn.text.encode()) for turn in new if turn.speaker == "user")
-    if (
-        said < _LEAST_FROM_PERSON
-        and sum(len(turn.text) for turn in new) < _LEAST_FROM_AGENT
-    ):
+    if _is_only_a_greeting(_new_turns(session, done)):
         return "nothing new was said"
-    return ""
+    return None
+
+
+def _new_turns(session: Session, done: Progress) -> list[Turn]:
+    return [turn for turn in session.turns if turn.text and not done.has_turn(turn.id)]
+
+
+def _is_only_a_greeting(turns: list[Turn]) -> bool:
+    typed = sum(len(turn.text.encode()) for turn in turns if turn.speaker == "user")
+    in_all = sum(len(turn.text) for turn in turns)
+    return typed < _LEAST_FROM_PERSON and in_all < _LEAST_FROM_AGENT
 
 
 def _read(place: Place, transcript: Path, by_hand: bool) -> Session:
@@ -203,22 +209,16 @@ def _check_belongs_here(place: Place, transcript: Path, folder: str) -> None:
     # From here, that repository's facts would be proposed for every project.
     if layers.has_own_memory(there) and not layers.has_own_memory(place):
         raise Unreadable(
-            f"{transcript} ran in {folders.abbreviate(there.identity)}. Distill it there."
+            f"{transcript} ran in {folders.abbreviate(there.identity)}. "
+            "Distill it there."
         )
 
 
 def _drop_turns_from_before_init(place: Place, session: Session) -> None:
-    """An older session that is resumed or forked afterwards brings its earlier turns along."""
+    """An older session that is resumed or forked brings its earlier turns along."""
     since = (consent.opted_in_since(place) or 0) - _CLOCK_SLACK_SECONDS
-    if (
-        max(
-            map(
-                epoch_seconds,
-                [session.updated, *(turn.time for turn in session.turns[-1:])],
-            )
-        )
-        >= since
-    ):
+    last_times = [session.updated, *(turn.time for turn in session.turns[-1:])]
+    if max(map(epoch_seconds, last_times)) >= since:
         session.turns = [
             turn for turn in session.turns if not 0 < epoch_seconds(turn.time) < since
         ]
@@ -227,11 +227,9 @@ def _drop_turns_from_before_init(place: Place, session: Session) -> None:
 def _new_passages(session: Session, done: Progress) -> Iterator[Passage]:
     for turn in session.turns:
         if not done.has_turn(turn.id):
-            yield from (
-                passage
-                for passage in chunks.passages(turn)
-                if not done.has_turn(passage.id)
-            )
+            for passage in chunks.passages(turn):
+                if not done.has_turn(passage.id):
+                    yield passage
 
 
 def _learn(
@@ -241,11 +239,10 @@ def _learn(
     read: list[str] = []
     try:
         for chunk in chunks.chunked(_new_passages(session, done)):
-            suggestions = (
-                _by_rules(chunk)
-                if model.uses_rules
-                else _ask(place, model, chunk, found, outcome)
-            )
+            if model.uses_rules:
+                suggestions = _by_rules(chunk)
+            else:
+                suggestions = _ask(place, model, chunk, found, outcome)
             found += verify.proposals(place, session, chunk, suggestions)
             read += (passage.id for passage in chunk)
     finally:
@@ -277,6 +274,7 @@ def _ask(
     found: list[Proposal],
     outcome: Outcome,
 ) -> list[dict[str, Any]]:
+    """Ask the model for suggestions. A chunk that is too long is asked in halves."""
     try:
         reply = call.ask(
             model,
@@ -287,12 +285,11 @@ def _ask(
             schema=distill_request.SCHEMA,
         )
     except TooLong:
-        if not (middle := len(chunk) // 2):
+        if len(chunk) < 2:
             raise
-        halves = (chunk[:middle], chunk[middle:])
-        return [
-            item for half in halves for item in _ask(place, model, half, found, outcome)
-        ]
+        middle = len(chunk) // 2
+        first = _ask(place, model, chunk[:middle], found, outcome)
+        return first + _ask(place, model, chunk[middle:], found, outcome)
     outcome.calls += 1
     outcome.cost += reply.usage.cost or 0
     return list(reply.data["proposals"])

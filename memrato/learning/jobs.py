@@ -1,4 +1,7 @@
-"""Sessions that wait to be distilled. A job is one file: the end hook's payload, as the client sent it."""
+"""Sessions that wait to be distilled.
+
+A job is one file: the end hook's payload, as the client sent it.
+"""
 
 import time
 from collections import Counter
@@ -52,26 +55,18 @@ _JOB = StateFile(_StoredJob, remedy=None)
 
 
 def folder(place: Place) -> Path:
-    """Its lock is held by whoever is distilling."""
+    """Return the jobs' folder, whose lock is held by whoever is distilling."""
     return place.state / "jobs"
 
 
 def waiting(place: Place) -> list[Job]:
-    """One for each transcript: the untried first, and of those the newest."""
+    """Return a job for each transcript: the untried first, and of those the newest."""
     found: dict[Path, Job] = {}
     for name in files.names(folder(place)):
-        if job := _read(folder(place) / name):
-            if earlier := found.get(job.transcript):
-                if earlier.by_hand or earlier.for_a_model:
-                    job = _write(
-                        replace(
-                            job,
-                            by_hand=earlier.by_hand or job.by_hand,
-                            for_a_model=earlier.for_a_model,
-                        )
-                    )
-                finish(earlier)
-            found[job.transcript] = job
+        job = _read(folder(place) / name)
+        if job:
+            earlier = found.get(job.transcript)
+            found[job.transcript] = _take_over(job, earlier) if earlier else job
     return sorted(
         found.values(),
         key=lambda job: (-job.failures, not job.held, job.file.name),
@@ -80,7 +75,7 @@ def waiting(place: Place) -> list[Job]:
 
 
 def new(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
-    """One that is kept only if it is postponed or held."""
+    """Return a job that is saved only if it is postponed or held."""
     return Job(folder(place) / f"{time.time_ns()}-found", transcript, by_hand)
 
 
@@ -89,13 +84,13 @@ def add(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
 
 
 def hold(job: Job, reason: str) -> None:
-    """That is no failure: it costs nothing to look again, and the next process may have the account."""
+    """Keep the job without counting a failure: the next run may have its account."""
     if job.held != reason:
         _write(replace(job, held=reason, for_a_model=True))
 
 
 def why_held(reasons: Iterable[str]) -> list[str]:
-    """A sentence for each of the jobs' different reasons."""
+    """Return a sentence for each of the jobs' different reasons."""
     counts = Counter(filter(None, reasons))
     return [
         f"{counted(count, 'session')} not distilled: {reason}"
@@ -104,8 +99,8 @@ def why_held(reasons: Iterable[str]) -> list[str]:
 
 
 def postpone(job: Job, error: Exception) -> None:
-    """The daily cap is no failure of the job's."""
-    failures = job.failures + (not isinstance(error, CapReached))
+    """Keep a failed job for later. The daily cap does not count against it."""
+    failures = job.failures if isinstance(error, CapReached) else job.failures + 1
     for_a_model = job.for_a_model or isinstance(error, ModelError)
     _write(
         replace(
@@ -120,6 +115,15 @@ def postpone(job: Job, error: Exception) -> None:
 
 def finish(job: Job) -> None:
     _JOB.remove(job.file)
+
+
+def _take_over(job: Job, earlier: Job) -> Job:
+    """Replace an earlier job for the same transcript, keeping what it asked for."""
+    if earlier.by_hand or earlier.for_a_model:
+        by_hand = earlier.by_hand or job.by_hand
+        job = _write(replace(job, by_hand=by_hand, for_a_model=earlier.for_a_model))
+    finish(earlier)
+    return job
 
 
 def _write(job: Job) -> Job:

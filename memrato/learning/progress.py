@@ -1,6 +1,7 @@
-"""What has been distilled, so that each turn is paid for once. A fork copies turns, ids and all.
+"""What has been distilled, so that each turn is paid for once.
 
-The project's own record ends with its clone, so the machine keeps the ids of all turns too.
+Turns are known by id, which a fork keeps. The project's own record ends with its clone,
+so the machine keeps the ids of all turns too.
 """
 
 import contextlib
@@ -16,13 +17,14 @@ from memrato.system import clock, files, folders
 _FILE = "distilled.db"
 _TABLES = """
 CREATE TABLE IF NOT EXISTS turns (id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, size INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, size INTEGER)
+    WITHOUT ROWID;
 """
 # The `user_version` of a project's record whose turns the machine's record has too.
 _COPIED = 2
 
 
-class _Record:
+class _TurnDatabase:
     def __init__(self, folder: Path) -> None:
         self._path = folder / _FILE
         files.make_private_folder(folder)
@@ -34,7 +36,7 @@ class _Record:
         self._database.close()
 
     def run(self, statement: str, *values: object) -> list[Any]:
-        """The first column of each row."""
+        """Run a statement, and return the first column of each row."""
         with self._explaining_failure(), self._database:
             return [row[0] for row in self._database.execute(statement, values)]
 
@@ -58,9 +60,8 @@ class _Record:
             ) from error
         except sqlite3.DatabaseError as error:
             self.close()
-            path.replace(
-                aside := path.with_suffix(f".damaged-{clock.now():%Y%m%d-%H%M%S}")
-            )
+            aside = path.with_suffix(f".damaged-{clock.now():%Y%m%d-%H%M%S}")
+            path.replace(aside)
             raise MemratoError(
                 f"{path} was damaged, and is kept as {aside.name}. "
                 "Try again; a session may be distilled twice."
@@ -68,13 +69,15 @@ class _Record:
 
 
 class Progress:
-    def __init__(self, project: _Record, machine: _Record, by_hand: bool) -> None:
+    def __init__(
+        self, project: _TurnDatabase, machine: _TurnDatabase, by_hand: bool
+    ) -> None:
         self._project = project
         self._machine = machine
         self._by_hand = by_hand
 
     def has_turn(self, turn_id: str) -> bool:
-        """A transcript that a person names is read for this project, even if another has had it."""
+        """Whether it was read. Named by hand, another project's reading is no bar."""
         if self._project.has_turn(turn_id):
             return True
         return not self._by_hand and self._machine.has_turn(turn_id)
@@ -84,6 +87,7 @@ class Progress:
         self._machine.add_turns(turn_ids)
 
     def seen_size(self, transcript: Path) -> int | None:
+        """Return the size that the transcript had when it was last looked at."""
         sizes = self._project.run(
             "SELECT size FROM transcripts WHERE path = ?", bytes(transcript)
         )
@@ -98,8 +102,8 @@ class Progress:
 @contextlib.contextmanager
 def opened(place: Place, *, by_hand: bool = False) -> Iterator[Progress]:
     with (
-        contextlib.closing(_Record(place.state)) as project,
-        contextlib.closing(_Record(folders.data())) as machine,
+        contextlib.closing(_TurnDatabase(place.state)) as project,
+        contextlib.closing(_TurnDatabase(folders.data())) as machine,
     ):
         if project.run("PRAGMA user_version") != [_COPIED]:
             machine.add_turns(project.run("SELECT id FROM turns"))

@@ -24,27 +24,30 @@ def proposals(
     chunk: list[Passage],
     suggestions: Iterable[dict[str, Any]],
 ) -> Iterator[Proposal]:
+    """Yield a proposal for each suggestion whose quote is in the chunk."""
     known = known_entries.entries(place)
     for item in suggestions:
-        if not (evidence := _evidence(item["evidence"], chunk, session)):
+        evidence = _evidence(item["evidence"], chunk, session)
+        if not evidence:
             log.write(
-                f"Dropped a proposal from session {session.id[:8]}: nobody said its quote."
+                f"Dropped a proposal from session {session.id[:8]}: "
+                "nobody said its quote."
             )
             continue
         target = "" if item["action"] == "add" else entry_text(item.get("target", ""))
         if item["action"] == "retire" and not target:
             continue
         proposal = Proposal(
-            item["action"] if target else "add",
-            item.get("section", ""),
-            item["text"],
-            target,
-            item.get("layer", layers.PROJECT),
-            item["confidence"],
-            evidence,
-            "" if session.branch in _TRUNKS else session.branch,
+            action=item["action"] if target else "add",
+            section=item.get("section", ""),
+            text=item["text"],
+            target=target,
+            layer=item.get("layer", layers.PROJECT),
+            confidence=item["confidence"],
+            evidence=evidence,
+            branch="" if session.branch in _TRUNKS else session.branch,
         )
-        yield _aimed(proposal, known).cleaned()
+        yield _with_full_target(proposal, known).cleaned()
 
 
 def _evidence(quote: str, chunk: list[Passage], session: Session) -> Evidence | None:
@@ -54,20 +57,27 @@ def _evidence(quote: str, chunk: list[Passage], session: Session) -> Evidence | 
     return Evidence(quote, passage.speaker, passage.date, session.id[:8])
 
 
-def _aimed(proposal: Proposal, known: list[Known]) -> Proposal:
-    """With its target's full text, layer and section. A model often quotes only an entry's first line."""
-    if not (wanted := comparable(proposal.target)):
+def _with_full_target(proposal: Proposal, known: list[Known]) -> Proposal:
+    """Give the proposal its target's whole text, layer and section."""
+    target = _find_target(proposal, known)
+    if not target:
         return proposal
-    found = [each for each in known if comparable(each.text) == wanted]
-    found = [each for each in found if each.layer.name == proposal.layer][:1] or found[
-        :1
-    ]
-    found = found or [
-        each for each in known if comparable(each.text).startswith(wanted)
-    ]
-    if len(found) != 1:
-        return proposal
-    entry = found[0].entry
     return replace(
-        proposal, target=found[0].text, layer=found[0].layer.name, section=entry.section
+        proposal,
+        target=target.text,
+        layer=target.layer.name,
+        section=target.entry.section,
     )
+
+
+def _find_target(proposal: Proposal, known: list[Known]) -> Known | None:
+    wanted = comparable(proposal.target)
+    if not wanted:
+        return None
+    equal = [each for each in known if comparable(each.text) == wanted]
+    if equal:
+        in_layer = (each for each in equal if each.layer.name == proposal.layer)
+        return next(in_layer, equal[0])
+    # A model often quotes only an entry's first line.
+    longer = [each for each in known if comparable(each.text).startswith(wanted)]
+    return longer[0] if len(longer) == 1 else None

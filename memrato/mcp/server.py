@@ -1,4 +1,4 @@
-"""The stdio server. Each call finds its place anew, so a change of config takes effect at once."""
+"""The stdio server. Each call reads the config anew, so a change applies at once."""
 
 import functools
 import inspect
@@ -13,7 +13,10 @@ from memrato.mcp import reading, writing
 from memrato.system import log
 from memrato.text.strings import visible
 
-_INSTRUCTIONS = "The project's memory, notes and past sessions. Search first, then read only what you need."
+_INSTRUCTIONS = (
+    "The project's memory, notes and past sessions. "
+    "Search first, then read only what you need."
+)
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
 _ADDITIVE = ToolAnnotations(destructive_hint=False)
 _DESTRUCTIVE = ToolAnnotations(destructive_hint=True)
@@ -23,14 +26,12 @@ _ASKS_THE_PERSON = {"anthropic/requiresUserInteraction": True}
 
 class _Server(MCPServer):
     async def list_tools(self) -> list[Tool]:
-        """Without the generated titles, which only repeat each name and cost tokens in every session."""
+        """Drop the generated titles, which repeat each name and cost tokens."""
         tools = await super().list_tools()
         for tool in tools:
-            for schema in (
-                tool.input_schema,
-                *tool.input_schema["properties"].values(),
-            ):
-                schema.pop("title", None)
+            tool.input_schema.pop("title", None)
+            for argument in tool.input_schema["properties"].values():
+                argument.pop("title", None)
         return tools
 
 
@@ -47,10 +48,8 @@ def serve() -> None:
         description = " ".join((inspect.getdoc(function) or "").split())
         server.add_tool(
             _guarded(function),
-            None,
-            None,
-            description,
-            hints,
+            description=description,
+            annotations=hints,
             meta=meta,
             structured_output=False,
         )
@@ -73,6 +72,8 @@ def serve() -> None:
 
 
 def _guarded(function: Callable[..., str]) -> Callable[..., str]:
+    """Wrap a tool so that its text is safe to show, and a failure is its error."""
+
     @functools.wraps(function)
     def tool(**arguments: object) -> str:
         try:

@@ -1,4 +1,8 @@
-"""The tools that change something. None can accept a proposal, or write a file that is injected."""
+"""The tools that change something.
+
+None can accept a proposal, or write a file that is injected. A docstring here is what
+the agent reads.
+"""
 
 import os
 from pathlib import Path
@@ -10,7 +14,7 @@ from memrato.notebook import agent_edits
 from memrato.notes import stores
 from memrato.project import locate
 from memrato.proposals import direct
-from memrato.proposals.proposal import DEFAULT_SECTION
+from memrato.proposals.proposal import DEFAULT_LAYER, DEFAULT_SECTION
 from memrato.sync import run_sync, targets
 
 # A server lives as long as its session.
@@ -22,26 +26,27 @@ def propose(
     section: str = DEFAULT_SECTION,
     layer: Literal["project", "local", "global"] = "project",
 ) -> str:
-    """Propose one durable fact (a correction, a decision with its reason, a trap) for the person's review."""
-    proposal = direct.propose(
-        locate(), text, section, None if layer == "project" else layer, _SESSION
-    )
-    return (
-        "Proposed. It waits for the person's review."
-        if proposal
-        else "It is already known, pending or rejected."
-    )
+    """Propose one durable fact (a correction, a decision with its reason, a trap) for
+    the person's review."""
+    # Outside a project, the tool's default stands for the nearest layer there is.
+    named = None if layer == DEFAULT_LAYER else layer
+    if direct.propose(locate(), text, section, named, _SESSION):
+        return "Proposed. It waits for the person's review."
+    return "It is already known, pending or rejected."
 
 
 def write_note(name: str, content: str, store: str = "") -> str:
-    """Create a markdown note, named as category/title, in the primary store unless one is given."""
+    """Create a markdown note, named as category/title, in the primary store unless one
+    is given."""
     note_id, path = agent_edits.create(locate(), store or None, name, content)
     return f"Wrote {note_id}. version: {agent_edits.version(path)}"
 
 
 def edit_note(id: str, version: str, old: str, new: str) -> str:
-    """Replace the one occurrence of old in a note; an empty old appends. version comes from read."""
-    return f"Edited {id}. version: {agent_edits.version(agent_edits.edit(locate(), id, version, old, new))}"
+    """Replace the one occurrence of old in a note; an empty old appends. version
+    comes from read."""
+    path = agent_edits.edit(locate(), id, version, old, new)
+    return f"Edited {id}. version: {agent_edits.version(path)}"
 
 
 def delete_note(id: str) -> str:
@@ -65,7 +70,8 @@ def sync(store: str = "") -> str:
     outcomes = run_sync.sync(targets.here(), store or None, agent=True)
     report = "\n".join(
         f"{each.store}: {each.status}; pulled {each.pulled}, pushed {each.pushed}, "
-        f"held back {len(each.held)}, conflicts {len(each.conflicts)}. {each.message}".strip()
+        f"held back {len(each.held)}, conflicts {len(each.conflicts)}. "
+        f"{each.message}".strip()
         for each in outcomes
     )
     if any(each.failed for each in outcomes):

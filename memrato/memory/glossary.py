@@ -11,30 +11,32 @@ SECTION = "Aliases"
 
 
 def groups(place: Place) -> list[list[str]]:
-    """The names that mean the same, from the personal, the scope's and the project's glossary."""
-    personal = [
+    """Return the names that mean the same, from every glossary that applies here."""
+    files = [
         layers.Layer(layers.GLOSSARY, folder / FILE, FILE)
         for folder in (place.home, place.personal_folder)
     ]
-    by_path = {
-        layer.path: layer
-        for layer in (*personal, layers.require(place, layers.GLOSSARY))
-    }
+    files.append(layers.require(place, layers.GLOSSARY))
+    by_path = {file.path: file for file in files}
     found = []
-    for layer in by_path.values():
+    for file in by_path.values():
         try:
-            entries = layer.read().entries if layer.exists() else []
+            entries = file.read().entries if file.exists() else []
         except MemratoError:
             continue  # The search itself names a file that cannot be read.
-        found += [names for entry in entries if len(names := parse(entry.text)) > 1]
-    return found
+        found += [parse(entry.text) for entry in entries]
+    return [names for names in found if len(names) > 1]
 
 
 def parse(entry: str) -> list[str]:
+    """Return an entry's name and aliases, or nothing if it has no colon."""
     # Two colons belong to a name, as in `std::vector: vec`.
     parts = re.split(r"(?<!:):(?!:)|：", entry, maxsplit=1)
-    names = [parts[0], *re.split(r"[,;，、]", parts[1])] if len(parts) == 2 else []
-    return [name for name in (name.strip(' *`"') for name in names) if name]
+    if len(parts) != 2:
+        return []
+    name, aliases = parts
+    names = [each.strip(' *`"') for each in (name, *re.split(r"[,;，、]", aliases))]
+    return list(filter(None, names))
 
 
 def entry(name: str, aliases: list[str]) -> str:

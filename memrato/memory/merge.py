@@ -1,14 +1,15 @@
-"""A three-way merge of markdown, block by block, so that changes to neighbouring entries do not collide.
+"""A three-way merge of markdown by blocks, so that neighbouring changes do not collide.
 
-Each block is traced to the original. Its wording, its section and its position are then merged apart.
+Each block is traced to the original. Its wording, its section and its position are then
+merged separately.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from memrato.memory import confirmation
 from memrato.text.alignment import Alignment
@@ -20,6 +21,7 @@ from memrato.text.strings import BOM, comparable
 T = TypeVar("T")
 # A block's index in the original, or for a new block its content.
 Id = Hashable
+# Stands for the start or end of the file, and for the section above any heading.
 _EDGE = "edge"
 _ROW = re.compile(r"\s*(?:\||[-*+] )")
 
@@ -28,113 +30,134 @@ _ROW = re.compile(r"\s*(?:\||[-*+] )")
 class Merged:
     text: str
     clean: bool
-    """False when the text has conflict markers, around each block that both sides changed differently."""
+    """False when a block that both sides changed differently has conflict markers."""
+
+
+class _LineEdit(NamedTuple):
+    start: int
+    end: int
+    lines: tuple[str, ...]
 
 
 def merge(base: str, ours: str, theirs: str) -> Merged:
     if base in (ours, theirs) or ours == theirs:
         return Merged(_pick(base, ours, theirs), True)
-    documents = [Document(text) for text in (base, ours, theirs)]
+    texts = (base, ours, theirs)
+    documents = [Document(text) for text in texts]
     newline = _pick(*(document.newline for document in documents))
     original = _Version(documents[0], newline)
-    our_version, their_version = (
-        _Version(document, newline, original) for document in documents[1:]
+    merged = _Merge(
+        original,
+        _Version(documents[1], newline, original),
+        _Version(documents[2], newline, original),
+        newline,
     )
-    merged = _Merge(original, our_version, their_version, newline)
-    text = (
-        BOM * _pick(*(each.startswith(BOM) for each in (base, ours, theirs)))
-        + merged.text()
-    )
-    if merged.clean and _pick(
-        *(each[-1:] not in "\r\n" for each in (base, ours, theirs))
-    ):
+    text = merged.text()
+    has_bom = _pick(*(each.startswith(BOM) for each in texts))
+    if has_bom:
+        text = BOM + text
+    lacks_last_newline = _pick(*(each[-1:] not in "\r\n" for each in texts))
+    if merged.clean and lacks_last_newline:
         text = text.removesuffix(newline)
     return Merged(text, merged.clean)
 
 
 def _pick(base: T, ours: T, theirs: T) -> T:
-    """The side that changed; ours if both did."""
+    """Return the version that changed; ours if both did."""
     return theirs if ours == base else ours
 
 
 class _Version:
+    """One of the three files, with an id for each block that holds across all three."""
+
     def __init__(
         self, document: Document, newline: str, original: "_Version | None" = None
     ) -> None:
-        bare = [line.rstrip("\r\n") for line in document.lines]
-        lines = [
-            line if line != text and document.newline == newline else text + newline
-            for line, text in zip(document.lines, bare, strict=True)
-        ]
-        found = list(blocks.split(bare))
+        found = list(blocks.split([line.rstrip("\r\n") for line in document.lines]))
         if original:
             origins = block_pairs.origins(list(original.blocks.values()), found)
         else:
             origins = {index: index for index in range(len(found))}
         self.blocks: dict[Id, Block] = {}
         self.section: dict[Id, Id] = {}
-        self._name(found, origins)
+        self._give_ids(found, origins)
+        lines = _lines_ending_in(newline, document)
         self.text = {
-            name: "".join(lines[block.start : block.end])
-            for name, block in self.blocks.items()
+            id_: "".join(lines[block.start : block.end])
+            for id_, block in self.blocks.items()
         }
-        ends, starts = (
-            [0, *(block.end for block in found)],
-            [*(block.start for block in found), len(lines)],
-        )
-        gaps = (
-            "".join(lines[end:start]) for end, start in zip(ends, starts, strict=True)
-        )
-        self.gap = dict(zip(pairwise([_EDGE, *self.blocks, _EDGE]), gaps, strict=True))
-        """The blank lines between two neighbours."""
+        self.gap = self._gaps(lines)
 
-    def _name(self, found: list[Block], origin: dict[int, int]) -> None:
-        """What both sides add under one heading gets one name, and so appears once."""
+    def outline(self) -> dict[Id, list[Id]]:
+        """Return the blocks under each heading, in order."""
+        outline: dict[Id, list[Id]] = {}
+        for id_, section in self.section.items():
+            members = outline.setdefault(section, [])
+            if id_ != section:
+                members.append(id_)
+        return outline
+
+    def _give_ids(self, found: list[Block], origins: dict[int, int]) -> None:
+        """What both sides add under one heading gets one id, and so appears once."""
         seen: Counter[Hashable] = Counter()
         section: Id = _EDGE
         for index, block in enumerate(found):
-            content = (
-                tuple(above.text for above in block.headings)
-                if block.level
-                else section,
-                _gist(block),
-            )
-            name = origin.get(index, (content, seen[content]))
-            seen[content] += index not in origin
-            section = name if block.level else section
-            self.blocks[name], self.section[name] = block, section
+            id_: Id
+            if index in origins:
+                id_ = origins[index]
+            else:
+                above = tuple(heading.text for heading in block.headings)
+                content = (above if block.level else section, _gist(block))
+                id_ = (content, seen[content])
+                seen[content] += 1
+            if block.level:
+                section = id_
+            self.blocks[id_] = block
+            self.section[id_] = section
+
+    def _gaps(self, lines: list[str]) -> dict[tuple[Id, Id], str]:
+        """Return the blank lines between each two neighbours."""
+        gaps = {}
+        previous: Id = _EDGE
+        end = 0
+        for id_, block in self.blocks.items():
+            gaps[previous, id_] = "".join(lines[end : block.start])
+            previous, end = id_, block.end
+        gaps[previous, _EDGE] = "".join(lines[end:])
+        return gaps
 
 
 class _Merge:
     def __init__(
         self, base: _Version, ours: _Version, theirs: _Version, newline: str
     ) -> None:
-        self._versions = self._base, self._ours, self._theirs = base, ours, theirs
+        self._base, self._ours, self._theirs = base, ours, theirs
+        self._versions = (base, ours, theirs)
         self._newline = newline
         self._blocks = {**theirs.blocks, **ours.blocks}
-        self._disputed: set[Id] = set()
-        self._kept = {
-            name: text for name in self._blocks if (text := self._wording(name))
-        }
+        self.clean = True
+        wordings = {id_: self._wording(id_) for id_ in self._blocks}
+        self._kept = {id_: text for id_, text in wordings.items() if text}
         self._drop_repeats()
-        self.clean = not self._disputed
 
     def text(self) -> str:
-        names = [_EDGE, *self._in_order(), _EDGE]
+        ids = [_EDGE, *self._in_order(), _EDGE]
         return "".join(
-            self._gap(*pair) + self._kept.get(pair[1], "") for pair in pairwise(names)
+            self._gap(previous, id_) + self._kept.get(id_, "")
+            for previous, id_ in pairwise(ids)
         )
 
-    def _wording(self, name: Id) -> str:
-        """Nothing for a block that is removed."""
-        base, ours, theirs = (version.text.get(name, "") for version in self._versions)
+    def _wording(self, id_: Id) -> str:
+        """Return the block's merged text, which is empty if it is removed."""
+        base, ours, theirs = (version.text.get(id_, "") for version in self._versions)
         if base in (ours, theirs) or ours == theirs:
             return _pick(base, ours, theirs)
-        if not base and self._blocks[name].kind != "front matter":
+        if not base and self._blocks[id_].kind != "front matter":
             return ours
-        if ours and theirs and (combined := _combined(base, ours, theirs)):
+        combined = _combined(base, ours, theirs) if ours and theirs else None
+        if combined:
             return combined
-        self._disputed.add(name)
+        self.clean = False
         return self._newline.join(
             ["<<<<<<< ours", f"{ours}=======", f"{theirs}>>>>>>> theirs", ""]
         )
@@ -142,87 +165,78 @@ class _Merge:
     def _drop_repeats(self) -> None:
         """One side may add the very text that the other reworded an entry to."""
         reworded = {
-            (self._section(name), text)
-            for name, text in self._kept.items()
-            if self._base.text.get(name, text) != text
+            (self._section(id_), text)
+            for id_, text in self._kept.items()
+            if self._base.text.get(id_, text) != text
         }
-        for name, text in list(self._kept.items()):
-            one_sided = (name in self._ours.text) != (name in self._theirs.text)
-            if (
-                one_sided
-                and name not in self._base.text
-                and (self._section(name), text) in reworded
-            ):
-                del self._kept[name]
+        for id_, text in list(self._kept.items()):
+            is_new = id_ not in self._base.text
+            is_one_sided = (id_ in self._ours.text) != (id_ in self._theirs.text)
+            if is_new and is_one_sided and (self._section(id_), text) in reworded:
+                del self._kept[id_]
 
-    def _section(self, name: Id) -> Id:
-        base, ours, theirs = (version.section.get(name) for version in self._versions)
-        return (
-            theirs
-            if ours is None
-            else ours
-            if theirs is None
-            else _pick(base, ours, theirs)
-        )
+    def _section(self, id_: Id) -> Id:
+        base, ours, theirs = (version.section.get(id_) for version in self._versions)
+        if ours is None:
+            return theirs
+        if theirs is None:
+            return ours
+        return _pick(base, ours, theirs)
 
     def _in_order(self) -> list[Id]:
         members: dict[Id, set[Id]] = defaultdict(set)
-        for name in self._kept:
-            members[self._section(name)].add(name)
+        for id_ in self._kept:
+            members[self._section(id_)].add(id_)
+        headings = members.keys() - {_EDGE}
         # A heading that one side removed stays for what the other put under it.
-        for heading in members.keys() - self._kept.keys() - {_EDGE}:
+        for heading in headings - self._kept.keys():
             self._kept[heading] = (
                 self._ours.text.get(heading) or self._theirs.text[heading]
             )
-        outlines = [_outline(version) for version in self._versions]
-        ordered = []
-        for heading in [
-            _EDGE,
-            *self._arranged(map(list, outlines), members.keys() - {_EDGE}),
-        ]:
-            ordered += [heading] if heading != _EDGE else []
-            ordered += self._arranged(
-                (outline.get(heading, []) for outline in outlines), members[heading]
-            )
+        outlines = [version.outline() for version in self._versions]
+
+        def under(heading: Id) -> list[Id]:
+            orders = [outline.get(heading, []) for outline in outlines]
+            return self._arranged(orders, members[heading])
+
+        ordered = under(_EDGE)
+        for heading in self._arranged(outlines, headings):
+            ordered += [heading, *under(heading)]
         return ordered
 
-    def _arranged(self, orders: Iterable[list[Id]], wanted: set[Id]) -> list[Id]:
-        """Our order, with what they added or moved put after the block that it follows on their side."""
-        base, ours, theirs = (
-            [name for name in order if name in wanted] for order in orders
-        )
-        matches = Alignment(base, theirs).get_matching_blocks()
-        unmoved = {
-            name for start, _, size in matches for name in base[start : start + size]
-        }
-        moved = set(base).intersection(theirs) - unmoved
-        ours = [name for name in ours if name not in moved]
-        placed, old = set(ours), set(base).union(theirs)
-        following: dict[Id, list[Id]] = defaultdict(list)
-        anchor: Id = _EDGE
-        for name in theirs:
-            if name in placed:
-                anchor = name
-            else:
-                following[anchor].append(name)
-        arranged, waiting = [], following[_EDGE][::-1]
-        for name in ours:
-            while waiting and (
-                name in old or self._reach(waiting[-1]) < self._reach(name)
-            ):
-                arranged.append(waiting.pop())
-            arranged.append(name)
-            waiting += following[name][::-1]
-        return arranged + waiting[::-1]
+    def _arranged(self, orders: Iterable[Iterable[Id]], wanted: set[Id]) -> list[Id]:
+        """Merge the three orders of these blocks.
 
-    def _reach(self, name: Id) -> int:
-        """Of two additions at one place, the one that would capture the other goes last."""
-        block = self._blocks[name]
-        return (
-            9 - block.level
-            if block.level
-            else {"front matter": 0, "entry": 1}.get(block.kind, 2)
+        Our order stands. What they added or moved goes after the block that it follows
+        in theirs.
+        """
+        base, ours, theirs = (
+            [id_ for id_ in order if id_ in wanted] for order in orders
         )
+        moved = _moved(base, theirs)
+        ours = [id_ for id_ in ours if id_ not in moved]
+        followers = _followers(theirs, set(ours))
+        known_to_them = set(base).union(theirs)
+        arranged = []
+        waiting = deque(followers[_EDGE])
+        for id_ in ours:
+            while waiting and (
+                id_ in known_to_them or self._rank(waiting[0]) < self._rank(id_)
+            ):
+                arranged.append(waiting.popleft())
+            arranged.append(id_)
+            waiting.extendleft(reversed(followers[id_]))
+        return [*arranged, *waiting]
+
+    def _rank(self, id_: Id) -> int:
+        """Order two additions at one place: one that would take the other in goes last.
+
+        A paragraph would introduce an entry, and a heading would hold a deeper one.
+        """
+        block = self._blocks[id_]
+        if block.level:
+            return 9 - block.level
+        return {"front matter": 0, "entry": 1}.get(block.kind, 2)
 
     def _gap(self, before: Id, after: Id) -> str:
         base, ours, theirs = (
@@ -231,35 +245,54 @@ class _Merge:
         for gap in (_pick(base, ours, theirs), ours, theirs, base):
             if gap is not None:
                 return gap
-        if (
-            _EDGE in (before, after)
-            or self._blocks[before].kind == self._blocks[after].kind == "entry"
-        ):
+        if _EDGE in (before, after):
+            return ""
+        if self._blocks[before].kind == self._blocks[after].kind == "entry":
             return ""
         return self._newline
 
 
-def _outline(version: _Version) -> dict[Id, list[Id]]:
-    outline: dict[Id, list[Id]] = defaultdict(list)
-    for name, section in version.section.items():
-        outline[section] += [] if name == section else [name]
-    return outline
+def _lines_ending_in(newline: str, document: Document) -> list[str]:
+    """Return the lines, each with an ending. A file of that kind keeps its own."""
+    lines = []
+    for line in document.lines:
+        bare = line.rstrip("\r\n")
+        keeps_ending = line != bare and document.newline == newline
+        lines.append(line if keeps_ending else bare + newline)
+    return lines
+
+
+def _moved(base: list[Id], theirs: list[Id]) -> set[Id]:
+    moved = set(base).intersection(theirs)
+    for start, _, size in Alignment(base, theirs).get_matching_blocks():
+        moved.difference_update(base[start : start + size])
+    return moved
+
+
+def _followers(order: list[Id], placed: set[Id]) -> dict[Id, list[Id]]:
+    """Group the blocks that have no place yet by the placed block that they follow."""
+    followers: dict[Id, list[Id]] = defaultdict(list)
+    anchor: Id = _EDGE
+    for id_ in order:
+        if id_ in placed:
+            anchor = id_
+        else:
+            followers[anchor].append(id_)
+    return followers
 
 
 def _gist(block: Block) -> str:
+    """Return a key that is equal for two new blocks that say the same."""
     if block.kind == "front matter":
         return block.kind
-    if (
-        block.kind in ("entry", "heading")
-        and "\n" not in block.raw
-        and not block.comments
-    ):
+    is_plain_line = "\n" not in block.raw and not block.comments
+    if block.kind in ("entry", "heading") and is_plain_line:
         return f"{block.level} {comparable(block.text)}"
     return block.raw
 
 
-def _combined(base: str, ours: str, theirs: str) -> str:
-    """Two edits of one block, if one only confirms it or they are lines apart. Otherwise nothing."""
+def _combined(base: str, ours: str, theirs: str) -> str | None:
+    """Merge two edits of one block, if one only confirms it or they do not touch."""
     plain_base, plain_ours, plain_theirs = map(
         confirmation.removed, (base, ours, theirs)
     )
@@ -268,20 +301,27 @@ def _combined(base: str, ours: str, theirs: str) -> str:
     if plain_base in (plain_ours, plain_theirs):
         return theirs if plain_base == plain_ours else ours
     lines = base.splitlines(keepends=True)
-    edits = sorted({*_edits(lines, ours), *_edits(lines, theirs)})
-    for (start, end, first), (next_start, next_end, second) in pairwise(edits):
-        both_add_rows = start == next_end and all(map(_ROW.match, first + second))
-        if next_start <= end and not (both_add_rows and set(first).isdisjoint(second)):
-            return ""
-    for start, end, replacement in reversed(edits):
-        lines[start:end] = replacement
+    edits = sorted({*_line_edits(lines, ours), *_line_edits(lines, theirs)})
+    if any(_collide(first, second) for first, second in pairwise(edits)):
+        return None
+    for edit in reversed(edits):
+        lines[edit.start : edit.end] = edit.lines
     return "".join(lines)
 
 
-def _edits(lines: list[str], edited: str) -> list[tuple[int, int, tuple[str, ...]]]:
+def _collide(first: _LineEdit, second: _LineEdit) -> bool:
+    """Edits that touch collide, unless each only adds other rows or sub-items."""
+    if second.start > first.end:
+        return False
+    both_insert = first.start == second.end
+    only_rows = all(map(_ROW.match, first.lines + second.lines))
+    return not (both_insert and only_rows and set(first.lines).isdisjoint(second.lines))
+
+
+def _line_edits(lines: list[str], edited: str) -> list[_LineEdit]:
     new = edited.splitlines(keepends=True)
     return [
-        (start, end, tuple(new[new_start:new_end]))
+        _LineEdit(start, end, tuple(new[new_start:new_end]))
         for kind, start, end, new_start, new_end in Alignment(lines, new).get_opcodes()
         if kind != "equal"
     ]

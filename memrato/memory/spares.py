@@ -1,7 +1,7 @@
-"""Spare copies of `local.md` and the queue, which git ignores and `git clean -x` therefore deletes.
+"""Spare copies of `local.md` and the queue, which `git clean -x` would delete.
 
-A copy lies in the git folder, so it moves and ends with its clone. It is scrambled, because it holds the
-person's <private> spans, and people clean a checkout in order to ship it.
+A copy lies in the git folder, so it moves and ends with its clone. It is scrambled,
+because it holds the person's <private> spans, and people clean a checkout to ship it.
 """
 
 import contextlib
@@ -29,7 +29,7 @@ class Spare(NamedTuple):
     original: Path
     state: Path
     opted_in: bool
-    """Without that, only memrato's own write starts a copy, so none comes back after `uninstall`."""
+    """If not, only memrato's own write starts a copy, so `uninstall` leaves none."""
 
     @property
     def path(self) -> Path:
@@ -43,9 +43,9 @@ class Spare(NamedTuple):
             _PROJECTS.append(_list_file(), _ProjectWithSpares(str(self.state)))
         scrambled.write(self.path, text)
 
-    def refresh(self) -> str:
-        """Copy a hand edit, or bring a deleted file back. Returns what the person should hear of it."""
-        news = ""
+    def refresh(self) -> str | None:
+        """Copy a hand edit, or bring a deleted file back. Return any news of that."""
+        news = None
         try:
             confined(self.original, self.original.parent.parent)
             if files.exists(self.original):
@@ -55,7 +55,8 @@ class Spare(NamedTuple):
             if news:
                 notices.post(news, self.state)
         except (MemratoError, OSError):
-            # A held lock or a read-only disk must not keep memory from a session. The next read tries again.
+            # A held lock or a read-only disk must not keep memory from a session.
+            # Cache nothing, so that the next read tries again.
             inputs.note("moment", "")
         inputs.note("modified", self.path)
         return news
@@ -63,35 +64,38 @@ class Spare(NamedTuple):
     def _follow_edit(self) -> None:
         if not (self.opted_in or self.path.exists()):
             return
-        if files.read_text(self.original) == scrambled.read(
-            self.path
-        ) or git.is_tracked(self.original):
+        is_current = files.read_text(self.original) == scrambled.read(self.path)
+        if is_current or git.is_tracked(self.original):
             return
         with Lock(self.original.parent, wait=0):
             text = files.read_text(self.original)
             if self.original.exists():
                 self.save(text)
 
-    def _restore(self) -> str:
+    def _restore(self) -> str | None:
         text, label = scrambled.read(self.path), f"{MEMORY}/{self.original.name}"
         if text is None or git.is_tracked(self.original):
-            return ""
+            return None
         if self._is_stashed():
             # `git stash pop` fails on a file that is already there.
-            news = f"git stash took {label}. A spare copy stands in for it while it is stashed."
+            news = (
+                f"git stash took {label}. "
+                "A spare copy stands in for it while it is stashed."
+            )
         else:
             with Lock(self.original.parent, wait=0):
                 if self.original.exists():
-                    return ""
+                    return None
                 files.write(self.original, self.text(), private=True)
             news = (
-                f"{label} was deleted, and is back from a spare copy. To drop its entries, empty the file. "
+                f"{label} was deleted, and is back from a spare copy. "
+                "To drop its entries, empty the file. "
                 "If your agent's settings went too, run `memrato init`."
             )
         has_entries = any(
             line.strip() and not line.startswith("#") for line in text.splitlines()
         )
-        return news if has_entries else ""
+        return news if has_entries else None
 
     def _is_stashed(self) -> bool:
         """Tell whether any stash holds the file, in whatever version."""
@@ -108,6 +112,7 @@ class Spare(NamedTuple):
 
 
 def of(place: Place, original: Path) -> Spare | None:
+    """Return the file's spare copy, if it is in a repository's `.memory/`."""
     if not (place.project and place.repository) or place.is_before_init:
         return None
     return Spare(original, place.state, consent.covers(place))
@@ -119,7 +124,7 @@ def discard(state: Path) -> None:
 
 
 def discard_unless_opted_in() -> None:
-    """In every project that only `init --global` covered."""
+    """Delete the copies of every project that only `init --global` covered."""
     for line in _PROJECTS.read(_list_file()):
         if not Path(line.state, consent.FILE).exists():
             discard(Path(line.state))

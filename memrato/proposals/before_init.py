@@ -1,4 +1,4 @@
-"""What a repository learned under `init --global` alone, which `init` moves into its `.memory/`."""
+"""Moving what a repository learned before `init` into its `.memory/`."""
 
 import contextlib
 
@@ -11,7 +11,7 @@ from memrato.text.markdown.document import Document
 
 
 def move_in(place: Place) -> list[str]:
-    """Returns the labels of the files that gained something."""
+    """Move the local layer and the queue, and return the labels of those that grew."""
     early = place.folder_before_init
     if not early or not early.is_dir() or place.is_before_init:
         return []
@@ -20,16 +20,15 @@ def move_in(place: Place) -> list[str]:
         for layer in (layers.require(place, layers.LOCAL), queue.file(place)):
             kept = early / layer.path.name
             text, present = files.read_text(kept), layer.read()
-            # It is there already if an earlier run was killed before it removed the old file.
+            # An earlier run may have been killed before it removed the old file.
             if _has_content(Document(text)) and text not in present.text:
                 layer.write(
                     f"{present.text}\n{text}" if _has_content(present) else text
                 )
                 gained.append(layer.label)
             files.remove(kept)
-        with contextlib.suppress(
-            OSError
-        ):  # The person's editor may have left a file in it.
+        # The person's editor may have left a file in it.
+        with contextlib.suppress(OSError):
             early.rmdir()
     return gained
 

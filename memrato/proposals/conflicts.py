@@ -1,8 +1,8 @@
 """Find the entries that a text repeats or contradicts, by the words that they share.
 
-A text's features are its terms and each pair of neighbouring terms: an edit keeps the phrasing, while
-a different fact on the same subject seldom does. The score is the share of the two texts' features that
-both have, with rare ones weighted up.
+A text's features are its terms and each pair of neighbouring terms: an edit keeps the
+phrasing, while a different fact on the same subject seldom does. The score is the share
+of the two texts' features that both have, with rare ones weighted up.
 """
 
 import re
@@ -22,7 +22,7 @@ MOST_FLAGS = 3
 
 # A text that reads as a correction needs only this part of the usual score.
 _CORRECTION_SHARE = 2 / 3
-# Only the texts that share the rarest features are scored, which bounds the work in a large memory.
+# To bound the work, only the texts that share the rarest features are scored.
 _MOST_LOOKUPS = 150
 _MOST_CANDIDATES = 12
 # Two paths are not alike for being in one language.
@@ -34,12 +34,16 @@ _FILE_ENDING = re.compile(
 @dataclass(frozen=True)
 class Overlap:
     index: int
+    """Of the other text, among those that `Overlaps` was given."""
     score: float
     kind: Literal["conflict", "duplicate"]
     reason: str
+    """What differs, where that can be put briefly."""
 
 
 class Overlaps:
+    """An index of texts, in which to look for those that overlap another."""
+
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = list(texts)
         self._features = {text: _features(text) for text in self._texts}
@@ -54,7 +58,7 @@ class Overlaps:
         ]
 
     def find(self, text: str, threshold: float = FLAGGED) -> list[Overlap]:
-        """The texts worth showing to a person beside this one, best first."""
+        """Return the texts worth showing to a person beside this one, best first."""
         flagged = (
             self._describe(index, score, text)
             for index, score in self._ranked(text)
@@ -63,35 +67,33 @@ class Overlaps:
         return list(islice(flagged, MOST_FLAGS))
 
     def nearest(self, text: str) -> int | None:
-        """The most related text, if any is related at all."""
+        """Return the index of the most related text, if any is related at all."""
         return next(
             (index for index, score in self._ranked(text) if score >= RELATED), None
         )
 
     def _is_flagged(self, old: str, new: str, strength: float) -> bool:
+        """`strength` is the score as a multiple of the threshold."""
         if strength < _CORRECTION_SHARE:
             return False
         if old == new or is_correction(old, new):
             return True
-        # One word in common is only a subject: "API errors are JSON", "API keys rotate monthly".
+        if strength < 1:
+            return False
+        # One shared word is only a subject: "API errors are JSON", "API keys rotate".
         shared = self._features_of(old) & self._features_of(new)
-        return strength >= 1 and (
-            sum(" " not in feature for feature in shared) > 1
-            or terms(old) == terms(new)
-        )
+        shared_words = [feature for feature in shared if " " not in feature]
+        return len(shared_words) > 1 or terms(old) == terms(new)
 
     def _features_of(self, text: str) -> set[str]:
         return self._features.get(text) or _features(text)
 
     def _describe(self, index: int, score: float, text: str) -> Overlap:
-        reason = (
-            None
-            if text == self._texts[index]
-            else contradiction(self._texts[index], text)
-        )
-        return Overlap(
-            index, score, "duplicate" if reason is None else "conflict", reason or ""
-        )
+        other = self._texts[index]
+        reason = None if text == other else contradiction(other, text)
+        if reason is None:
+            return Overlap(index, score, "duplicate", "")
+        return Overlap(index, score, "conflict", reason)
 
     def _ranked(self, text: str) -> list[tuple[int, float]]:
         features = self._features_of(text)
@@ -104,10 +106,8 @@ class Overlaps:
 
     def _candidates(self, features: set[str]) -> list[int]:
         holders: list[int] = []
-        for held in sorted(
-            (self._holders[feature] for feature in features & self._holders.keys()),
-            key=_rarest,
-        ):
+        known = [self._holders[feature] for feature in features & self._holders.keys()]
+        for held in sorted(known, key=_rarest):
             holders += held[: _MOST_LOOKUPS - len(holders)]
         return [index for index, _ in Counter(holders).most_common(_MOST_CANDIDATES)]
 
@@ -118,5 +118,5 @@ def _features(text: str) -> set[str]:
 
 
 def _rarest(holders: list[int]) -> tuple[int, list[int]]:
-    """A sort key that gives one order in every process, whatever the order of a set."""
+    """A sort key that gives one order in every process, as a set does not."""
     return len(holders), holders

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import takewhile
+from typing import NamedTuple
 
 from memrato.text.terms import terms, words
 
 LONGEST_QUOTE = 30
 
-# Stop words say nothing of a text's subject, but one of these in place of another changes its claim.
+# Stop words say nothing of a subject, but one of these for another changes the claim.
 _OPPOSITES = frozenset(
     {
         "before",
@@ -29,9 +29,15 @@ _OPPOSITES = frozenset(
     }
 )
 
-_ENGLISH_DENIAL = r"\b(?:no longer|not?|never|cannot|avoid|without|instead of|rather than|dont)\b|\b\w+n['’]t\b"
+_ENGLISH_DENIAL = (
+    r"\b(?:no longer|not?|never|cannot|avoid|without|instead of|rather than|dont)\b"
+    r"|\b\w+n['’]t\b"
+)
 # These deny their whole clause, wherever in it they stand.
-_CLAUSE_DENIAL = r"\b(?:forbidden|banned|prohibited)\b|不(?![同过断仅])|禁止|严禁|避免|勿|没有|无需|ない|ません|避け"
+_CLAUSE_DENIAL = (
+    r"\b(?:forbidden|banned|prohibited)\b"
+    r"|不(?![同过断仅])|禁止|严禁|避免|勿|没有|无需|ない|ません|避け"
+)
 _DENIAL = re.compile(f"{_ENGLISH_DENIAL}|{_CLAUSE_DENIAL}")
 _CLAUSE_END = re.compile(
     rf"[,.;:!?](?:\s|$)|[()—，。；：、（）\n]| - |\bbut\b|(?={_ENGLISH_DENIAL})"
@@ -43,11 +49,15 @@ _CODE = re.compile(r"`[^`]+`")
 
 
 def contradiction(old: str, new: str) -> str | None:
-    """What changed ("" if it cannot be put briefly), or None if one only repeats or extends the other."""
+    """Say what changed, or return None if one text only repeats or extends the other.
+
+    The answer is empty where they disagree in a way that cannot be put briefly.
+    """
     if _negates(old, new):
         return "negated"
     for parts in (_NUMBER.findall, _CODE.findall):
-        if gone_and_come := _replaced(parts, old, new):
+        gone_and_come = _replaced(parts, old, new)
+        if gone_and_come:
             return _arrow(*gone_and_come) or _changed_phrase(old, new)
     if _replaced(_claims, old, new) or _swapped(old, new):
         return _changed_phrase(old, new)
@@ -57,9 +67,14 @@ def contradiction(old: str, new: str) -> str | None:
 def is_correction(old: str, new: str) -> bool:
     """Whether the new text negates the old, or differs from it by one word."""
     before, after = words(old), words(new)
-    return (
-        len(before) == len(after) and sum(map(str.__ne__, before, after)) == 1
-    ) or _negates(old, new)
+    if len(before) == len(after) and len(_differences(before, after)) == 1:
+        return True
+    return _negates(old, new)
+
+
+def _differences(before: list[str], after: list[str]) -> list[int]:
+    """Return the places at which two lists of one length differ."""
+    return [place for place, word in enumerate(before) if word != after[place]]
 
 
 def _negates(old: str, new: str) -> bool:
@@ -67,41 +82,47 @@ def _negates(old: str, new: str) -> bool:
 
 
 def _denies(text: str, other: str) -> bool:
-    """Whether a clause of one text denies what the other affirms, and not merely one word of it."""
-    (_, denials), (affirmed, _) = _stance(text), _stance(other)
+    """Whether a clause of one text denies what the other affirms, beyond one word."""
+    affirmed = _stance(other).affirmed
     return any(
         2 * len(denied & affirmed) > min(len(denied), len(affirmed))
-        for denied in denials
+        for denied in _stance(text).denials
     )
 
 
+class _Stance(NamedTuple):
+    affirmed: set[str]
+    """The terms that a text only affirms."""
+    denials: list[set[str]]
+    """The terms of each clause that it denies."""
+
+
 @lru_cache(maxsize=4096)
-def _stance(text: str) -> tuple[set[str], list[set[str]]]:
-    """The terms that a text only affirms, and the terms of each clause that it denies."""
+def _stance(text: str) -> _Stance:
+    lowered = text.lower()
+    clauses = _CLAUSE_END.split(lowered) if _DENIAL.search(lowered) else [text]
     affirmed: set[str] = set()
     denials = []
-    for clause in (
-        _CLAUSE_END.split(text.lower()) if _DENIAL.search(text.lower()) else [text]
-    ):
+    for clause in clauses:
         rest, denied = _DENIAL.subn(" ", clause)
         if denied:
             denials.append(set(terms(rest)))
         else:
             affirmed.update(terms(rest))
-    return affirmed.difference(*denials), [denied - affirmed for denied in denials]
+    only_denied = [denied - affirmed for denied in denials]
+    return _Stance(affirmed.difference(*denials), only_denied)
 
 
 @lru_cache(maxsize=4096)
 def _claims(text: str) -> list[str]:
-    return terms(_DENIAL.sub(" ", text.lower())) + [
-        word for word in words(text) if word in _OPPOSITES
-    ]
+    opposites = [word for word in words(text) if word in _OPPOSITES]
+    return terms(_DENIAL.sub(" ", text.lower())) + opposites
 
 
 def _replaced(
     parts: Callable[[str], list[str]], old: str, new: str
 ) -> tuple[str, str] | None:
-    """The first part that only the old text has and the first that only the new one has, if both exist."""
+    """Return the first part that only each text has, if both have one."""
     before, after = dict.fromkeys(parts(old)), dict.fromkeys(parts(new))
     gone = next((part for part in before if part not in after), None)
     come = next((part for part in after if part not in before), None)
@@ -113,7 +134,7 @@ def _swapped(old: str, new: str) -> bool:
     before, after = words(old), words(new)
     if before == after or sorted(before) != sorted(after):
         return False
-    first, *rest = (place for place, word in enumerate(before) if word != after[place])
+    first, *rest = _differences(before, after)
     return len(rest) == 1 and before[first + 1 : rest[0]] not in ([], ["and"], ["or"])
 
 
@@ -130,12 +151,15 @@ def _changed_phrase(old: str, new: str) -> str:
 
 
 def _shared_start(before: list[str], after: list[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, before, after)))
+    """Count the words with which both lists begin."""
+    count = 0
+    for old, new in zip(before, after, strict=False):
+        if old != new:
+            break
+        count += 1
+    return count
 
 
 def _arrow(gone: str, come: str) -> str:
-    return (
-        f"{gone} → {come}"
-        if all(0 < len(part) <= LONGEST_QUOTE for part in (gone, come))
-        else ""
-    )
+    is_brief = all(0 < len(part) <= LONGEST_QUOTE for part in (gone, come))
+    return f"{gone} → {come}" if is_brief else ""

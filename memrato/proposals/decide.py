@@ -9,18 +9,21 @@ from memrato.memory.change import Change, Inapplicable
 from memrato.memory.layers import Layer
 from memrato.project import Place
 from memrato.proposals import decision_log, outbox, placement, queue, queue_format
-from memrato.proposals.outbox import Item
+from memrato.proposals.outbox import Item, Stage
 from memrato.proposals.proposal import Proposal, check_text
 from memrato.system.locks import Lock
 from memrato.text.markdown.document import Document
 from memrato.text.strings import shorten
 
-# How a change to the team's files reaches the team. A pull request leaves the person's file alone.
+# How a change to the team's files reaches the team. With "pr", the person's own file
+# is left alone.
 Route = Literal["file", "commit", "pr"]
 
 
 @dataclass(frozen=True)
 class LayerEdit:
+    """A change as it was made, with what it takes to revert it."""
+
     layer: Layer
     change: Change
     before: str
@@ -42,7 +45,10 @@ def accept(
     amended: Proposal | None = None,
     route: Route = "file",
 ) -> Decision:
-    """The change is written first, so after a crash the proposal is applied or still pending."""
+    """Write the proposal, or its amended form, and take it off the queue.
+
+    The change is written first, so after a crash it is applied or still pending.
+    """
     with queue.locked(place):
         edit = apply(place, amended or proposal, route)
         queue.remove(place, {proposal.id})
@@ -58,6 +64,7 @@ def reject(place: Place, proposal: Proposal) -> Decision:
 
 
 def undo(place: Place, decision: Decision) -> None:
+    """Take a decision back, so that its proposal is pending again."""
     with queue.locked(place):
         queue.append(place, [decision.proposal])
         try:
@@ -70,23 +77,23 @@ def undo(place: Place, decision: Decision) -> None:
 
 
 def apply(place: Place, proposal: Proposal, route: Route = "file") -> LayerEdit:
+    """Write a proposal to its layer, without touching the queue."""
     check_text(proposal.text)
     check_text(proposal.change.markdown)
     layer = layers.require(place, proposal.layer)
     if layer.path.is_relative_to(place.home):
         place.require_known_scope()
-    return make(
-        place, layer, proposal.change, route, "\n".join(queue_format.write(proposal))
-    )
+    queued = "\n".join(queue_format.write(proposal))
+    return make(place, layer, proposal.change, route, queued)
 
 
 def make(
     place: Place, layer: Layer, change: Change, route: Route, queued: str = ""
 ) -> LayerEdit:
+    """Make a change by its route. `queued` is the proposal that it came from."""
     route = _route_for(layer, route)
-    item = Item(
-        layer.name, change, "unsent" if route == "pr" else "uncommitted", queued
-    )
+    stage: Stage = "unsent" if route == "pr" else "uncommitted"
+    item = Item(layer.name, change, stage, queued)
     with queue.locked(place), Lock(layer.path.parent):
         document = layer.read()
         after = _changed(place, layer, document, change, route)
@@ -104,10 +111,12 @@ def make(
 
 
 def revert(place: Place, edit: LayerEdit) -> None:
+    """Put the file and the outbox back, unless either has moved on since."""
     with queue.locked(place), Lock(edit.layer.path.parent):
         if edit.before != edit.after and edit.layer.read().text != edit.after:
             raise Inapplicable(
-                f"{edit.layer.label} has been edited since, so the change stays. Edit it there."
+                f"{edit.layer.label} has been edited since, so the change stays. "
+                "Edit it there."
             )
         if edit.outgoing:
             with outbox.editing(place) as box:
@@ -120,8 +129,8 @@ def revert(place: Place, edit: LayerEdit) -> None:
             edit.layer.write(edit.before)
 
 
-def obstacle(place: Place, proposal: Proposal, route: Route = "file") -> str:
-    """Why it cannot be accepted now, or nothing."""
+def obstacle(place: Place, proposal: Proposal, route: Route = "file") -> str | None:
+    """Return why the proposal cannot be accepted now, or None if it can."""
     try:
         layer = layers.require(place, proposal.layer)
         document = layer.read()
@@ -130,7 +139,7 @@ def obstacle(place: Place, proposal: Proposal, route: Route = "file") -> str:
             _changed(place, layer, document, proposal.change, _route_for(layer, route))
     except MemratoError as error:
         return str(error)
-    return ""
+    return None
 
 
 def _route_for(layer: Layer, route: Route) -> Route:
@@ -140,19 +149,18 @@ def _route_for(layer: Layer, route: Route) -> Route:
 def _changed(
     place: Place, layer: Layer, document: Document, change: Change, route: Route
 ) -> str:
-    """The text that the person's file should have."""
+    """Return the text that the person's file should have."""
     if route == "pr":
         if change.target:
+            # Only to raise if the entry is not there.
             change.apply(outbox.overlaid(place, layer, document), layer.label)
         return document.text
     elsewhere = change.target and not document.find(change.target)
     if elsewhere and outbox.overlaid(place, layer, document).find(change.target):
         raise Inapplicable(
-            f'"{shorten(change.target, 80)}" is in your memory pull request, and not yet in {layer.label}. '
-            "Edit it in the pull request, or accept the change with `memrato review --pr`."
+            f'"{shorten(change.target, 80)}" is in your memory pull request, and not '
+            f"yet in {layer.label}. Edit it in the pull request, or accept the change "
+            "with `memrato review --pr`."
         )
-    return change.apply(
-        document,
-        layer.label,
-        placement.spread if layer.is_team_file else Document.add,
-    )
+    add = placement.spread if layer.is_team_file else Document.add
+    return change.apply(document, layer.label, add)

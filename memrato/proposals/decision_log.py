@@ -111,7 +111,12 @@ def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
     for path in ledgers:
         for line in _DECISIONS.read(path):
             proposal = Proposal(
-                line.action, line.section, line.text, line.target, line.layer, details=line.details
+                line.action,
+                line.section,
+                line.text,
+                line.target,
+                line.layer,
+                details=line.details,
             )
             latest.pop(line.id, None)
             latest[line.id] = Decided(line.at, line.verdict, proposal)

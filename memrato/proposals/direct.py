@@ -15,60 +15,57 @@ from memrato.system.state import Ledger
 from memrato.text.strings import comparable, shorten
 
 PER_SESSION = 10
-# It has no quote that code could check, so it ranks below a distilled proposal's usual 0.9.
+# It has no quote to check, so it ranks below a distilled proposal's usual 0.9.
 _CONFIDENCE = 0.7
 
 
 def propose(
     place: Place, text: str, section: str, layer: str | None, session: str | None
 ) -> Proposal | None:
-    """None if it is already known, pending or rejected. `session` is None when a person proposes."""
+    """Queue a fact. Returns None if it is already known, pending or rejected.
+
+    `session` is the agent's, or None when a person proposes.
+    """
     source = "" if session is None else "the agent"
     proposal = _addition(place, text, section, layer, source)
     with queue.locked(place):
         if session is not None and intake.new_ones(place, [proposal]):
             _count_against_cap(place, session or clock.now().strftime("%F %H"))
-        return next(
-            iter(intake.submit(place, [proposal], layer_chosen=session is None)), None
-        )
+        queued = intake.submit(place, [proposal], layer_chosen=session is None)
+    return queued[0] if queued else None
 
 
 def why_not_new(place: Place, text: str) -> str:
+    """Say why `propose` did not queue this text."""
     gist = Proposal("add", "", text).cleaned().gist
-    if waiting := [each for each in queue.pending(place) if each.gist == gist]:
-        return f"it is already pending, as {waiting[0].id}"
+    for pending in queue.pending(place):
+        if pending.gist == gist:
+            return f"it is already pending, as {pending.id}"
     if any(each.gist == gist for each in decision_log.rejected(place)):
-        return "it was already rejected; only a person can overrule that, with `memrato add`"
+        return (
+            "it was already rejected; only a person can overrule that, "
+            "with `memrato add`"
+        )
     return "it is already known"
 
 
 def add(place: Place, text: str, section: str, layer: str | None) -> LayerEdit:
-    if (
-        place.repository
-        and not place.project
-        and not layer
-        and place.folder != place.personal_folder
-    ):
+    """Write a person's own fact, with no review."""
+    is_not_set_up = place.repository and not place.project
+    if is_not_set_up and not layer and place.folder != place.personal_folder:
         raise MemratoError(
-            "This repository is not set up. Run `memrato init`, or name a layer: --layer global."
+            "This repository is not set up. Run `memrato init`, or name a layer: "
+            "--layer global."
         )
     return decide.apply(place, _addition(place, text, section, layer, ""))
 
 
 def matching(place: Place, words: str, layer: str | None) -> Known:
-    """The one entry that is, or else contains, these words."""
-    wanted = comparable(words)
-    # Whole words, so that "rust" does not take "trust".
-    within = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
-    known = [
-        each
-        for each in known_entries.entries(place)
-        if layer in (None, each.layer.name)
-    ]
-    found = [each for each in known if comparable(each.entry.text) == wanted][-1:]
-    found = found or [
-        each for each in known if wanted and within.search(comparable(each.entry.text))
-    ]
+    """Return the one entry that is, or else contains, these words."""
+    known = known_entries.entries(place)
+    if layer is not None:
+        known = [each for each in known if each.layer.name == layer]
+    found = _with_words(known, comparable(words))
     if not found:
         raise MemratoError(
             f"No entry contains {words!r}. `memrato search` finds the wording."
@@ -79,7 +76,8 @@ def matching(place: Place, words: str, layer: str | None) -> Known:
             for each in found[:10]
         )
         raise MemratoError(
-            f"{len(found)} entries match, so none was removed. Give more of the text.{listed}"
+            f"{len(found)} entries match, so none was removed. "
+            f"Give more of the text.{listed}"
         )
     return found[0]
 
@@ -92,10 +90,20 @@ def forget(place: Place, known: Known) -> LayerEdit:
     )
 
 
+def _with_words(known: list[Known], wanted: str) -> list[Known]:
+    """Return the last entry that is just these words, or else all that hold them."""
+    equal = [each for each in known if comparable(each.entry.text) == wanted]
+    if equal or not wanted:
+        return equal[-1:]
+    # Whole words, so that "rust" does not take "trust".
+    within = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
+    return [each for each in known if within.search(comparable(each.entry.text))]
+
+
 def _addition(
     place: Place, text: str, section: str, layer: str | None, source: str
 ) -> Proposal:
-    """The agent's words are cleaned, and a person reviews the result. A person's own are never changed."""
+    """The agent's words are cleaned, for review. A person's own are never changed."""
     name = layers.require(place, layer or layers.default_name(place)).name
     if not source:
         text, section = typed_entry(text), typed_section(section)
@@ -118,6 +126,7 @@ def _count_against_cap(place: Place, session: str) -> None:
     path = place.queue_state / "proposed-by-agent.jsonl"
     if _AGENT_PROPOSALS.read(path).count(_AgentProposal(session)) >= PER_SESSION:
         raise MemratoError(
-            f"This session is at its limit of {PER_SESSION} proposals. Tell the person the fact instead."
+            f"This session is at its limit of {PER_SESSION} proposals. "
+            "Tell the person the fact instead."
         )
     _AGENT_PROPOSALS.append(path, _AgentProposal(session))

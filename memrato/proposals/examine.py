@@ -1,6 +1,7 @@
-"""What a reviewer should know about a proposal: the file it changes, what it clashes with, what blocks it."""
+"""What a reviewer should know of a proposal: its file, clashes and any obstacle."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from memrato.memory import layers
 from memrato.project import Place
@@ -14,8 +15,10 @@ from memrato.text.strings import comparable
 
 @dataclass(frozen=True)
 class Clash:
+    """An entry or another proposal that this one may contradict or repeat."""
+
     text: str
-    kind: str
+    kind: Literal["conflict", "duplicate"]
     reason: str
     known: Known | None
     """None when it is another pending proposal."""
@@ -26,17 +29,20 @@ class Examined:
     proposal: Proposal
     file: str
     clashes: list[Clash]
-    obstacle: str
+    obstacle: str | None
+    """Why it cannot be accepted now."""
 
 
 class Examiner:
+    """Holds proposals against the memory and the queue as they are when it is made."""
+
     def __init__(
         self, place: Place, pending: list[Proposal], route: Route = "file"
     ) -> None:
         self._place = place
         self._route = route
         self._others: list[tuple[str, Known | None]] = [
-            (k.text, k) for k in known_entries.entries(place)
+            (known.text, known) for known in known_entries.entries(place)
         ]
         self._others += [
             (each.text, None) for each in pending if each.action != "retire"

@@ -21,12 +21,12 @@ class Known:
 
     @property
     def text(self) -> str:
-        """Fit for a proposal or a model."""
+        """Its text on one line and without secrets, for a proposal or a model."""
         return one_line(redact(self.entry.text))
 
 
 def entries(place: Place) -> list[Known]:
-    """The entries of each layer that a proposal can change, as the person's sessions get them."""
+    """Return the injected entries that a proposal can change."""
     changeable = layers.find_all(place, layers.INJECTED)
     found = documents(changeable, place)
     return [
@@ -38,9 +38,10 @@ def entries(place: Place) -> list[Known]:
 
 
 def documents(wanted: list[Layer], place: Place | None = None) -> dict[Layer, Document]:
-    """Those that can be read. `status` and the session's start report the others.
+    """Read those that can be read. `status` and the session's start report the others.
 
-    With a place they include the person's open pull request, so their line numbers are not the files'.
+    With a place they include the person's open pull request, so their line numbers are
+    not those of the files.
     """
     found = {}
     for layer in wanted:

@@ -1,4 +1,4 @@
-"""`proposed.md`, the queue. Only the lines of the proposals that come or go ever change."""
+"""The queue, `proposed.md`. Only the lines of proposals that come or go ever change."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from memrato.memory.layers import Layer
 from memrato.project import Place
 from memrato.proposals import queue_format
 from memrato.proposals.proposal import Proposal
+from memrato.proposals.queue_format import QueueItem
 from memrato.system.locks import Lock
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
@@ -32,10 +33,10 @@ def locked(place: Place) -> Lock:
 
 
 def pending(place: Place) -> list[Proposal]:
-    found = {
-        proposal.id: proposal for _, proposal, _ in _items(place, file(place).read())
-    }
-    return list(found.values())
+    """Return each proposal once, in the order of the file."""
+    items = _items(place, file(place).read())
+    by_id = {item.proposal.id: item.proposal for _, item in items}
+    return list(by_id.values())
 
 
 def count(place: Place) -> PendingCount:
@@ -47,7 +48,7 @@ def count(place: Place) -> PendingCount:
 
 
 def append(place: Place, proposals: Sequence[Proposal]) -> None:
-    """As they are. New proposals go through `intake.submit`, which cleans and filters them."""
+    """Queue them as they are. New proposals go through `intake.submit` instead."""
     with locked(place):
         document = file(place).read()
         lines = [
@@ -57,16 +58,15 @@ def append(place: Place, proposals: Sequence[Proposal]) -> None:
             lines = [_TITLE, "", *lines]
         elif document.blocks[-1].kind != "entry" and document.lines[-1].strip():
             lines = ["", *lines]
-        text = document.splice(len(document.lines), len(document.lines), lines)
-        file(place).write(text)
+        file(place).write(document.append(lines))
 
 
 def remove(place: Place, ids: Collection[str]) -> None:
-    """A person's remarks under a proposal stay in the file."""
+    """Take these proposals off the queue. A person's remarks under one stay."""
     with locked(place):
         document = file(place).read()
         lines = list(document.lines)
-        for block, proposal, remarks in reversed(list(_items(place, document))):
+        for block, (proposal, remarks) in reversed(list(_items(place, document))):
             if proposal.id in ids:
                 lines[block.start : block.end] = [
                     remark + document.newline for remark in remarks
@@ -76,11 +76,9 @@ def remove(place: Place, ids: Collection[str]) -> None:
             file(place).write(bom + "".join(lines))
 
 
-def _items(
-    place: Place, document: Document
-) -> Iterator[tuple[Block, Proposal, list[str]]]:
+def _items(place: Place, document: Document) -> Iterator[tuple[Block, QueueItem]]:
+    default_layer = layers.default_name(place)
     for block in document.entries:
-        if found := queue_format.read(
-            block.raw.split("\n"), layers.default_name(place)
-        ):
-            yield block, *found
+        item = queue_format.read(block.raw.split("\n"), default_layer)
+        if item:
+            yield block, item

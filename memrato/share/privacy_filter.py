@@ -60,10 +60,14 @@ def strip(layer: Layer, telltales: Telltales) -> Stripped:
     ]
     public = []
     for statement in facts(Document("".join(lines)), keep_details=True):
-        entry = Proposal("add", statement.section, statement.text, details=statement.details).cleaned()
+        entry = Proposal(
+            "add", statement.section, statement.text, details=statement.details
+        ).cleaned()
         text = entry.change.markdown
         # Joining lines and dropping comments can put together what no block held in one piece.
-        reason = telltales.found_in(entry.section) or telltales.found_in(statement.markdown)
+        reason = telltales.found_in(entry.section) or telltales.found_in(
+            statement.markdown
+        )
         if reason or not entry.text or len(text) > MAX_TEXT:
             withheld.append(
                 Withheld(layer.label, statement.line, reason or "too long for an entry")

@@ -14,8 +14,8 @@ from memrato.status.memory_status import (
     OutgoingChange,
     PullRequestStatus,
 )
-from memrato.wiring import limits
 from memrato.text.strings import one_line
+from memrato.wiring import limits
 
 
 def measure(folder: Path) -> MemoryStatus:
@@ -54,7 +54,11 @@ def _outgoing(place: Place, box: outbox.Outbox) -> list[OutgoingChange]:
                 continue
         found.append(
             OutgoingChange(
-                item.stage, change.action, change.section, one_line(change.markdown), change.target
+                item.stage,
+                change.action,
+                change.section,
+                one_line(change.markdown),
+                change.target,
             )
         )
     return found

@@ -40,7 +40,11 @@ class _Format(Generic[T]):
     """
 
     def __init__(
-        self, kind: type[T], version: int, upgrades: Mapping[int, Upgrade] | None, downgrade: Downgrade | None
+        self,
+        kind: type[T],
+        version: int,
+        upgrades: Mapping[int, Upgrade] | None,
+        downgrade: Downgrade | None,
     ) -> None:
         self._kind = kind
         self._version = version
