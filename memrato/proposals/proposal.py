@@ -167,7 +167,9 @@ def _cleaned_details(given: tuple[Detail, ...]) -> tuple[Detail, ...]:
     """Clean each value, and drop a detail of which nothing is left."""
     cleaned = []
     for detail in given:
-        values = tuple(filter(None, map(_line_without_comments, detail.values)))
+        lines = map(_line_without_comments, detail.values)
+        # A comment that opens in one value could hide the text up to another.
+        values = tuple(line for line in lines if line and "<!--" not in line)
         if values:
             cleaned.append(Detail(detail.key, values))
     return tuple(cleaned)

@@ -7,6 +7,7 @@ import click
 
 from memrato.cli import terminal
 from memrato.cli.terminal import styled
+from memrato.memory import details
 from memrato.proposals.examine import Clash, Examined
 from memrato.proposals.proposal import Evidence, Proposal
 
@@ -19,15 +20,18 @@ _WORDS = re.compile(r"[A-Za-z0-9À-ɏ_]+(?:[.'][A-Za-z0-9]+)*|\s+|.")
 def as_json(examined: Examined) -> dict[str, object]:
     proposal = examined.proposal
     names = ("id", "action", "layer", "section", "text", "target", "confidence")
-    return {
+    fields: dict[str, object] = {
         **{name: getattr(proposal, name) for name in names},
         "evidence": asdict(proposal.evidence) if proposal.evidence else None,
         "conflicts": [clash.text for clash in examined.clashes],
         "file": examined.file,
         "branch": proposal.branch,
         "from": proposal.source,
-        "blocked": examined.obstacle,
+        "blocked": examined.obstacle or "",
     }
+    if proposal.details:
+        fields["details"] = list(map(details.write, proposal.details))
+    return fields
 
 
 def show(examined: Examined, label: str) -> None:
@@ -41,6 +45,8 @@ def show(examined: Examined, label: str) -> None:
         terminal.say(f"  - {proposal.target}", "bad")
     if proposal.action != "retire":
         terminal.say(f"  + {proposal.text}", "good")
+        for detail in proposal.details:
+            terminal.say(f"  +   - {details.write(detail)}", "good")
     for line in _background(proposal):
         terminal.say(f"    {line}", "faint")
     for clash in examined.clashes:
@@ -60,7 +66,7 @@ def _background(proposal: Proposal) -> list[str]:
         lines.append(f"from {proposal.source}")
     if proposal.branch:
         lines.append(f"learned on branch {proposal.branch}")
-    return [*lines, *proposal.details]
+    return [*lines, *proposal.annotations]
 
 
 def _quoted(evidence: Evidence) -> str:
