@@ -12,12 +12,12 @@ from memrato.transcripts.session import Session, Turn
 TAGS = PromptTags("person", "agent", "failed", "conversation", "known")
 # With what is known, a request stays under 100,000 tokens, where the price goes up.
 _CHUNK_BYTES = 180_000
-_PASSAGE_CHARACTERS = 40_000
+_PART_CHARACTERS = 40_000
 _OVERLAP = 500
 
 
 @dataclass(frozen=True)
-class Passage:
+class TurnPart:
     """A turn, or a part of a very long one."""
 
     id: str
@@ -42,28 +42,28 @@ def redact_talk(session: Session) -> None:
             call.error = call.error and redactor.redact(call.error)
 
 
-def passages(turn: Turn) -> Iterator[Passage]:
-    """Split a redacted turn. Its last passage has the turn's own id."""
+def split_turn(turn: Turn) -> Iterator[TurnPart]:
+    """Split a redacted turn. Its last part has the turn's own id."""
     words = turn.text.strip()
     failures = render.failed_commands(turn)
     start = 0
-    while len(words) - start > _PASSAGE_CHARACTERS:
-        part = words[start : start + _PASSAGE_CHARACTERS]
-        yield Passage(f"{turn.id}+{start}", turn.speaker, part, turn.time[:10], ())
-        start += _PASSAGE_CHARACTERS - _OVERLAP
+    while len(words) - start > _PART_CHARACTERS:
+        text = words[start : start + _PART_CHARACTERS]
+        yield TurnPart(f"{turn.id}+{start}", turn.speaker, text, turn.time[:10], ())
+        start += _PART_CHARACTERS - _OVERLAP
     if words or failures:
-        yield Passage(turn.id, turn.speaker, words[start:], turn.time[:10], failures)
+        yield TurnPart(turn.id, turn.speaker, words[start:], turn.time[:10], failures)
 
 
-def chunked(everything: Iterable[Passage]) -> Iterator[list[Passage]]:
-    chunk: list[Passage] = []
+def chunked(everything: Iterable[TurnPart]) -> Iterator[list[TurnPart]]:
+    chunk: list[TurnPart] = []
     used = 0
-    for passage in everything:
-        size = len(passage.render().encode())
+    for part in everything:
+        size = len(part.render().encode())
         if chunk and used + size > _CHUNK_BYTES:
             yield chunk
             chunk, used = [], 0
-        chunk.append(passage)
+        chunk.append(part)
         used += size
     if chunk:
         yield chunk

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from memrato.injection import budget, pieces
 from memrato.injection.pieces import Piece
-from memrato.learning.chunks import TAGS, Passage
+from memrato.learning.chunks import TAGS, TurnPart
 from memrato.memory import instruction_files, layers
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, queue
@@ -19,8 +19,8 @@ def instructions() -> str:
     return Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 
 
-def prompt(place: Place, chunk: list[Passage], found_so_far: list[Proposal]) -> str:
-    conversation = "".join(passage.render() for passage in chunk)
+def prompt(place: Place, chunk: list[TurnPart], found_so_far: list[Proposal]) -> str:
+    conversation = "".join(part.render() for part in chunk)
     known = _most_relevant(_known(place, found_so_far), conversation)
     return (
         f"<known>{TAGS.escape(''.join(piece.markdown for piece in known))}</known>\n\n"

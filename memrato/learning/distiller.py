@@ -14,7 +14,7 @@ from memrato.accounts.routes import Router
 from memrato.archive import moved_projects, session_scope
 from memrato.errors import MemratoError
 from memrato.learning import chunks, distill_request, progress, verify
-from memrato.learning.chunks import Passage
+from memrato.learning.chunks import TurnPart
 from memrato.learning.progress import Progress
 from memrato.memory import layers
 from memrato.model import call
@@ -102,7 +102,7 @@ def preview(place: Place, transcript: Path, *, by_hand: bool) -> Preview:
             return Preview([], session.problem)
         prompts = (
             distill_request.prompt(place, chunk, [])
-            for chunk in chunks.chunked(_new_passages(session, done))
+            for chunk in chunks.chunked(_new_parts(session, done))
         )
         requests = [
             call.build_request(
@@ -224,12 +224,12 @@ def _drop_turns_from_before_init(place: Place, session: Session) -> None:
         ]
 
 
-def _new_passages(session: Session, done: Progress) -> Iterator[Passage]:
+def _new_parts(session: Session, done: Progress) -> Iterator[TurnPart]:
     for turn in session.turns:
         if not done.has_turn(turn.id):
-            for passage in chunks.passages(turn):
-                if not done.has_turn(passage.id):
-                    yield passage
+            for part in chunks.split_turn(turn):
+                if not done.has_turn(part.id):
+                    yield part
 
 
 def _learn(
@@ -238,13 +238,13 @@ def _learn(
     found: list[Proposal] = []
     read: list[str] = []
     try:
-        for chunk in chunks.chunked(_new_passages(session, done)):
+        for chunk in chunks.chunked(_new_parts(session, done)):
             if model.uses_rules:
                 suggestions = _by_rules(chunk)
             else:
                 suggestions = _ask(place, model, chunk, found, outcome)
             found += verify.proposals(place, session, chunk, suggestions)
-            read += (passage.id for passage in chunk)
+            read += (part.id for part in chunk)
     finally:
         # What the earlier chunks gave is paid for, even if a later one fails.
         best = sorted(
@@ -256,21 +256,21 @@ def _learn(
         done.add_turns(read)
 
 
-def _by_rules(chunk: list[Passage]) -> list[dict[str, Any]]:
+def _by_rules(chunk: list[TurnPart]) -> list[dict[str, Any]]:
     from memrato.learning import rules  # Its patterns take long to compile.
 
     return [
         {"action": "add", "evidence": statement.quote, **vars(statement)}
-        for passage in chunk
-        if passage.speaker == "user"
-        for statement in rules.find_statements(passage.text)
+        for part in chunk
+        if part.speaker == "user"
+        for statement in rules.find_statements(part.text)
     ]
 
 
 def _ask(
     place: Place,
     model: Model,
-    chunk: list[Passage],
+    chunk: list[TurnPart],
     found: list[Proposal],
     outcome: Outcome,
 ) -> list[dict[str, Any]]:

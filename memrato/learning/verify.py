@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from memrato.learning.chunks import Passage
+from memrato.learning.chunks import TurnPart
 from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import known_entries
@@ -21,7 +21,7 @@ _TRUNKS = ("main", "master", "HEAD")
 def proposals(
     place: Place,
     session: Session,
-    chunk: list[Passage],
+    chunk: list[TurnPart],
     suggestions: Iterable[dict[str, Any]],
 ) -> Iterator[Proposal]:
     """Yield a proposal for each suggestion whose quote is in the chunk."""
@@ -50,11 +50,11 @@ def proposals(
         yield _with_full_target(proposal, known).cleaned()
 
 
-def _evidence(quote: str, chunk: list[Passage], session: Session) -> Evidence | None:
-    passage = quotes.find_quote(quote, chunk)
-    if not passage:
+def _evidence(quote: str, chunk: list[TurnPart], session: Session) -> Evidence | None:
+    part = quotes.find_quote(quote, chunk)
+    if not part:
         return None
-    return Evidence(quote, passage.speaker, passage.date, session.id[:8])
+    return Evidence(quote, part.speaker, part.date, session.id[:8])
 
 
 def _with_full_target(proposal: Proposal, known: list[Known]) -> Proposal:

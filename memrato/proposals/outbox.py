@@ -38,7 +38,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Request:
+class PullRequestRecord:
     remote: str
     branch: str
     pushed: str = ""
@@ -53,7 +53,7 @@ class Request:
 @dataclass
 class Outbox:
     items: list[Item] = field(default_factory=list)
-    request: Request | None = None
+    request: PullRequestRecord | None = None
 
     @property
     def is_away(self) -> bool:

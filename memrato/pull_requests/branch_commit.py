@@ -8,7 +8,7 @@ from memrato.memory.change import Inapplicable
 from memrato.memory.merge import merge
 from memrato.project import Place
 from memrato.proposals import placement
-from memrato.proposals.outbox import Item, Request
+from memrato.proposals.outbox import Item, PullRequestRecord
 from memrato.pull_requests.remote import Heads
 from memrato.system.git import objects, revisions
 from memrato.system.git.index import Index, scratch_index
@@ -36,7 +36,7 @@ class BranchCommit:
 
 
 def build(
-    place: Place, request: Request, heads: Heads, items: list[Item]
+    place: Place, request: PullRequestRecord, heads: Heads, items: list[Item]
 ) -> BranchCommit:
     """Put the branch's content, reviewers' edits too, and the items on the new base."""
     repo = layers_in_git.repo_of(place)
@@ -66,7 +66,7 @@ def build(
     return built
 
 
-def is_on_base(place: Place, request: Request, heads: Heads) -> bool:
+def is_on_base(place: Place, request: PullRequestRecord, heads: Heads) -> bool:
     """Tell whether the default branch has all of the branch, even by a squash."""
     repo = layers_in_git.repo_of(place)
     with scratch_index(repo, heads.base) as index:
@@ -82,7 +82,7 @@ def message(items: list[Item]) -> str:
     return f"{TITLE}\n\nEntries: {summary}.\n" if summary else f"{TITLE}\n"
 
 
-def _fork(repo: Git, request: Request, heads: Heads) -> str | None:
+def _fork(repo: Git, request: PullRequestRecord, heads: Heads) -> str | None:
     """Return where the branch left the default one, if that can be told."""
     if not heads.tip:
         return heads.base

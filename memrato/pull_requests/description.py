@@ -1,6 +1,5 @@
 """The body of a memory pull request."""
 
-import re
 from collections.abc import Iterator
 
 from memrato.memory import confirmation
@@ -8,6 +7,7 @@ from memrato.proposals import queue_format
 from memrato.proposals.outbox import Item
 from memrato.text.markdown import block_pairs
 from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.code import code_span
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 from memrato.text.strings import comparable, counted, one_line
@@ -59,7 +59,7 @@ def _cut_to_fit(changes: list[str]) -> list[str]:
 def _changes(before: str, after: str, items: list[Item]) -> Iterator[str]:
     """Yield a line for each entry that is added, replaced, confirmed or retired."""
     old, new = Document(before).entries, Document(after).entries
-    by_text = {comparable(item.change.text): item for item in items}
+    by_text = {comparable(item.change.markdown): item for item in items}
     retirements = {
         comparable(item.change.target): item
         for item in items
@@ -72,7 +72,7 @@ def _changes(before: str, after: str, items: list[Item]) -> Iterator[str]:
         if not was:
             yield _line("Add to", entry, item)
         elif was.text != entry.text:
-            yield _line("Replace in", entry, item, f"was: {_code_span(was.text)}")
+            yield _line("Replace in", entry, item, f"was: {_quoted(was.text)}")
         elif confirmation.day(entry.raw) != confirmation.day(was.raw):
             yield _line("Confirm in", entry, None)
     kept = set(earlier_forms.values())
@@ -96,27 +96,22 @@ def _earlier_forms(
 
 def _retirement(entry: Block, item: Item | None) -> str:
     if item and item.change.text and item.change.text != item.change.target:
-        reason = f"because: {_code_span(item.change.text)}"
+        reason = f"because: {_quoted(item.change.text)}"
         return _line("Retire from", entry, item, reason)
     return _line("Retire from", entry, item)
 
 
 def _line(verb: str, entry: Block, item: Item | None, *details: str) -> str:
-    where = _code_span(entry.section) if entry.section else "the top"
-    parts = [f"- **{verb}** {where}: {_code_span(entry.text)}", *details]
+    where = _quoted(entry.section) if entry.section else "the top"
+    parts = [f"- **{verb}** {where}: {_quoted(entry.text)}", *details]
     if item and item.quoted:
         found = queue_format.read(item.queued.split("\n"), item.layer)
         evidence = found[0].evidence if found else None
         if evidence:
-            parts.append(f"evidence: {_code_span(evidence.quote)}")
+            parts.append(f"evidence: {_quoted(evidence.quote)}")
     return "\n  - ".join(parts)
 
 
-def _code_span(text: str) -> str:
+def _quoted(text: str) -> str:
     """Quote the text so that GitHub sees no markup, mention or closing keyword."""
-    text = one_line(redact(text))
-    if text and "`" not in text:
-        return f"`{text}`"
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
-    ticks = "`" * (longest_run + 1)
-    return f"{ticks} {text} {ticks}"
+    return code_span(one_line(redact(text)))

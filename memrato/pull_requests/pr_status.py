@@ -9,7 +9,7 @@ from memrato.errors import MemratoError
 from memrato.memory import layers_in_git
 from memrato.project import Place
 from memrato.proposals import outbox
-from memrato.proposals.outbox import Item, Request
+from memrato.proposals.outbox import Item, PullRequestRecord
 from memrato.pull_requests import github_pulls, remote, settle, team_layers
 from memrato.system import files, github, notices
 from memrato.system.git import revisions
@@ -47,7 +47,7 @@ def catch_up(place: Place) -> list[str]:
     return news
 
 
-def _ask_about(place: Place, request: Request) -> list[str]:
+def _ask_about(place: Place, request: PullRequestRecord) -> list[str]:
     origin = remote.of_request(layers_in_git.repo_of(place), request)
     request = replace(request, remote=origin.name)
     try:

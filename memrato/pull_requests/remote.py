@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from memrato.errors import MemratoError
-from memrato.proposals.outbox import Request
+from memrato.proposals.outbox import PullRequestRecord
 from memrato.system import process
 from memrato.system.git import remotes, revisions
 from memrato.system.git.remotes import USUAL_DEFAULT_BRANCHES, Remote
@@ -113,7 +113,9 @@ def usual_name(repo: Git) -> str | None:
     return "origin" if "origin" in names else next(iter(names), None)
 
 
-def of_request(repo: Git, request: Request, attended: bool = False) -> TeamRemote:
+def of_request(
+    repo: Git, request: PullRequestRecord, attended: bool = False
+) -> TeamRemote:
     """Find the remote that has the request's branch, even if its name or URL is new."""
     names = remotes.names(repo)
     if not names:

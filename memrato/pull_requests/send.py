@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from memrato.memory import layers, layers_in_git
 from memrato.project import Place
 from memrato.proposals import outbox
-from memrato.proposals.outbox import Item, Request
+from memrato.proposals.outbox import Item, PullRequestRecord
 from memrato.pull_requests import (
     branch_commit,
     description,
@@ -43,7 +43,7 @@ class Sent:
 class _Destination:
     """The branch that changes go to, as the remote has it now."""
 
-    request: Request
+    request: PullRequestRecord
     origin: TeamRemote
     heads: Heads
 
@@ -78,7 +78,7 @@ def _destination(place: Place, with_evidence: bool) -> _Destination | None:
     return _Destination(request, origin, origin.heads(request.branch))
 
 
-def _request(place: Place, with_evidence: bool) -> Request | None:
+def _request(place: Place, with_evidence: bool) -> PullRequestRecord | None:
     """Return the outbox's request, starting one if there are changes to send."""
     with outbox.editing(place) as box:
         unsent = box.at("unsent")
@@ -92,7 +92,7 @@ def _request(place: Place, with_evidence: bool) -> Request | None:
             branch = f"memrato/review-{clock.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
             repo = layers_in_git.repo_of(place)
             origin = TeamRemote(repo.folder, remote.usual_name(repo) or "origin")
-            box.request = Request(origin.name, branch, remote_id=origin.id)
+            box.request = PullRequestRecord(origin.name, branch, remote_id=origin.id)
     return box.request
 
 

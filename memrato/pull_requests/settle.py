@@ -6,7 +6,7 @@ from memrato.memory import layers_in_git
 from memrato.memory.change import Change
 from memrato.project import Place
 from memrato.proposals import decision_log, outbox, queue, queue_format
-from memrato.proposals.outbox import Item, Request
+from memrato.proposals.outbox import Item, PullRequestRecord
 from memrato.pull_requests import branch_commit, team_layers
 from memrato.pull_requests.github_pulls import Pull
 from memrato.pull_requests.remote import Heads
@@ -30,7 +30,7 @@ class _Fates:
 
 
 def settle(
-    place: Place, request: Request, pull: Pull | None, heads: Heads
+    place: Place, request: PullRequestRecord, pull: Pull | None, heads: Heads
 ) -> list[str]:
     """If the request is over, end it, and return the news for the person.
 
@@ -57,7 +57,9 @@ def settle(
     return [headline, *map(_about_edit, fates.edited)]
 
 
-def as_merged(items: list[Item], request: Request, heads: Heads) -> list[Item]:
+def as_merged(
+    items: list[Item], request: PullRequestRecord, heads: Heads
+) -> list[Item]:
     """Return the items with a note of the commit and the branch that have them."""
     tracking = f"refs/remotes/{request.remote}/{heads.default_branch}"
     return [
@@ -76,8 +78,14 @@ def send_back(place: Place, items: list[Item]) -> int:
             continue
         found = queue_format.read(item.queued.split("\n"), item.layer)
         if found:
-            action, text, target = change.action, change.text, change.target
-            proposals.append(replace(found[0], action=action, text=text, target=target))
+            proposal = replace(
+                found.proposal,
+                action=change.action,
+                text=change.text,
+                target=change.target,
+                details=change.details,
+            )
+            proposals.append(proposal)
     with queue.locked(place):
         waiting = {proposal.id for proposal in queue.pending(place)}
         fresh = [proposal for proposal in proposals if proposal.id not in waiting]
@@ -88,7 +96,9 @@ def send_back(place: Place, items: list[Item]) -> int:
     return len(proposals)
 
 
-def _is_over(place: Place, request: Request, pull: Pull | None, heads: Heads) -> bool:
+def _is_over(
+    place: Place, request: PullRequestRecord, pull: Pull | None, heads: Heads
+) -> bool:
     if not heads.tip:
         # The remote has no such branch: it was deleted, or is yet to be pushed.
         return bool(pull or request.pushed)
@@ -108,7 +118,11 @@ def _is_merged_whole(pull: Pull | None, heads: Heads) -> bool:
 
 
 def _fates(
-    place: Place, request: Request, pull: Pull | None, heads: Heads, sent: list[Item]
+    place: Place,
+    request: PullRequestRecord,
+    pull: Pull | None,
+    heads: Heads,
+    sent: list[Item],
 ) -> _Fates:
     base = team_layers.at_commit(place, heads.base)
     arrived = [item for item in sent if item.change.is_made_in(base[item.layer])]
@@ -124,7 +138,10 @@ def _fates(
 
 
 def _reworded(
-    place: Place, request: Request, items: list[Item], base: dict[str, Document]
+    place: Place,
+    request: PullRequestRecord,
+    items: list[Item],
+    base: dict[str, Document],
 ) -> list[Item]:
     """Return the items that the default branch has gained in other words."""
     pushed = revisions.resolve(layers_in_git.repo_of(place), request.pushed)
@@ -147,9 +164,9 @@ def _reworded(
 
 
 def _rewords(text: str, change: Change) -> bool:
-    if change.action not in ("add", "replace"):
+    if not change.writes_entry:
         return False
-    to_new = likeness(change.text, text)
+    to_new = likeness(change.markdown, text)
     # An entry that is no less like the replaced one is somebody else's update of that.
     return to_new >= _ALIKE and to_new > likeness(change.target, text)
 

@@ -63,3 +63,15 @@ def test_a_repositorys_fact_does_not_become_global_for_want_of_init(machine):
     machine.repo(init=False)
     assert "memrato init" in machine.run("add", "Deploys run on Fly.io", code=1).stderr
     assert not (machine.home / ".memory").exists()
+
+
+def test_the_teams_files_are_made_readable_and_a_personal_glossary_is_not(machine):
+    machine.run("add", "GitHub: GH", "--layer", "glossary")
+    machine.repo(memory="# Memory\n", init=False)
+    machine.run("add", "Kubernetes: k8s", "--layer", "glossary")
+
+    def mode(path):
+        return path.stat().st_mode & 0o777
+
+    assert mode(machine.cwd / ".memory/glossary.md") == mode(machine.cwd / ".memory/project.md")
+    assert mode(machine.home / ".memory/glossary.md") == 0o600

@@ -104,7 +104,7 @@ def _offer_unshared(place: Place) -> None:
         f"You accepted {counted(len(items), 'change')} that the default branch lacks:"
     )
     for change in (item.change for item in items):
-        text = change.target if change.action == "retire" else change.text
+        text = change.target if change.action == "retire" else change.markdown
         action = tables.pad(change.action, len("replace"))
         terminal.say(f"  {action} {one_line(text)}")
     try:
