@@ -3,11 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 
-from memrato import project
 from memrato.background import tasks
-from memrato.hooks import cached_output, wake_worker
+from memrato.hooks import entry, wake_worker
 from memrato.learning import backlog, discovery, jobs
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.system import files
 from memrato.system.locks import Busy
 
@@ -23,12 +22,12 @@ def in_the_workers_place(place: Place) -> Iterator[None]:
         before = set(files.names(jobs.folder(place)))
         yield
     if not before.issuperset(files.names(jobs.folder(place))):
-        wake_worker.wake(cached_output.for_folder("claude", str(place.folder)))
+        wake_worker.wake(entry.output_for(entry.DEFAULT_CLIENT, str(place.folder)))
 
 
 def finish_recent(place: Place) -> None:
     """So that a review right after a session finds that session's proposals."""
-    if project.opted_in_since(place) is None:
+    if consent.opted_in_since(place) is None:
         return
     with contextlib.suppress(Busy), in_the_workers_place(place):
         recent = [job for job in jobs.waiting(place) if not job.failures][

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from memrato.hooks import cached_output
+from memrato.hooks import entry
 from memrato.learning import backlog, discovery, jobs
 from memrato.memory import layers
 from memrato.project import Place
@@ -57,7 +57,7 @@ def regular(place: Place, client: str) -> None:
     with _reported("Starting upkeep"):
         schedule.scheduled_upkeep(place.folder)
     with _reported("Preparing the next start", place.state):
-        cached_output.for_folder(client, str(place.folder))
+        entry.output_for(client, str(place.folder))
     with _reported("Pruning the cache"):
         cache.prune()
 

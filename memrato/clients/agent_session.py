@@ -3,25 +3,24 @@
 import os
 import sys
 
-_MARKERS = (
-    "CLAUDECODE",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "GEMINI_CLI",
-    "CURSOR_AGENT",
-)
-_SESSION_IDS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+from memrato.clients import known
 
 
 def in_agent_session() -> bool:
-    # An editor's extension sets CLAUDECODE in the person's own terminal too, but names no session there.
-    is_typed = bool(sys.stdin) and sys.stdin.isatty() and not session_id()
+    clients = list(known.ALL)
+    # Claude Code's editor extension sets its variable in the person's own terminal
+    # too, but names no session there.
+    if sys.stdin and sys.stdin.isatty() and not session_id():
+        clients.remove(known.CLAUDE)
     return any(
-        os.environ.get(name)
-        for name in _MARKERS
-        if not (is_typed and name == "CLAUDECODE")
+        os.environ.get(name) for client in clients for name in client.shell_variables
     )
 
 
 def session_id() -> str:
-    return next(filter(None, map(os.environ.get, _SESSION_IDS)), "")
+    """Return the id of the agent's session. It is empty if the client names none."""
+    for client in known.ALL:
+        name = client.session_id_variable
+        if name and os.environ.get(name):
+            return os.environ[name]
+    return ""

@@ -45,7 +45,6 @@ CLAUDE = Client(
     shell_variables=("CLAUDECODE",),
     session_id_variable="CLAUDE_CODE_SESSION_ID",
     hooks=CLAUDE_HOOKS,
-    mcp_file=".mcp.json",
     transcripts=CLAUDE_TRANSCRIPTS,
 )
 

@@ -31,7 +31,7 @@ class Hooks(NamedTuple):
     """Whether a start hook may just print project.md where memrato is missing."""
 
     runs_once_per_file: bool = False
-    """Whether a hook runs twice when a project's and the person's files both list it."""
+    """Whether a hook runs twice if a project's and the person's files both list it."""
     borrower_sign: bytes | None = None
     """If the client also runs Claude Code's hooks: what only its payloads hold."""
 
@@ -73,7 +73,11 @@ class Client(NamedTuple):
     session_id_variable: str | None = None
     hooks: Hooks | None = None
     mcp_file: str | None = None
-    """The JSON or TOML file that lists its MCP servers, from the top of a project."""
+    """The JSON or TOML file that lists its MCP servers, from a project's top."""
     transcripts: Transcripts | None = None
     advice: str | None = None
     """What `init` tells the person after wiring it."""
+
+    def user_file(self, name: str) -> Path:
+        """Return the person's own counterpart of a file like `.codex/hooks.json`."""
+        return self.user_folder().joinpath(*Path(name).parts[1:])

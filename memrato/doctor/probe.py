@@ -6,88 +6,95 @@ import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato import __version__
+from memrato.clients import known
 from memrato.system import process
 from memrato.text import json_edits
+from memrato.text.json_edits import Route
 from memrato.text.strings import one_line, shorten
 from memrato.wiring import commands
-
-Trouble = tuple[str, str]
-"""A problem and its remedy."""
+from memrato.wiring.settings import EVENTS_IN_PARTS, WiredHook
 
 _SECONDS = 10
-_REINSTALL = "Put a working memrato first on PATH: `pipx reinstall memrato`, then `pipx ensurepath`."
+_REINSTALL = (
+    "Put a working memrato first on PATH: `pipx reinstall memrato`, "
+    "then `pipx ensurepath`."
+)
+
+
+class Trouble(NamedTuple):
+    problem: str
+    remedy: str
 
 
 def path_trouble() -> Trouble | None:
-    """Why hooks would not reach this memrato."""
-    if not (found := shutil.which("memrato")):
-        return (
-            "`memrato` is not on PATH, so hooks cannot find it: sessions get project.md alone.",
-            "Run `pipx ensurepath`, or add its folder to PATH, and start the client from a new shell.",
+    """Return why hooks would not reach this memrato, if they would not."""
+    found = shutil.which("memrato")
+    if not found:
+        return Trouble(
+            "`memrato` is not on PATH, so hooks cannot find it: "
+            "sessions get project.md alone.",
+            "Run `pipx ensurepath`, or add its folder to PATH, "
+            "and start the client from a new shell.",
         )
     if os.path.realpath(found) == os.path.realpath(sys.argv[0]):
         return None
-    if (
-        process.run([found, "--version"], timeout=_SECONDS).out.strip()
-        != f"memrato {__version__}"
-    ):
-        return (
-            f"Hooks would run {found}, which is another memrato than this one ({__version__}), or is broken.",
-            "Remove it (for the Go one, `npm uninstall -g memrato`), or put this one before it on PATH.",
-        )
-    return None
+    version = process.run([found, "--version"], timeout=_SECONDS).out.strip()
+    if version == f"memrato {__version__}":
+        return None
+    return Trouble(
+        f"Hooks would run {found}, which is another memrato than this one "
+        f"({__version__}), or is broken.",
+        "Remove it (for the Go one, `npm uninstall -g memrato`), "
+        "or put this one before it on PATH.",
+    )
 
 
 def hook_trouble(
-    folder: Path, wired: Sequence[tuple[str, str]], parts: Sequence[str]
+    folder: Path, wired: Sequence[WiredHook], parts: Sequence[str]
 ) -> Trouble | None:
-    """Whether each hook runs, and the start hooks deliver exactly these parts."""
+    """Run each hook, and check that the start hooks deliver all of these parts."""
     delivered: dict[str, list[str]] = {}
-    for event, command in wired:
-        if not (call := commands.parse(command)):
-            continue  # A repository's settings may hold any command, and only our own are run.
-        # Without its ending, which is there to hide failures.
-        result = _run(
-            folder,
-            event,
-            command if call[0] == "start" else command.partition(" 2>")[0],
-        )
-        context = _context(result.out) if call[0] in ("start", "subagent") else ""
+    first_hooks: dict[str, WiredHook] = {}
+    for hook in wired:
+        call = commands.parse(hook.command)
+        if not call:
+            continue  # A repository's settings may hold any command. Only ours are run.
+        # A start hook runs as it is wired, since its output shows a failure anyway.
+        command = hook.command if call.event == "start" else _bare(hook.command)
+        result = _run(folder, hook.event, command)
+        context = _context(result.out) if call.event in EVENTS_IN_PARTS else ""
         if not result.ok or context is None:
-            return _failure(folder, event, command)
-        delivered.setdefault(call[0], []).append(context)
-    for hook in ("start", "subagent"):
-        if hook in delivered and (
-            lost := [part for part in parts if part not in delivered[hook]]
-        ):
-            command = next(
-                command for _, command in wired if f"hook {hook} " in command
-            )
-            return _failure(
-                folder,
-                "",
-                command,
-                f"{len(lost)} of the memory's {len(parts)} parts did not arrive",
-            )
+            return _explain(folder, hook, "its answer is not memrato's")
+        delivered.setdefault(call.event, []).append(context)
+        first_hooks.setdefault(call.event, hook)
+    for event in EVENTS_IN_PARTS:
+        lost = [part for part in parts if part not in delivered.get(event, parts)]
+        if lost:
+            symptom = f"{len(lost)} of the memory's {len(parts)} parts did not arrive"
+            return _explain(folder, first_hooks[event], symptom)
     return None
 
 
-def _failure(
-    folder: Path, event: str, command: str, symptom: str = "its answer is not memrato's"
-) -> Trouble:
-    bare = command.partition(" 2>")[0]
-    result = _run(folder, event, bare)
+def _bare(command: str) -> str:
+    """Return a command without its ending, which is there to hide failures."""
+    return command.partition(" 2>")[0]
+
+
+def _explain(folder: Path, hook: WiredHook, symptom: str) -> Trouble:
+    """Run a faulty hook again with its errors in sight, to name the cause."""
+    bare = _bare(hook.command)
+    result = _run(folder, hook.event, bare)
     if result.ok:
-        return (
+        return Trouble(
             f"`{bare}` ran, but {symptom}.",
             "Run `memrato init` again; `memrato status` names any failure.",
         )
-    cause = shorten(
-        one_line((result.err.strip().splitlines() or ["no message"])[-1]), 200
-    )
-    return f"`{bare}` exits with {result.code} ({cause}).", _REINSTALL
+    errors = result.err.strip().splitlines() or ["no message"]
+    cause = shorten(one_line(errors[-1]), 200)
+    return Trouble(f"`{bare}` exits with {result.code} ({cause}).", _REINSTALL)
 
 
 def _run(folder: Path, event: str, command: str) -> process.Result:
@@ -113,10 +120,13 @@ def _run(folder: Path, event: str, command: str) -> process.Result:
 
 
 def _context(output: str) -> str | None:
-    """What the model would get, or None if the answer is not memrato's."""
+    """Return what the model would get, or None if the output is not memrato's."""
     try:
         reply = json.loads(output or "{}")
     except ValueError:
         return None
-    routes = (("hookSpecificOutput", "additionalContext"), ("additional_context",))
+    routes: set[Route] = {("hookSpecificOutput", "additionalContext")}
+    for client in known.ALL:
+        if client.hooks and client.hooks.context_key:
+            routes.add((client.hooks.context_key,))
     return "".join(str(json_edits.find(reply, route) or "") for route in routes)

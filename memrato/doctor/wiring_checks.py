@@ -1,186 +1,172 @@
 """`doctor`'s checks of the wiring."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
 
-from memrato import project
+from memrato.clients.known import AIDER, CLAUDE
+from memrato.clients.record import Client
 from memrato.doctor import probe
+from memrato.doctor.diagnosis import Diagnosis
 from memrato.errors import MemratoError
 from memrato.injection import injection
-from memrato.injection.budget import Limits
-from memrato.project import Place
+from memrato.project import Place, consent
 from memrato.system import files, jsonfiles
 from memrato.text.strings import counted
 from memrato.wiring import (
     claude_start_hooks,
+    client_files,
     commands,
     gitignore,
+    limits,
     memory_imports,
     setup,
 )
-from memrato.wiring.client_files import CLIENTS
-from memrato.wiring.settings import Settings
-from memrato.wiring.site import Site, everywhere
+from memrato.wiring.client_files import WIRABLE, ClientFile
+from memrato.wiring.settings import Settings, WiredHook
+from memrato.wiring.site import Site, around
 
 
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    status: Literal["ok", "warning", "problem"]
-    detail: str
-    remedy: str = ""
+def diagnose(place: Place) -> Iterator[Diagnosis]:
+    sites = around(place)
+    wired_at = {
+        client.name: [site for site in sites if setup.is_wired(client, site)]
+        for client in WIRABLE
+    }
+    yield _check_consent(place, is_wired=any(wired_at.values()))
+    yield _check_path()
+    for client in WIRABLE:
+        if wired_at[client.name]:
+            yield from _check_client(client, wired_at[client.name])
+    if place.project and place.repository:
+        yield from _check_git(sites[0])
+    if place.project and wired_at[CLAUDE.name]:
+        yield from _check_imports(sites[0])
 
 
-def findings(
-    place: Place, limits_of: Callable[[str, Place], Limits]
-) -> Iterator[Finding]:
-    sites = [
-        *([Site(place, place.project)] if place.project else []),
-        everywhere(place),
-    ]
-    wired = {site.root: setup.wired_clients(site) for site in sites}
-    yield _consent(place, any(wired.values()))
-    trouble = probe.path_trouble()
-    yield (
-        Finding("path", "problem", *trouble)
-        if trouble
-        else Finding("path", "ok", "Hooks find memrato on PATH.")
-    )
-    for name in CLIENTS:
-        if at := [site for site in sites if name in wired[site.root]]:
-            try:
-                yield from _client(name, at, limits_of(name, place))
-            except MemratoError as error:
-                yield Finding(
-                    name, "problem", str(error), f"Then run `{_init(name, at[0])}`."
-                )
-    if place.project:
-        yield from _git(sites[0])
-        if any("claude" in names for names in wired.values()):
-            yield from _second_copies(sites[0])
-
-
-def _consent(place: Place, is_wired: bool) -> Finding:
+def _check_consent(place: Place, is_wired: bool) -> Diagnosis:
     if not is_wired:
+        problem = "No client is wired for this folder."
         remedy = "Run `memrato init` in a project, or `memrato init --global`."
-        return Finding("init", "problem", "No client is wired for this folder.", remedy)
-    if project.opted_in_since(place) is None:
-        return Finding(
-            "init",
-            "problem",
-            "Your sessions here add nothing to the memory.",
-            "Run `memrato init`.",
-        )
-    return Finding(
-        "init",
-        "ok",
-        f"Set up for {place.project.root if place.project else 'all folders'}.",
-    )
+        return Diagnosis("init", "problem", problem, remedy)
+    if consent.opted_in_since(place) is None:
+        problem = "Your sessions here add nothing to the memory."
+        return Diagnosis("init", "problem", problem, "Run `memrato init`.")
+    where = place.project.root if place.project else "all folders"
+    return Diagnosis("init", "ok", f"Set up for {where}.")
 
 
-def _init(name: str, site: Site) -> str:
-    return (
-        "memrato init"
-        + " --global" * (not site.project)
-        + f" --client {name}" * (name != "claude")
-    )
+def _check_path() -> Diagnosis:
+    trouble = probe.path_trouble()
+    if trouble:
+        return Diagnosis("path", "problem", *trouble)
+    return Diagnosis("path", "ok", "Hooks find memrato on PATH.")
 
 
-def _client(name: str, sites: list[Site], limits: Limits) -> Iterator[Finding]:
-    place, title = sites[0].place, CLIENTS[name].title
-    hooks: dict[tuple[str, str], None] = {}
-    for site in sites:
-        for wiring in CLIENTS[name].wiring(site, False):
-            site.require_inside(wiring.path)
-            text = files.read_text(wiring.path)
-            present = wiring.wired(text) if isinstance(wiring, Settings) else []
-            hooks |= dict.fromkeys(present)
-            if wiring.wire(text) != text and not gitignore.is_shared_by_mistake(wiring):
-                fault = f"is not fully wired ({wiring.purpose})"
-                if any(commands.is_from_go(command) for _, command in present):
-                    fault = "has the Go memrato's hooks"
-                elif any(commands.is_outdated(command) for _, command in present):
-                    fault = "has older start hooks, which give out private spans where memrato is missing"
-                status: Literal["problem", "warning"] = (
-                    "problem" if isinstance(wiring, Settings) else "warning"
-                )
-                yield Finding(
-                    name,
-                    status,
-                    f"{site.label(wiring.path)} {fault}.",
-                    f"Run `{_init(name, site)}`.",
-                )
-    if name == "claude":
-        yield from _switched_off(place)
-        if setup.lacks_personal_settings(sites[0]):
-            yield Finding(name, "problem", *gitignore.TRACKED_SETTINGS)
-    if name == "aider":
-        yield Finding(name, "ok", "aider reads project.md.")
-    elif any(command.startswith("memrato hook start") for _, command in hooks):
-        memory = injection.build(place, limits)
-        if trouble := probe.hook_trouble(place.folder, list(hooks), memory.parts):
-            yield Finding(name, "problem", *trouble)
-        else:
-            entries = counted(
-                sum(piece.is_entry for piece in memory.given), "entry", "entries"
-            )
-            arrives = f"{entries} in {counted(len(memory.parts), 'part')}"
-            what = "what fits the budget" if memory.left_out else "the memory"
-            yield Finding(
-                name,
-                "ok",
-                f"{title}: {len(hooks)} hooks ran, and {what} arrived whole ({arrives}).",
-            )
+def _check_client(client: Client, sites: list[Site]) -> Iterator[Diagnosis]:
+    place = sites[0].place
+    hooks: list[WiredHook] = []
+    try:
+        for site in sites:
+            for file in client_files.of(client, site, mcp=False):
+                site.require_inside(file.path)
+                hooks += _hooks_in(file)
+                yield from _check_file(client, site, file)
+        if client is CLAUDE:
+            yield from _check_claude(sites[0])
+        if client is AIDER:
+            yield Diagnosis(client.name, "ok", "aider reads project.md.")
+        elif any(hook.command.startswith("memrato hook start") for hook in hooks):
+            yield _check_delivery(client, place, list(dict.fromkeys(hooks)))
+    except MemratoError as error:
+        remedy = f"Then run `{setup.init_command(client, sites[0])}`."
+        yield Diagnosis(client.name, "problem", str(error), remedy)
 
 
-def _switched_off(place: Place) -> Iterator[Finding]:
-    switches = [
-        (path, jsonfiles.read(path).get("disableAllHooks"))
-        for path in claude_start_hooks.loaded_settings(place)
-    ]
-    for path, is_off in [switch for switch in switches if switch[1] is not None][-1:]:
-        if is_off:
-            yield Finding(
-                "claude",
-                "problem",
-                f"{path} turns all hooks off.",
-                "Remove disableAllHooks from it.",
-            )
-    if not claude_start_hooks.wired_parts(place):
-        remedy = "Start at the project's top, or run `memrato init` (outside git, with --global)."
-        yield Finding(
-            "claude",
-            "problem",
-            f"A session started in {place.folder} loads no start hook.",
-            remedy,
-        )
+def _hooks_in(file: ClientFile) -> list[WiredHook]:
+    return file.wired_now() if isinstance(file, Settings) else []
 
 
-def _git(site: Site) -> Iterator[Finding]:
-    if not site.place.repository:
+def _check_file(client: Client, site: Site, file: ClientFile) -> Iterator[Diagnosis]:
+    text = files.read_text(file.path)
+    if file.wire(text) == text or gitignore.is_shared_by_mistake(file):
         return
+    yield Diagnosis(
+        client.name,
+        "problem" if isinstance(file, Settings) else "warning",
+        f"{site.label(file.path)} {_fault_of(file)}.",
+        f"Run `{setup.init_command(client, site)}`.",
+    )
+
+
+def _fault_of(file: ClientFile) -> str:
+    wired = [hook.command for hook in _hooks_in(file)]
+    if any(map(commands.is_from_go, wired)):
+        return "has the Go memrato's hooks"
+    if any(map(commands.is_outdated, wired)):
+        return (
+            "has older start hooks, "
+            "which give out private spans where memrato is missing"
+        )
+    return f"is not fully wired ({file.purpose})"
+
+
+def _check_delivery(client: Client, place: Place, hooks: list[WiredHook]) -> Diagnosis:
+    memory = injection.build(place, limits.of(client, place))
+    trouble = probe.hook_trouble(place.folder, hooks, memory.parts)
+    if trouble:
+        return Diagnosis(client.name, "problem", *trouble)
+    entries = counted(sum(piece.is_entry for piece in memory.given), "entry", "entries")
+    parts = counted(len(memory.parts), "part")
+    what = "what fits the budget" if memory.left_out else "the memory"
+    return Diagnosis(
+        client.name,
+        "ok",
+        f"{client.title}: {len(hooks)} hooks ran, "
+        f"and {what} arrived whole ({entries} in {parts}).",
+    )
+
+
+def _check_claude(site: Site) -> Iterator[Diagnosis]:
+    place = site.place
+    switched_off_in = None
+    for path in claude_start_hooks.loaded_settings(place):
+        is_off = jsonfiles.read(path).get("disableAllHooks")
+        if is_off is not None:  # A later file overrides an earlier one.
+            switched_off_in = path if is_off else None
+    if switched_off_in:
+        problem = f"{switched_off_in} turns all hooks off."
+        remedy = "Remove disableAllHooks from it."
+        yield Diagnosis(CLAUDE.name, "problem", problem, remedy)
+    if not claude_start_hooks.wired_parts(place):
+        problem = f"A session started in {place.folder} loads no start hook."
+        remedy = (
+            "Start at the project's top, "
+            "or run `memrato init` (outside git, with --global)."
+        )
+        yield Diagnosis(CLAUDE.name, "problem", problem, remedy)
+    if setup.lacks_personal_settings(site):
+        yield Diagnosis(CLAUDE.name, "problem", *gitignore.TRACKED_SETTINGS)
+
+
+def _check_git(site: Site) -> Iterator[Diagnosis]:
     exposed = gitignore.exposed(site)
     for name in exposed:
-        remedy = f"Run `memrato init`. If that does not help, run `git rm --cached {name}`, or drop its `!` rule."
-        yield Finding(
-            "git",
-            "problem",
-            f"git does not ignore {name}, which is yours alone.",
-            remedy,
+        problem = f"git does not ignore {name}, which is yours alone."
+        remedy = (
+            "Run `memrato init`. If that does not help, "
+            f"run `git rm --cached {name}`, or drop its `!` rule."
         )
+        yield Diagnosis("git", "problem", problem, remedy)
     if gitignore.hides_team_memory(site):
-        remedy = "To share it, drop the rule that `git check-ignore -v .memory/project.md` names."
-        yield Finding(
-            "git",
-            "warning",
-            "git ignores project.md, so teammates do not get it.",
-            remedy,
+        problem = "git ignores project.md, so teammates do not get it."
+        remedy = (
+            "To share it, drop the rule that "
+            "`git check-ignore -v .memory/project.md` names."
         )
+        yield Diagnosis("git", "warning", problem, remedy)
     elif not exposed:
-        yield Finding("git", "ok", "git ignores local.md and the queue.")
+        yield Diagnosis("git", "ok", "git ignores local.md and the queue.")
 
 
-def _second_copies(site: Site) -> Iterator[Finding]:
+def _check_imports(site: Site) -> Iterator[Diagnosis]:
     for found in memory_imports.find(site.root):
-        yield Finding("import", "warning", *memory_imports.describe(site, found))
+        yield Diagnosis("import", "warning", *memory_imports.describe(site, found))

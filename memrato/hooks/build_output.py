@@ -1,4 +1,4 @@
-"""Making a folder's answer, with the same code as `memrato inject`."""
+"""Making the hooks' output for a folder, with the same code as `memrato inject`."""
 
 import contextlib
 from pathlib import Path
@@ -6,23 +6,30 @@ from pathlib import Path
 from memrato import project
 from memrato.accounts import account_log
 from memrato.archive import session_scope
+from memrato.clients import known
+from memrato.clients.known import CLAUDE, CLAUDE_HOOKS
+from memrato.clients.record import Client, Hooks
 from memrato.errors import MemratoError
 from memrato.hooks import cached_output, dialects
-from memrato.hooks.cached_output import Answer
+from memrato.hooks.cached_output import CachedOutput
 from memrato.injection import injection, stale_marks
+from memrato.injection.budget import Limits
 from memrato.injection.injection import Injection
+from memrato.injection.pieces import Piece
 from memrato.learning import discovery, jobs
 from memrato.model import client_settings, fingerprint
 from memrato.project import Place, consent
 from memrato.proposals import queue
-from memrato.system import cache, folders, notices
+from memrato.system import cache, files, folders, notices
 from memrato.system.hashes import short_hash
 from memrato.system.state import NewerFormat
 from memrato.text.strings import counted, one_line
 from memrato.wiring import claude_start_hooks, limits
+from memrato.wiring.settings import hook_settings
 
 
-def prepare(folder: str, client: str) -> Answer:
+def prepare(folder: str, client_name: str) -> CachedOutput:
+    client, hooks = _client_named(client_name)
     place = project.locate(Path(folder), despite_problems=True)
     capacity = limits.of(client, place)
     memory = injection.build(place, capacity)
@@ -39,59 +46,104 @@ def prepare(folder: str, client: str) -> Answer:
     except NewerFormat as error:
         problems.append(str(error))  # The memory does not depend on those files.
     faults = _as_lines(problems)
-    message = "\n".join([*faults, *_as_lines([*doubts, *_queue_news(place)])])
-    with contextlib.suppress(
-        MemratoError, OSError
-    ):  # A read-only disk must not keep memory from a session.
-        notices.clear_failure(cached_output.TASK)
-        _warn_of_moved_scopes(place)
-        if opted_in:
-            discovery.remember_folder(place)
-        elif place.project:
-            _invite_once(place)
-    sizes = [capacity.size(part) for part in memory.parts] + [0] * (
-        capacity.parts - len(memory.parts)
-    )
-    user, own = client_settings.of_user(), client_settings.of_project(place.folder)
-    return Answer(
-        client=client,
+    news = _as_lines([*doubts, *_queue_news(place)])
+    # A read-only disk must not keep the memory from a session.
+    with contextlib.suppress(MemratoError, OSError):
+        _update_state(place, opted_in)
+
+    output = CachedOutput(
         folder=str(place.folder),
         main=str(place.identity),
         state=str(place.state),
-        jobs=str(jobs.folder(place)) if opted_in else "",
-        parts=memory.parts,
-        message=message,
-        faults=faults,
-        starts_twice=client == "claude"
-        and claude_start_hooks.runs_a_start_hook_twice(place),
-        replies=_replies(client, memory.parts, message),
-        version=_save_version(memory, faults),
-        left_out=len(memory.left_out),
-        roomiest_part=sizes.index(min(sizes)) + 1,
-        room=capacity.cap - min(sizes),
+        jobs=str(jobs.folder(place)) if opted_in else None,
         mailboxes=list(map(str, notices.mailboxes(place.state))),
         transcript_folders=list(map(str, transcript_folders)),
-        account_log=str(account_log.path()),
-        project_key=account_log.project_key(str(place.identity)),
-        account_settings=user.fingerprint | own.fingerprint,
-        project_variables=list(filter(fingerprint.is_account_variable, own.variables)),
+        parts=memory.parts,
+        message="\n".join([*faults, *news]),
+        faults=faults,
+        version=_save_version(memory, faults),
+        left_out=len(memory.left_out),
     )
+    _add_room(output, capacity)
+    _add_client(output, client, hooks, place)
+    _add_account(output, client, place)
+    _add_replies(output)
+    return output
+
+
+def _client_named(name: str) -> tuple[Client, Hooks]:
+    """A client that only a newer memrato knows is answered as Claude Code would be."""
+    client = known.BY_NAME.get(name)
+    if client and client.hooks:
+        return client, client.hooks
+    return CLAUDE, CLAUDE_HOOKS
+
+
+def _add_room(output: CachedOutput, capacity: Limits) -> None:
+    sizes = [capacity.size(part) for part in output.parts]
+    sizes += [0] * (capacity.parts - len(sizes))
+    output.roomiest_part = sizes.index(min(sizes)) + 1
+    output.room = capacity.cap - min(sizes)
+
+
+def _add_client(
+    output: CachedOutput, client: Client, hooks: Hooks, place: Place
+) -> None:
+    output.client = client.name
+    # Claude Code's names stand in for any event that somebody has wired by hand.
+    output.event_names = CLAUDE_HOOKS.events | hooks.events
+    output.context_key = hooks.context_key
+    output.doubled_events = _doubled_events(client, hooks, place)
+    output.borrowers = _borrowers() if client is CLAUDE else {}
+    output.has_own_hooks = bool(hooks.borrower_sign) and _is_wired(client, hooks, place)
+
+
+def _doubled_events(client: Client, hooks: Hooks, place: Place) -> list[str]:
+    if client is CLAUDE:
+        return ["start"] if claude_start_hooks.is_wired_twice(place) else []
+    if hooks.runs_once_per_file:
+        with contextlib.suppress(MemratoError):
+            if "memrato hook" in files.read_text(client.user_file(hooks.file)):
+                return list(hooks.events)
+    return []
+
+
+def _borrowers() -> dict[str, bytes]:
+    return {
+        client.name: client.hooks.borrower_sign
+        for client in known.ALL
+        if client.hooks and client.hooks.borrower_sign
+    }
+
+
+def _is_wired(client: Client, hooks: Hooks, place: Place) -> bool:
+    for path in (place.folder / hooks.file, client.user_file(hooks.file)):
+        with contextlib.suppress(MemratoError):
+            if hook_settings(path, hooks, client.name).wired_now():
+                return True
+    return False
+
+
+def _add_account(output: CachedOutput, client: Client, place: Place) -> None:
+    user, own = client_settings.of_user(), client_settings.of_project(place.folder)
+    output.account_log = str(account_log.path()) if client is CLAUDE else None
+    output.project_key = account_log.project_key(str(place.identity))
+    output.account_settings = user.fingerprint | own.fingerprint
+    output.project_variables = [
+        name for name in own.variables if fingerprint.is_account_variable(name)
+    ]
+
+
+def _add_replies(output: CachedOutput) -> None:
+    output.replies = {}
+    for part, text in enumerate(output.parts or [""], 1):
+        message = output.message if part == 1 else ""
+        output.replies["start", part] = dialects.reply(output, "start", text, message)
+        output.replies["subagent", part] = dialects.reply(output, "subagent", text)
 
 
 def _as_lines(messages: list[str]) -> list[str]:
     return [f"memrato: {one_line(message)}" for message in messages]
-
-
-def _replies(
-    client: str, parts: list[str], message: str
-) -> dict[tuple[str, int], bytes]:
-    replies = {}
-    for number, text in enumerate(parts or [""], 1):
-        replies["start", number] = dialects.reply(
-            client, "start", text, message if number == 1 else ""
-        )
-        replies["subagent", number] = dialects.reply(client, "subagent", text)
-    return replies
 
 
 def _doubts(place: Place) -> list[str]:
@@ -108,34 +160,43 @@ def _queue_news(place: Place) -> list[str]:
     return []
 
 
-def _invite_once(place: Place) -> None:
-    notices.post_once(
-        "This project's memory is loaded, but your sessions add nothing to it until you run `memrato init`.",
-        place.state,
-    )
+def _update_state(place: Place, opted_in: bool) -> None:
+    notices.clear_failure(cached_output.TASK)
+    _warn_of_moved_scopes(place)
+    if opted_in:
+        discovery.remember_folder(place)
+    elif place.project:
+        notices.post_once(
+            "This project's memory is loaded, but your sessions add nothing to it "
+            "until you run `memrato init`.",
+            place.state,
+        )
 
 
 def _warn_of_moved_scopes(place: Place) -> None:
-    """A folder that was renamed has left its scope, and this may be its first session outside."""
+    """A renamed folder has left its scope, and this may be its first session since."""
     for folder in place.config.scope_folders:
         if not (place.scope or folder.is_relative_to(place.home) or folder.exists()):
-            gone = f"{folders.abbreviate(folder)} is bound to a scope, and is gone."
             notices.post_once(
-                f"{gone} If it moved, it is outside the scope until you run `memrato scope add`."
+                f"{folders.abbreviate(folder)} is bound to a scope, and is gone. "
+                "If it moved, it is outside the scope until you run "
+                "`memrato scope add`."
             )
 
 
 def _save_version(memory: Injection, faults: list[str]) -> str:
-    """For the prompt hook: each entry's text, its context, and whether the start hooks give it."""
-    entries = []
-    for pieces, given in ((memory.given, True), (memory.left_out, False)):
-        for piece in pieces:
-            # An entry is the same one with or without its stale mark, so the mark goes with the context.
-            text, mark = stale_marks.split(piece.line)
-            entries.append(
-                (text, "; ".join(filter(None, (piece.whereabouts, mark))), given)
-            )
+    """Cache the entries and faults for the prompt hook, and return their hash."""
+    entries = [_cached_entry(piece, is_given=True) for piece in memory.given]
+    entries += [_cached_entry(piece, is_given=False) for piece in memory.left_out]
     version = short_hash(repr((entries, faults)))
     cache.save("entries", version, entries)
     cache.save("faults", version, faults)
     return version
+
+
+def _cached_entry(piece: Piece, is_given: bool) -> tuple[str, str, bool]:
+    # An entry is the same one with or without its stale mark, so the mark is kept
+    # apart from the text.
+    text, mark = stale_marks.split(piece.line)
+    context = "; ".join(filter(None, (piece.whereabouts, mark)))
+    return text, context, is_given

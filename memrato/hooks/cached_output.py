@@ -1,68 +1,75 @@
-"""The prepared answer for a folder, which is served for as long as all that it was made from is unchanged."""
+"""What the hooks print in a folder, and all else that they need to know there.
 
-from __future__ import annotations
+`build_output` makes it. It is then served from the cache for as long as each file and
+variable that went into it is unchanged.
+"""
 
 import os
 
 from memrato.system import cache
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 TASK = "A hook"
+"""What a report of failure calls it."""
 
 
-class Answer:
+class CachedOutput:
     """Plain attributes, since importing dataclasses takes longer than a hook."""
 
-    client: str
+    # Where the session is.
     folder: str
     main: str
     """The project's folder in the main checkout."""
     state: str
-    jobs: str
-    """Empty until the person has run `init`."""
+    jobs: str | None
+    """The folder of the worker's jobs. None until the person has run `init`."""
+    mailboxes: list[str]
+    """The folders in which notices for the person wait."""
+    transcript_folders: list[str]
+
+    # The memory.
     parts: list[str]
     message: str
     """For the person, at each start."""
     faults: list[str]
     """Those lines of the message that say why some of the memory could not be read."""
-    starts_twice: bool
-    """The start hook is wired in two spellings, and the client will run both."""
     replies: dict[tuple[str, int], bytes]
     """By event and part."""
     version: str
-    """Names the entries that the answer holds and leaves out."""
+    """A hash of the entries, under which the cache has them for the prompt hook."""
     left_out: int
+    """How many entries did not fit."""
     roomiest_part: int
     room: int
     """What the client's cap leaves free in that part."""
-    mailboxes: list[str]
-    transcript_folders: list[str]
-    account_log: str
+
+    # The client, from its record and its settings.
+    client: str
+    event_names: dict[str, str]
+    context_key: str | None
+    doubled_events: list[str]
+    """Those for which the client will run each of our hooks twice."""
+    borrowers: dict[str, bytes]
+    """Other clients that run this one's hooks, and what only their payloads hold."""
+    has_own_hooks: bool
+    """For such a borrower: whether it is wired itself, and needs no borrowed hooks."""
+
+    # The account.
+    account_log: str | None
+    """None for a client whose account is not logged."""
     project_key: str
     """What stands for the project in that log."""
     account_settings: dict[str, str]
     """The fingerprint of what the client's settings files say about the account."""
     project_variables: list[str]
-    """Those of the project's settings, which a session that follows them hands on to its hooks."""
+    """The names of the account's variables that the project's settings set."""
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, **fields: object) -> None:
         vars(self).update(fields)
 
 
-def current(client: str, payload: bytes) -> Answer:
-    return for_folder(client, _session_folder(client, payload))
-
-
-def for_folder(client: str, folder: str) -> Answer:
-    def prepare() -> dict[str, Any]:
-        from memrato.hooks import build_output
-
-        return vars(build_output.prepare(folder, client))
-
-    return Answer(**cache.derived(f"answer-{client}", folder, prepare))
+def kind(client: str) -> str:
+    """Return what the cache calls a client's outputs."""
+    return f"output-{client}"
 
 
 def is_probe() -> bool:
@@ -70,13 +77,13 @@ def is_probe() -> bool:
     return bool(os.environ.get("MEMRATO_PROBE"))
 
 
-def _session_folder(client: str, payload: bytes) -> str:
-    """Where the session started. The hook's own folder follows the agent's `cd`."""
+def session_folder(client: str, payload: bytes) -> str:
+    """Return where the session started. The hook's folder follows the agent's `cd`."""
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or _reported_folder(payload)
     if os.path.isdir(folder):
         return folder
     # A worktree can be deleted before its session's end hook runs.
-    earlier = cache.last_derived(f"answer-{client}", folder)
+    earlier = cache.last_derived(kind(client), folder)
     return earlier["main"] if earlier else _reported_folder(payload)
 
 

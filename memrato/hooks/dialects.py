@@ -1,26 +1,20 @@
-"""How each client wants a hook's output."""
+"""A hook's reply, in the JSON that its client wants."""
 
 import json
 
-_EVENTS = {
-    "start": "SessionStart",
-    "subagent": "SubagentStart",
-    "prompt": "UserPromptSubmit",
-}
+from memrato.hooks.cached_output import CachedOutput
 
 
-def reply(client: str, event: str, context: str, message: str = "") -> bytes:
-    """`context` goes to the model, and `message` to the person alone."""
+def reply(output: CachedOutput, event: str, context: str, message: str = "") -> bytes:
+    """`context` goes to the model, and `message` to the person, if the client can."""
     fields: dict[str, object] = {}
-    if client == "cursor":
-        fields = {"additional_context": context} if context else {}
+    if output.context_key:
+        if context:
+            fields[output.context_key] = context
     else:
-        name = (
-            "BeforeAgent" if (client, event) == ("gemini", "prompt") else _EVENTS[event]
-        )
         if context:
             fields["hookSpecificOutput"] = {
-                "hookEventName": name,
+                "hookEventName": output.event_names[event],
                 "additionalContext": context,
             }
         if message:

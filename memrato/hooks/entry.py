@@ -1,20 +1,22 @@
-"""`memrato hook EVENT [PART] [CLIENT]`. Whatever happens, it prints only its protocol and exits 0."""
-
-from __future__ import annotations
+"""`memrato hook EVENT [PART] [CLIENT]`. It prints only its protocol, and exits 0."""
 
 import os
 import sys
 
 from memrato.hooks import cached_output
+from memrato.hooks.cached_output import CachedOutput
+from memrato.system import cache
 
-_CLIENTS = ("claude", "codex", "gemini", "cursor")
+DEFAULT_CLIENT = "claude"
+_EVENTS = ("start", "subagent", "prompt", "compact", "end")
 _PAYLOAD_SECONDS = 1.0
 
 
 def run(arguments: list[str], payload: bytes | None = None) -> None:
+    """Run a hook and end the process. The payload is by default standard input."""
     try:
-        output = _respond(arguments, read_payload() if payload is None else payload)
-        sys.stdout.buffer.write(output)
+        reply = _run(arguments, read_payload() if payload is None else payload)
+        sys.stdout.buffer.write(reply)
         sys.stdout.buffer.flush()
     except BaseException as error:
         from memrato.system import notices
@@ -25,55 +27,86 @@ def run(arguments: list[str], payload: bytes | None = None) -> None:
 
 
 def read_payload() -> bytes:
+    """Return what the client sent, without hanging on an input that stays silent."""
     if not sys.stdin or sys.stdin.isatty():
         return b""
     if sys.platform != "win32":
         import select
 
-        if not select.select([sys.stdin], [], [], _PAYLOAD_SECONDS)[0]:
+        readable, _, _ = select.select([sys.stdin], [], [], _PAYLOAD_SECONDS)
+        if not readable:
             return b""
     return sys.stdin.buffer.read()
 
 
-def _respond(arguments: list[str], payload: bytes) -> bytes:
-    event = arguments[0] if arguments else ""
-    part = next((int(word) for word in arguments[1:] if word.isdecimal()), 1)
-    client = next((word for word in arguments[1:] if word in _CLIENTS), "claude")
-    if client != "claude" or b'"cursor_version":' in payload:
+def output_for(client: str, folder: str) -> CachedOutput:
+    """Return a folder's output, built anew if anything that it rests on has changed."""
+
+    def build() -> dict[str, object]:
+        from memrato.hooks import build_output
+
+        return vars(build_output.prepare(folder, client))
+
+    return CachedOutput(**cache.derived(cached_output.kind(client), folder, build))
+
+
+def output_to_serve(
+    client: str, event: str, part: int, payload: bytes
+) -> CachedOutput | None:
+    """Return None if the client runs this hook twice, and the other run serves it."""
+    folder = cached_output.session_folder(client, payload)
+    output = output_for(client, folder)
+    for borrower, sign in output.borrowers.items():
+        if sign in payload:
+            if event != "start":
+                return None
+            borrowed = output_for(borrower, folder)
+            return None if borrowed.has_own_hooks else borrowed
+    if event in output.doubled_events:
         from memrato.hooks import dedupe
 
-        if not (client := dedupe.audience(client, event, part, payload)):
-            return b""
-    if event in ("start", "subagent"):
-        from memrato.hooks import start
+        if dedupe.is_second_run(client, event, part, payload):
+            return None
+    return output
 
-        answer = cached_output.current(client, payload)
-        if event == "start" and answer.starts_twice:
-            from memrato.hooks import dedupe
 
-            if dedupe.is_second_run(client, event, part, payload):
-                return b""
-        return start.respond(answer, event, part, payload)
-    if event == "end":
-        from memrato.hooks import wake_worker
-
-        wake_worker.record_end(cached_output.current(client, payload), payload)
-    elif event == "prompt":
-        from memrato.hooks import prompt
-
-        return prompt.respond(cached_output.current(client, payload), payload)
-    elif event == "compact":
-        from memrato.hooks import compaction
-
-        return (
-            compaction.ADVICE.encode()
-            if cached_output.current(client, payload).parts
-            else b""
-        )
-    else:
+def _run(arguments: list[str], payload: bytes) -> bytes:
+    event, part, client = _parse(arguments)
+    if event not in _EVENTS:
         from memrato.system import log
 
         log.write(
             f"Ignored the unknown hook {event!r}; a newer memrato may have wired it."
         )
+        return b""
+    output = output_to_serve(client, event, part, payload)
+    return _respond(output, event, part, payload) if output else b""
+
+
+def _parse(arguments: list[str]) -> tuple[str, int, str]:
+    """Return the event, part and client, and pass over what a newer memrato may add."""
+    event, *words = arguments or [""]
+    numbers = [int(word) for word in words if word.isdecimal()]
+    names = [word for word in words if word.isalpha()]
+    return event, numbers[0] if numbers else 1, names[0] if names else DEFAULT_CLIENT
+
+
+def _respond(output: CachedOutput, event: str, part: int, payload: bytes) -> bytes:
+    if event == "subagent":
+        return output.replies.get((event, part), b"")
+    if event == "start":
+        from memrato.hooks import start
+
+        return start.respond(output, part, payload)
+    if event == "prompt":
+        from memrato.hooks import prompt
+
+        return prompt.respond(output, payload)
+    if event == "compact":
+        from memrato.hooks import compaction
+
+        return compaction.ADVICE.encode() if output.parts else b""
+    from memrato.hooks import wake_worker
+
+    wake_worker.record_end(output, payload)
     return b""

@@ -4,19 +4,16 @@ import json
 
 
 def parse(payload: bytes) -> dict[str, str]:
-    """Its text fields, which are all that hooks use. A malformed one is logged, and has none."""
+    """Return its text fields. A malformed payload is logged, and has none."""
     try:
-        return {
-            name: value
-            for name, value in json.loads(payload).items()
-            if isinstance(value, str)
-        }
+        fields = json.loads(payload).items()
     except (ValueError, AttributeError, RecursionError):
-        ignore("it is not a JSON object")
+        log_ignored("it is not a JSON object")
         return {}
+    return {name: value for name, value in fields if isinstance(value, str)}
 
 
-def ignore(reason: str) -> None:
+def log_ignored(reason: str) -> None:
     from memrato.system import log
 
     log.write(f"Ignored a hook's payload: {reason}.")

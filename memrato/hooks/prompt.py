@@ -1,19 +1,20 @@
-"""Each prompt: entries that the budget left out and that it bears on, and changes to the memory."""
+"""Each prompt: the left-out entries that it bears on, and changes to the memory."""
 
 from __future__ import annotations
 
 from memrato.hooks import cached_output, dialects, payloads, start_log
-from memrato.hooks.cached_output import Answer
+from memrato.hooks.cached_output import CachedOutput
 from memrato.system import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
+    # Each entry's text, where it stands, and whether the start hooks give it.
     Entries = list[tuple[str, str, bool]]
 
     class Told(TypedDict):
-        """What one session knows."""
+        """What one session has been told."""
 
         start: bytes
         """When it last started, resumed or was compacted."""
@@ -33,40 +34,39 @@ _MOST_CHANGES = 3
 _LONGEST_ENTRY = 700
 
 
-def respond(answer: Answer, payload: bytes) -> bytes:
+def respond(output: CachedOutput, payload: bytes) -> bytes:
     fields = payloads.parse(payload)
     if not (fields.get("session_id") and "prompt" in fields):
-        payloads.ignore("the prompt hook got no session_id or prompt")
+        payloads.log_ignored("the prompt hook got no session_id or prompt")
         return b""
-    key = f"{answer.folder} {fields['session_id']}"
+    key = f"{output.folder} {fields['session_id']}"
     stored = cache.load("told", key)
-    told = _since_last_start(answer, fields["session_id"], stored)
-    context = ""
-    if (
-        answer.left_out
-        or told["injected"] != [answer.version]
-        or told["version"] != answer.version
-    ):
-        context = _news(answer, told, fields["prompt"])
-    faults = _new_faults(answer, told)
+    told = _since_last_start(output, fields["session_id"], stored)
+    is_current = told["injected"] == [told["version"]] == [output.version]
+    has_all = is_current and not output.left_out
+    context = "" if has_all else _news(output, told, fields["prompt"])
+    faults = _new_faults(output, told)
     message = "\n".join(fault for fault in faults if fault not in told["faults"])
     told["faults"] = faults
     if told != stored and not cached_output.is_probe():
         cache.save("told", key, told)
-    return dialects.reply(answer.client, "prompt", context, message)
+    return dialects.reply(output, "prompt", context, message)
 
 
-def _since_last_start(answer: Answer, session: str, told: Told | None) -> Told:
-    start, version, payload = start_log.latest(answer, session) or (
-        b"",
-        answer.version,
-        b"",
-    )
-    if told and start in (told["start"], b""):
-        return told.copy()
-    if told and payloads.parse(payload).get("source") == "resume":
-        # The earlier text is still in the conversation, so what has gone since must still be said.
-        return {**told, "start": start, "injected": [*told["injected"], version]}
+def _since_last_start(output: CachedOutput, session: str, stored: Told | None) -> Told:
+    """Return what the session still knows. Any start but a resume makes it forget."""
+    last_start = start_log.latest(output, session)
+    if last_start is None:
+        return stored.copy() if stored else _just_started(b"", output.version)
+    start, version, payload = last_start
+    if stored and start == stored["start"]:
+        return stored.copy()
+    if stored and payloads.parse(payload).get("source") == "resume":
+        return {**stored, "start": start, "injected": [*stored["injected"], version]}
+    return _just_started(start, version)
+
+
+def _just_started(start: bytes, version: str) -> Told:
     return {
         "start": start,
         "injected": [version],
@@ -77,97 +77,102 @@ def _since_last_start(answer: Answer, session: str, told: Told | None) -> Told:
     }
 
 
-def _new_faults(answer: Answer, told: Told) -> list[str]:
-    """What has kept memory from being read since the session last heard of it."""
-    if answer.version == told["version"]:
+def _new_faults(output: CachedOutput, told: Told) -> list[str]:
+    """Return what has kept memory from being read since the session last heard."""
+    if output.version == told["version"]:
         return []
     earlier = cache.load("faults", told["version"]) or []
-    return [fault for fault in answer.faults if fault not in earlier]
+    return [fault for fault in output.faults if fault not in earlier]
 
 
-def _news(answer: Answer, told: Told, prompt: str) -> str:
+def _news(output: CachedOutput, told: Told, prompt: str) -> str:
+    """Return the text for the model, and note in `told` what it says."""
     from memrato.transcripts.typed_words import own_words
 
-    if not (words := own_words(prompt)):
+    words = own_words(prompt)
+    if not words:
         return ""
-    wanted = {answer.version, told["version"], *told["injected"]}
-    versions: dict[str, Entries | None] = {
-        version: cache.load("entries", version) for version in wanted
-    }
-    if (entries := versions[answer.version]) is None:
+    wanted = {output.version, told["version"], *told["injected"]}
+    versions = {version: cache.load("entries", version) for version in wanted}
+    entries = versions[output.version]
+    if entries is None:
         return ""
-    known = {
-        text
-        for version in told["injected"]
-        for text, _, given in versions[version] or ()
-        if given
-    }
-    known = known.union(told["entries"]).difference(told["removed"])
-    before = versions[told["version"]]
+    known = _known_entries(told, versions)
     added: list[str] = []
     removed: list[str] = []
-    # What cannot be read was not removed. Changes wait until the file is mended.
-    if not _new_faults(answer, told):
-        told["version"] = answer.version
-        if before is not None and before is not entries:
-            added, removed = _changes(before, entries, known)
-    recalled = _relevant(
-        answer.version, entries, words, known.union(added[:_MOST_CHANGES])
-    )
-    given = [*added[:_MOST_CHANGES], *recalled]
+    # What cannot be read was not removed, so changes wait until the file is mended.
+    if told["version"] != output.version and not _new_faults(output, told):
+        added, removed = _changes(versions[told["version"]], entries, known)
+        told["version"] = output.version
+    shown = added[:_MOST_CHANGES]
+    recalled = _relevant(output.version, entries, words, known.union(shown))
+    given = [*shown, *recalled]
+    gone = [*told["removed"], *removed]
     told["entries"] = [*told["entries"], *given]
-    told["removed"] = [
-        text for text in (*told["removed"], *removed) if text not in given
-    ]
-    lines = [f"Project memory changed. Added: {_listed(added)}"] if added else []
-    lines += [f"Project memory changed. Removed: {_listed(removed)}"] if removed else []
-    lines += (
-        ["From the project's memory (managed by memrato), bearing on this prompt:"]
-        if recalled
-        else []
-    )
-    lines += [
-        f"- {_cut(text)}" + (where and f" ({where})")
-        for text, where in recalled.items()
-    ]
-    return "\n".join(lines)
+    told["removed"] = [text for text in gone if text not in given]
+    return _describe(added, removed, recalled)
+
+
+def _known_entries(told: Told, versions: dict[str, Entries | None]) -> set[str]:
+    known = set(told["entries"])
+    for version in told["injected"]:
+        known.update(text for text, _, is_given in versions[version] or [] if is_given)
+    return known.difference(told["removed"])
 
 
 def _changes(
-    before: Entries, now: Entries, known: set[str]
+    before: Entries | None, now: Entries, known: set[str]
 ) -> tuple[list[str], list[str]]:
-    """What was added that the session does not know, and removed that it does."""
-    old, new = ({text for text, _, _ in entries} for entries in (before, now))
+    """Return what was added that the session lacks, and removed that it has."""
+    if before is None:
+        return [], []  # That version is no longer in the cache.
+    old = {text for text, _, _ in before}
+    new = {text for text, _, _ in now}
     added = [text for text, _, _ in now if text not in old and text not in known]
-    return added, [text for text, _, _ in before if text not in new and text in known]
-
-
-def _listed(texts: list[str]) -> str:
-    shown = "; ".join(
-        f'"{_cut(text, _LONGEST_ENTRY // 2)}"' for text in texts[:_MOST_CHANGES]
-    )
-    more = len(texts) - _MOST_CHANGES
-    return shown + (
-        f"; and {more} more (`memrato inject` prints the memory as it is now)"
-        if more > 0
-        else ""
-    )
+    removed = [text for text, _, _ in before if text not in new and text in known]
+    return added, removed
 
 
 def _relevant(
     version: str, entries: Entries, prompt: str, known: set[str]
 ) -> dict[str, str]:
-    """Each entry's text, with where it stands."""
+    """Return each unknown entry that the prompt bears on, with where it stands."""
     if all(text in known for text, _, _ in entries):
         return {}
     from memrato.injection import recall
 
-    if not (index := cache.load("relevance", version)):
+    index = cache.load("relevance", version)
+    if not index:
         index = recall.build_index([text for text, _, _ in entries])
         cache.save("relevance", version, index)
     found = (entries[position] for position in recall.relevant(index, prompt))
     return {text: where for text, where, _ in found if text not in known}
 
 
-def _cut(text: str, length: int = _LONGEST_ENTRY) -> str:
+def _describe(added: list[str], removed: list[str], recalled: dict[str, str]) -> str:
+    lines = []
+    if added:
+        lines.append(f"Project memory changed. Added: {_listed(added)}")
+    if removed:
+        lines.append(f"Project memory changed. Removed: {_listed(removed)}")
+    if recalled:
+        lines.append(
+            "From the project's memory (managed by memrato), bearing on this prompt:"
+        )
+    for text, where in recalled.items():
+        entry = _cut(text, _LONGEST_ENTRY)
+        lines.append(f"- {entry} ({where})" if where else f"- {entry}")
+    return "\n".join(lines)
+
+
+def _listed(texts: list[str]) -> str:
+    items = [f'"{_cut(text, _LONGEST_ENTRY // 2)}"' for text in texts[:_MOST_CHANGES]]
+    more = len(texts) - _MOST_CHANGES
+    if more > 0:
+        hint = "`memrato inject` prints the memory as it is now"
+        items.append(f"and {more} more ({hint})")
+    return "; ".join(items)
+
+
+def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"

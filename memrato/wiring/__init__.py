@@ -1,1 +1,1 @@
-"""Wiring memrato into each agent's client, taking it out again, and checking that it works."""
+"""Putting memrato into each client's settings, and taking it out again."""

@@ -16,9 +16,9 @@ _TAG = "  # memrato"
 _KEY_LINE = (f"read: {_FILE}{_TAG}",)
 # Each form of `read:` gets its own spelling, so that `unwire` knows what to restore.
 _UNDO = (
-    (rf"(?m)^ *- {re.escape(_FILE + _TAG)}\r?\n", ""),
-    (rf'(?<=\[)"{re.escape(_FILE)}", ', ""),
-    (rf"\['{re.escape(_FILE)}', (.*?) \]", r"\1"),
+    (rf"(?m)^ *- {re.escape(_FILE + _TAG)}\r?\n", ""),  # A list of lines.
+    (rf'(?<=\[)"{re.escape(_FILE)}", ', ""),  # A list in brackets.
+    (rf"\['{re.escape(_FILE)}', (.*?) \]", r"\1"),  # A single file.
 )
 
 
@@ -29,17 +29,19 @@ class ReadList:
 
     def wire(self, text: str) -> str:
         before = self._load(text)
-        if _FILE in _as_list(before.get("read")):
+        if _FILE in _files_to_read(before):
             return text
-        wired = (
-            _added(text) if "read" in before else textfiles.with_lines(text, _KEY_LINE)
-        )
+        if "read" in before:
+            wired = _add_to_read(text)
+        else:
+            wired = textfiles.with_lines(text, _KEY_LINE)
+        # YAML has more spellings than are handled here, so the result is checked.
         with contextlib.suppress(MemratoError):
-            after = self._load(wired)
-            if _as_list(after.get("read")) == [_FILE, *_as_list(before.get("read"))]:
+            if _files_to_read(self._load(wired)) == [_FILE, *_files_to_read(before)]:
                 return wired
         raise MemratoError(
-            f"{self.path}: cannot add to `read:` as it is written. Add {_FILE} to it yourself."
+            f"{self.path}: cannot add to `read:` as it is written. "
+            f"Add {_FILE} to it yourself."
         )
 
     def unwire(self, text: str) -> str | None:
@@ -48,7 +50,7 @@ class ReadList:
         return textfiles.without_lines(text, _KEY_LINE) or None
 
     def _load(self, text: str) -> dict[str, Any]:
-        import yaml
+        import yaml  # Slow to import, and needed only by those who use aider.
 
         try:
             settings = yaml.safe_load(text) or {}
@@ -63,16 +65,18 @@ class ReadList:
         return settings
 
 
-def wiring(site: Site, mcp: bool) -> list[ReadList]:
-    return [ReadList(site.file(".aider.conf.yml"))] if site.project else []
+def files(site: Site, mcp: bool) -> list[ReadList]:
+    return [ReadList(site.root / ".aider.conf.yml")] if site.project else []
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+def _files_to_read(settings: dict[str, Any]) -> list[Any]:
+    value = settings.get("read") or []
+    return value if isinstance(value, list) else [value]
 
 
-def _added(text: str) -> str:
-    import yaml
+def _add_to_read(text: str) -> str:
+    """Put project.md first in the value of `read:`, and keep all other bytes."""
+    import yaml  # Slow to import, and needed only by those who use aider.
 
     document: Any = yaml.compose(text, yaml.SafeLoader)
     node = [value for key, value in document.value if key.value == "read"][-1]
@@ -81,8 +85,8 @@ def _added(text: str) -> str:
         return f"{text[:start]}['{_FILE}', {text[start:end]} ]{text[end:]}"
     if node.flow_style:
         return f'{text[: start + 1]}"{_FILE}", {text[start + 1 :]}'
-    start = (
-        text.rfind("\n", 0, node.value[0].start_mark.index if node.value else start) + 1
-    )
-    margin = text[start:][: len(text[start:]) - len(text[start:].lstrip(" "))]
-    return f"{text[:start]}{margin}- {_FILE}{_TAG}{textfiles.newline_of(text)}{text[start:]}"
+    first_item = node.value[0].start_mark.index if node.value else start
+    line_start = text.rfind("\n", 0, first_item) + 1
+    above, rest = text[:line_start], text[line_start:]
+    margin = rest.removesuffix(rest.lstrip(" "))
+    return f"{above}{margin}- {_FILE}{_TAG}{textfiles.newline_of(text)}{rest}"

@@ -1,19 +1,21 @@
-"""What goes into Claude Code's files."""
+"""What goes into Claude Code's files: hooks, permission rules and a skill."""
 
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from memrato import config
-from memrato.system.claude_folders import client_home
-from memrato.wiring import claude_start_hooks, commands
-from memrato.wiring.settings import MCP_SERVER, Settings, command_hooks
-from memrato.wiring.site import Site, checkout
+from memrato.clients.known import CLAUDE, CLAUDE_HOOKS
+from memrato.system import claude_folders
+from memrato.wiring import commands
+from memrato.wiring.settings import MCP_SERVER, Settings, hook_settings
+from memrato.wiring.site import Site, main_checkout
 from memrato.wiring.textfiles import Skill
 
 ALLOWED = ("propose", "search", "show")
-# Whatever decides, configures, spends or sends. `--` would otherwise hide any of them from its rule.
+# Whatever decides, configures, spends or sends. `--` is here because it would hide
+# any of the others from its rule.
 ASKED = (
     *("review", "add", "forget", "import", "inbox", "maintain", "merge-driver"),
     *("init", "uninstall", "config", "scope", "store", "service", "index", "mcp"),
@@ -25,60 +27,54 @@ _ASKED_TOOLS = ("add_store", "remove_store", "sync")
 _TOKENS_PER_PART = 1500
 
 
-def wiring(site: Site, mcp: bool) -> list[Settings | Skill]:
-    wired: list[Settings | Skill] = [
-        personal_settings(site, mcp),
-        Skill(site.file(".claude/skills/memrato/SKILL.md", client_home())),
-    ]
+def files(site: Site, mcp: bool) -> list[Settings | Skill]:
+    wired: list[Settings | Skill] = []
     if site.project:
-        wired.insert(
-            0,
-            Settings(
-                site.file(claude_start_hooks.SHARED),
-                "hooks",
-                _hooks(commands.COMMITTED_PARTS),
-            ),
-        )
+        shared = site.file(CLAUDE, CLAUDE_HOOKS.file)
+        wired.append(hook_settings(shared, CLAUDE_HOOKS, commands.UNNAMED))
+    wired.append(personal_settings(site, mcp))
+    wired.append(Skill(site.file(CLAUDE, ".claude/skills/memrato/SKILL.md")))
     if mcp:
-        user_file = Path(
-            os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"
-        )
-        path = site.file(".mcp.json") if site.project else user_file
-        wired.append(Settings(path, "the MCP server", members=MCP_SERVER))
+        wired.append(Settings(_mcp_path(site), "the MCP server", members=MCP_SERVER))
     return wired
 
 
 def personal_settings(site: Site, mcp: bool) -> Settings:
-    """A session in a subfolder loads only these, so they repeat the hooks. Equal commands run once."""
+    """Return the person's own settings, which hold the permission rules.
+
+    They repeat the hooks, since a session in a subfolder loads only these.
+    """
+    if site.project:
+        path = main_checkout(site.place) / claude_folders.PERSONAL_SETTINGS
+        budget = site.place.config["budget_tokens"]
+    else:
+        path = claude_folders.user_settings()
+        budget = config.load()["budget_tokens"]
+    parts = max(CLAUDE_HOOKS.parts, math.ceil(budget / _TOKENS_PER_PART))
+    return replace(
+        hook_settings(path, CLAUDE_HOOKS._replace(parts=parts), commands.UNNAMED),
+        purpose="your own hooks, and what the agent may run",
+        rules=_rules(site, mcp),
+        personal=bool(site.project),
+    )
+
+
+def _rules(site: Site, mcp: bool) -> dict[tuple[str, ...], list[str]]:
+    allowed = [f"Bash(memrato {name} *)" for name in ALLOWED]
+    asked = [f"Bash(memrato {name} *)" for name in ASKED]
+    if mcp:
+        allowed += [f"mcp__memrato__{name}" for name in _ALLOWED_TOOLS]
+        asked += [f"mcp__memrato__{name}" for name in _ASKED_TOOLS]
     rules: dict[tuple[str, ...], list[str]] = {
-        ("permissions", "allow"): _rules(ALLOWED, _ALLOWED_TOOLS * mcp),
-        ("permissions", "ask"): _rules(ASKED, _ASKED_TOOLS * mcp),
+        ("permissions", "allow"): allowed,
+        ("permissions", "ask"): asked,
     }
     if mcp and site.project:
-        rules["enabledMcpjsonServers",] = ["memrato"]
-    budget = (site.place.config if site.project else config.load())["budget_tokens"]
-    parts = max(commands.COMMITTED_PARTS, math.ceil(budget / _TOKENS_PER_PART))
-    path = (
-        checkout(site.place) / claude_start_hooks.PERSONAL
-        if site.project
-        else client_home() / "settings.json"
-    )
-    purpose = "your own hooks, and what the agent may run"
-    return Settings(path, purpose, _hooks(parts), rules, personal=bool(site.project))
+        rules[("enabledMcpjsonServers",)] = ["memrato"]
+    return rules
 
 
-def _rules(subcommands: tuple[str, ...], tools: tuple[str, ...]) -> list[str]:
-    return [
-        *(f"Bash(memrato {name} *)" for name in subcommands),
-        *(f"mcp__memrato__{name}" for name in tools),
-    ]
-
-
-def _hooks(parts: int) -> dict[str, list[dict[str, Any]]]:
-    return {
-        "SessionStart": command_hooks("start", parts=parts),
-        "SubagentStart": command_hooks("subagent", parts=parts),
-        "UserPromptSubmit": command_hooks("prompt"),
-        "PreCompact": command_hooks("compact"),
-        "SessionEnd": command_hooks("end", timeout=10),
-    }
+def _mcp_path(site: Site) -> Path:
+    if site.project:
+        return site.root / ".mcp.json"
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")

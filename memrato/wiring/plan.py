@@ -1,4 +1,4 @@
-"""Changes to several files that are all worked out first, and then made together or not at all."""
+"""Changes to several files that are worked out first, then made all or not at all."""
 
 import contextlib
 import os
@@ -12,52 +12,50 @@ from memrato.wiring.site import Site
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
+    """A file's text before and after. None stands for no file."""
+
     path: Path
     purpose: str
     before: str | None
     after: str | None
-    """None stands for no file."""
 
     @property
     def verb(self) -> str:
-        return (
-            "created"
-            if self.before is None
-            else "removed"
-            if self.after is None
-            else "updated"
-        )
+        if self.before is None:
+            return "created"
+        return "removed" if self.after is None else "updated"
 
 
-class Plan:
+class WiringPlan:
     def __init__(self, site: Site) -> None:
         self.site = site
         # By real path, since two of a client's files may be links to one.
-        self._edits: dict[str, Edit] = {}
+        self._edits: dict[str, FileEdit] = {}
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         return [edit for edit in self._edits.values() if edit.before != edit.after]
 
     def read(self, path: Path) -> str | None:
-        if planned := self._edits.get(os.path.realpath(path)):
+        """Return the text that the file will have, by the plan so far."""
+        planned = self._edits.get(os.path.realpath(path))
+        if planned:
             return planned.after
         sparse.download(path)
-        return (
-            sparse.read_text(path)
-            if path.exists() or sparse.is_left_out(path)
-            else None
-        )
+        if path.exists() or sparse.is_left_out(path):
+            return sparse.read_text(path)
+        return None
 
     def put(self, path: Path, purpose: str, text: str | None) -> None:
-        planned = self._edits.get(os.path.realpath(path))
-        # One that a sparse checkout left out is written even if it is unchanged, for the client to read.
+        # A file that a sparse checkout left out counts as missing, so that it gets
+        # written for the client to read even if its text is unchanged.
         on_disk = files.read_text(path) if path.exists() else None
+        planned = self._edits.get(os.path.realpath(path))
         before = planned.before if planned else on_disk
-        self._edits[os.path.realpath(path)] = Edit(path, purpose, before, text)
+        self._edits[os.path.realpath(path)] = FileEdit(path, purpose, before, text)
 
-    def apply(self) -> list[Edit]:
+    def apply(self) -> list[FileEdit]:
         left_out = [edit.path for edit in self.edits if sparse.is_left_out(edit.path)]
         with contextlib.ExitStack() as undo:
             for edit in self.edits:
@@ -78,9 +76,11 @@ class Plan:
             raise MemratoError(
                 f"Cannot remove {path}: {error.strerror}. Check its folder."
             ) from error
-        with contextlib.suppress(
-            OSError
-        ):  # Ends at the first folder that holds anything.
+        self._remove_empty_parents(path)
+
+    def _remove_empty_parents(self, path: Path) -> None:
+        # `rmdir` fails at the first folder that holds anything.
+        with contextlib.suppress(OSError):
             for folder in path.parents:
                 if folder == self.site.root:
                     break

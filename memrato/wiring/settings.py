@@ -1,11 +1,12 @@
-"""What memrato puts into a client's JSON settings, and how it takes exactly that out again."""
+"""What memrato puts into a client's JSON settings, and how it takes just that out."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from memrato.clients.record import Hooks
 from memrato.errors import MemratoError
 from memrato.system import files, jsonfiles
 from memrato.text import json_edits
@@ -13,169 +14,228 @@ from memrato.text.json_edits import Route
 from memrato.wiring import commands
 
 Marks = dict[str, str]
-"""What a file had before that could pass for ours: each empty container's text, and equal rules."""
+"""What a file held before `init` that `uninstall` could mistake for ours.
+
+By route: the text of each empty list or object, and "" for each rule like one of ours.
+"""
 
 MCP_SERVER = {("mcpServers", "memrato"): {"command": "memrato", "args": ["mcp"]}}
+
+EVENTS_IN_PARTS = ("start", "subagent")
+_WHOLE_FILE = "[]"  # The key in `Marks` of the empty route.
+
+
+class WiredHook(NamedTuple):
+    event: str
+    """As the client names it."""
+    command: str
 
 
 @dataclass(frozen=True)
 class Settings:
+    """One JSON file of a client, and what should be in it."""
+
     path: Path
     purpose: str
     hooks: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """By event."""
     rules: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    """Strings that belong in lists, by the route to each list."""
     members: dict[tuple[str, str], Any] = field(default_factory=dict)
+    """Values that belong in objects, by the object's key and their own."""
     grouped: bool = True
     """Whether an event lists groups of hooks, or the hooks themselves."""
     base: dict[str, Any] = field(default_factory=dict)
     """What the client requires of any such file."""
     personal: bool = False
-    """It is one person's file in a repository, so nothing is added to it while git tracks it."""
+    """Whether it is one person's file in a repository, which git must not track."""
 
     def wire(self, text: str) -> str:
+        """Return the text with all that it lacks of ours added."""
         if self._parse(text) == {} and "{" not in text:
             text += json.dumps(self.base, indent=2) + "\n"
-        wanted = [hook["command"] for hooks in self.hooks.values() for hook in hooks]
-        present = set(self.wired(text))
-        for event, hooks in self.hooks.items():
-            if missing := [
-                hook for hook in hooks if (event, hook["command"]) not in present
-            ]:
-                text = self._extend(
-                    text,
-                    ("hooks", event),
-                    [{"hooks": missing}] if self.grouped else missing,
-                )
-        for route, rules in self.rules.items():
-            held = json_edits.find(self._parse(text), route)
-            if absent := [
-                rule for rule in rules if not (isinstance(held, list) and rule in held)
-            ]:
-                text = self._extend(text, route, absent)
-        for (group, name), value in self.members.items():
-            if (held := json_edits.find(self._parse(text), (group, name))) is None:
-                text = self._extend(text, (group,), {name: value})
-            elif held != value:
-                raise MemratoError(
-                    f"{self.path}: {group} has another {name!r}. Remove it and try again."
-                )
-        # The Go memrato's hooks, and parts that a smaller budget no longer needs.
-        while surplus := [
-            route for route, command in self._hooks(text) if command not in wanted
-        ]:
-            text = self._remove(text, surplus[-1], {})
-        return text
+        text = self._add_hooks(text)
+        text = self._add_rules(text)
+        text = self._add_members(text)
+        return self._remove_unwanted_hooks(text)
 
     def unwire(self, text: str, marks: Marks) -> str | None:
-        """None if nothing is left of a file that `init` made."""
+        """Return the text without what is ours, or None if `init` made the file."""
         before = text
-        while hooks := list(self._hooks(text)):
-            text = self._remove(text, hooks[-1][0], marks)
-        for route, name in reversed(list(self._others(text))):
-            if name not in marks:
+        while hooks := list(self._our_hooks(text)):
+            route, _ = hooks[-1]
+            text = self._remove(text, route, marks)
+        for route, key in reversed(list(self._our_rules_and_members(text))):
+            if key not in marks:
                 text = self._remove(text, route, marks)
-        return (
-            marks.get(_name(()))
-            if text != before and self._parse(text) in ({}, self.base)
-            else text
-        )
+        if text != before and self._is_empty(text):
+            return marks.get(_WHOLE_FILE)
+        return text
 
     def marks(self, text: str) -> Marks:
-        value = self._parse(text)
-        if value in ({}, self.base):
-            return {_name(()): text}
-        routes: list[Route] = [
-            *(("hooks", event) for event in self.hooks),
-            *self.rules,
-            *self.members,
-        ]
-        containers = {
-            route[:length] for route in routes for length in range(1, len(route) + 1)
-        }
-        empty = [
-            route for route in containers if json_edits.find(value, route) in ({}, [])
-        ]
-        held = {name: "" for _, name in self._others(text)}
-        return held | {_name(route): json_edits.source(text, route) for route in empty}
+        """Return what `unwire` will need in order to restore this unwired text."""
+        if self._is_empty(text):
+            return {_WHOLE_FILE: text}
+        settings = self._parse(text)
+        marks = {key: "" for _, key in self._our_rules_and_members(text)}
+        for route in self._containers():
+            if json_edits.find(settings, route) in ({}, []):
+                marks[_key(route)] = json_edits.source(text, route)
+        return marks
 
-    def wired(self, text: str) -> list[tuple[str, str]]:
-        """The event and command of each hook of ours."""
-        return [(str(route[1]), command) for route, command in self._hooks(text)]
+    def wired(self, text: str) -> list[WiredHook]:
+        """Return the hooks of ours that the text holds."""
+        return [hook for _, hook in self._our_hooks(text)]
 
-    def wired_now(self) -> list[tuple[str, str]]:
+    def wired_now(self) -> list[WiredHook]:
+        """Return the hooks of ours that the file on disk holds."""
         text = files.read_text(self.path)
         return self.wired(text) if "memrato" in text else []
 
     def _parse(self, text: str) -> dict[str, Any]:
         return jsonfiles.parse_object(text, self.path)
 
-    def _hooks(self, text: str) -> Iterator[tuple[Route, str]]:
+    def _is_empty(self, text: str) -> bool:
+        return self._parse(text) in ({}, self.base)
+
+    def _containers(self) -> set[Route]:
+        """Return the route of each list and object that `wire` may have to create."""
+        routes: list[Route] = [("hooks", event) for event in self.hooks]
+        routes += [*self.rules, *self.members]
+        return {route[:end] for route in routes for end in range(1, len(route) + 1)}
+
+    def _add_hooks(self, text: str) -> str:
+        present = set(self.wired(text))
+        for event, hooks in self.hooks.items():
+            missing = [
+                hook for hook in hooks if (event, hook["command"]) not in present
+            ]
+            if missing:
+                items = [{"hooks": missing}] if self.grouped else missing
+                text = self._extend(text, ("hooks", event), items)
+        return text
+
+    def _add_rules(self, text: str) -> str:
+        for route, rules in self.rules.items():
+            held = json_edits.find(self._parse(text), route)
+            present = held if isinstance(held, list) else []
+            missing = [rule for rule in rules if rule not in present]
+            if missing:
+                text = self._extend(text, route, missing)
+        return text
+
+    def _add_members(self, text: str) -> str:
+        for (group, name), value in self.members.items():
+            held = json_edits.find(self._parse(text), (group, name))
+            if held is None:
+                text = self._extend(text, (group,), {name: value})
+            elif held != value:
+                raise MemratoError(
+                    f"{self.path}: {group} has another {name!r}. "
+                    "Remove it and try again."
+                )
+        return text
+
+    def _remove_unwanted_hooks(self, text: str) -> str:
+        """Remove older spellings, and parts that a smaller budget no longer needs."""
+        wanted = [hook["command"] for hooks in self.hooks.values() for hook in hooks]
+        while True:
+            unwanted = [
+                route
+                for route, hook in self._our_hooks(text)
+                if hook.command not in wanted
+            ]
+            if not unwanted:
+                return text
+            text = self._remove(text, unwanted[-1], {})
+
+    def _our_hooks(self, text: str) -> Iterator[tuple[Route, WiredHook]]:
         settings = self._parse(text)
         for event in self.hooks:
-            routes = _items(settings, ("hooks", event))
-            if self.grouped:
-                routes = [
-                    route
-                    for group in routes
-                    for route in _items(settings, (*group, "hooks"))
-                ]
-            for route in routes:
+            for route in self._hook_routes(settings, event):
                 command = json_edits.find(settings, (*route, "command"))
                 if commands.parse(command) or commands.is_from_go(command):
-                    yield route, command
+                    yield route, WiredHook(event, command)
 
-    def _others(self, text: str) -> Iterator[tuple[Route, str]]:
-        """Our rules and members, each with a name that does not depend on its position."""
+    def _hook_routes(self, settings: dict[str, Any], event: str) -> list[Route]:
+        listed = _item_routes(settings, ("hooks", event))
+        if not self.grouped:
+            return listed
+        return [
+            route
+            for group in listed
+            for route in _item_routes(settings, (*group, "hooks"))
+        ]
+
+    def _our_rules_and_members(self, text: str) -> Iterator[tuple[Route, str]]:
+        """Yield the route of each, and its key in `Marks`, which has no position."""
         settings = self._parse(text)
-        for where, rules in self.rules.items():
-            for route in _items(settings, where):
-                if (rule := json_edits.find(settings, route)) in rules:
-                    yield route, _name((*where, rule))
+        for list_route, rules in self.rules.items():
+            for route in _item_routes(settings, list_route):
+                rule = json_edits.find(settings, route)
+                if rule in rules:
+                    yield route, _key((*list_route, rule))
         for member, value in self.members.items():
             if json_edits.find(settings, member) == value:
-                yield member, _name(member)
+                yield member, _key(member)
 
     def _extend(self, text: str, route: Route, new: dict[str, Any] | list[Any]) -> str:
+        """Add to the object or list at a route, which is created if it is missing."""
         settings = self._parse(text)
         parent = json_edits.find(settings, route[:-1])
         if route and not (isinstance(parent, dict) and route[-1] in parent):
             return self._extend(text, route[:-1], {str(route[-1]): new})
-        if not isinstance(json_edits.find(settings, route), type(new)):
-            kind = (
-                "an object, in braces"
-                if isinstance(new, dict)
-                else "a list, in brackets"
-            )
-            raise MemratoError(
-                f"{self.path}: {'.'.join(map(str, route))} must be {kind}. Fix it and try again."
-            )
-        return json_edits.add(text, route, new)
+        if isinstance(json_edits.find(settings, route), type(new)):
+            return json_edits.add(text, route, new)
+        name = ".".join(map(str, route))
+        is_object = isinstance(new, dict)
+        kind = "an object, in braces" if is_object else "a list, in brackets"
+        raise MemratoError(f"{self.path}: {name} must be {kind}. Fix it and try again.")
 
     def _remove(self, text: str, route: Route, marks: Marks) -> str:
-        """Along with each container that is there only for it."""
+        """Remove a value, and each list or object that is there only for it."""
         parent = route[:-1]
         if not parent or len(json_edits.find(self._parse(text), parent)) > 1:
             return json_edits.remove(text, route)
-        if _name(parent) in marks:
-            return json_edits.replace(text, parent, marks[_name(parent)])
-        is_group = len(parent) > 2  # Without its hooks, a matcher means nothing.
-        return self._remove(text, parent[:3] if is_group else parent, marks)
+        if _key(parent) in marks:
+            return json_edits.replace(text, parent, marks[_key(parent)])
+        # Inside ("hooks", EVENT, INDEX) the whole group goes, even if it has a matcher.
+        return self._remove(text, parent[:3], marks)
+
+
+def hook_settings(path: Path, hooks: Hooks, client: str) -> Settings:
+    """Return the settings that wire each event which a client's record lists."""
+    by_event = {}
+    for event, name in hooks.events.items():
+        parts = hooks.parts if event in EVENTS_IN_PARTS else 0
+        timeout = hooks.end_timeout if event == "end" else None
+        entries = command_hooks(event, client, parts, timeout)
+        if not hooks.is_grouped:
+            entries = [{"command": entry["command"]} for entry in entries]
+        by_event[name] = entries
+    base = {"version": hooks.format_version} if hooks.format_version else {}
+    return Settings(path, "hooks", by_event, grouped=hooks.is_grouped, base=base)
 
 
 def command_hooks(
-    event: str, client: str = "", parts: int = 0, **options: int
+    event: str,
+    client: str = commands.UNNAMED,
+    parts: int = 0,
+    timeout: int | None = None,
 ) -> list[dict[str, Any]]:
+    """Return an event's hooks as Claude Code spells them: one for each part, or one."""
+    options = {"timeout": timeout} if timeout else {}
     numbers = range(1, parts + 1) if parts else [0]
     return [
-        {"type": "command", "command": commands.hook(event, n, client), **options}
-        for n in numbers
+        {"type": "command", "command": commands.hook(event, part, client), **options}
+        for part in numbers
     ]
 
 
-def _items(settings: dict[str, Any], route: Route) -> list[Route]:
+def _item_routes(settings: dict[str, Any], route: Route) -> list[Route]:
     found = json_edits.find(settings, route)
     return [(*route, at) for at in range(len(found))] if isinstance(found, list) else []
 
 
-def _name(route: Route) -> str:
+def _key(route: Route) -> str:
     return json.dumps(route)

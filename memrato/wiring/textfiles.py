@@ -9,11 +9,16 @@ from memrato.system import files
 from memrato.text.strings import BOM
 
 _SIGNATURE = "<!-- Written by `memrato init`."
+_SERVER_LINES = ("[mcp_servers.memrato]", 'command = "memrato"', 'args = ["mcp"]')
+# TOML forbids a second definition of a table, however the first one is spelled.
+_CLASHING_LINE = (
+    r"^[ \t]*(?:mcp_servers[ \t]*=|\[?mcp_servers\.\"?memrato\b|memrato[ \t]*=)"
+)
 
 
 @dataclass(frozen=True)
 class Skill:
-    """It is ours for as long as it keeps its signature."""
+    """A SKILL.md, which is ours for as long as it keeps its signature."""
 
     path: Path
     purpose: str = "the skill that teaches the agent to search and to review"
@@ -21,55 +26,56 @@ class Skill:
     def wire(self, text: str) -> str:
         skill = files.read_text(Path(__file__).with_name("skill.md"))
         is_current = text.replace("\r\n", "\n") == skill
-        return text if is_current or (text and _SIGNATURE not in text) else skill
+        is_someone_elses = bool(text) and _SIGNATURE not in text
+        return text if is_current or is_someone_elses else skill
 
     def unwire(self, text: str) -> str | None:
         return None if _SIGNATURE in text else text
 
 
 @dataclass(frozen=True)
-class Block:
+class TomlServer:
+    """The table for our MCP server, in a config.toml such as Codex has."""
+
     path: Path
-    purpose: str
-    lines: tuple[str, ...]
-    clash: str
-    """A pattern for text beside which the lines would make the file invalid."""
+    purpose: str = "the MCP server"
 
     def wire(self, text: str) -> str:
-        if without_lines(text, self.lines) != text:
+        if without_lines(text, _SERVER_LINES) != text:
             return text
-        if found := re.search(self.clash, text, re.MULTILINE):
-            line = text.count("\n", 0, found.end()) + 1
+        clash = re.search(_CLASHING_LINE, text, re.MULTILINE)
+        if clash:
+            line = text.count("\n", 0, clash.end()) + 1
             raise MemratoError(
-                f"{self.path}:{line} clashes with {self.lines[0]}. Remove it, or go without --mcp."
+                f"{self.path}:{line} clashes with {_SERVER_LINES[0]}. "
+                "Remove it, or go without --mcp."
             )
-        return with_lines(text, self.lines)
+        return with_lines(text, _SERVER_LINES)
 
     def unwire(self, text: str) -> str | None:
-        return without_lines(text, self.lines) or None
+        return without_lines(text, _SERVER_LINES) or None
 
 
 def newline_of(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
+def lacks_last_newline(text: str) -> bool:
+    return bool(text.removeprefix(BOM)) and not text.endswith("\n")
+
+
 def with_lines(text: str, lines: tuple[str, ...]) -> str:
-    """A file without a last newline stays so, which lets `without_lines` restore it."""
+    """Append lines in such a way that `without_lines` restores the text exactly."""
     newline = newline_of(text)
     block = newline.join(lines)
-    return text + (
-        newline + block
-        if text.removeprefix(BOM)[-1:] not in ("", "\n")
-        else block + newline
-    )
+    if lacks_last_newline(text):
+        return text + newline + block
+    return text + block + newline
 
 
 def without_lines(text: str, lines: tuple[str, ...]) -> str:
     block = r"\r?\n".join(map(re.escape, lines))
-    return re.sub(
-        rf"(?:^|(?<=\ufeff)){block}\r?\n|\r?\n{block}\Z",
-        "",
-        text,
-        count=1,
-        flags=re.MULTILINE,
-    )
+    as_whole_lines = rf"(?:^|(?<=\ufeff)){block}\r?\n"
+    at_the_very_end = rf"\r?\n{block}\Z"
+    pattern = f"{as_whole_lines}|{at_the_very_end}"
+    return re.sub(pattern, "", text, count=1, flags=re.MULTILINE)

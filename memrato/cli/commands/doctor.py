@@ -11,14 +11,14 @@ from memrato.cli import options, terminal
 from memrato.cli.dialogues import second_copies
 from memrato.cli.views import wiring_view
 from memrato.doctor import data_checks, wiring_checks
-from memrato.doctor.wiring_checks import Finding
+from memrato.doctor.diagnosis import Diagnosis
 from memrato.errors import MemratoError
 from memrato.injection import tokens
 from memrato.project import Place, consent
 from memrato.pull_requests import merge_driver
 from memrato.status import overview
 from memrato.system import git, log
-from memrato.wiring import claude_start_hooks, limits
+from memrato.wiring import claude_start_hooks
 from memrato.wiring.site import Site
 
 _OLDEST_GIT = (2, 30)
@@ -58,62 +58,62 @@ def doctor(as_json: bool) -> None:
     sys.exit(0 if healthy else 1)
 
 
-def _findings(place: Place) -> Iterator[Finding]:
+def _findings(place: Place) -> Iterator[Diagnosis]:
     for problem in place.config.problems:
-        yield Finding(
+        yield Diagnosis(
             "config", "problem", problem, "Nothing is distilled until this is fixed."
         )
     yield _vocabulary()  # First, since it changes what fits the budget.
-    yield from wiring_checks.findings(place, limits.of)
+    yield from wiring_checks.diagnose(place)
     if consent.opted_in_since(place):
         yield _backend(place)
     standing = overview.of(place)
     for line in standing.kept_here:
-        yield Finding("sync", "ok", line)
+        yield Diagnosis("sync", "ok", line)
     for problem in standing.problems:
-        yield Finding("memory", "problem", problem, f"The log is {log.path()}")
+        yield Diagnosis("memory", "problem", problem, f"The log is {log.path()}")
     if place.project and place.repository and not merge_driver.is_installed(place):
-        yield Finding(
+        yield Diagnosis(
             "git",
             "warning",
             "git merges the memory line by line here.",
             "Run `memrato init`.",
         )
     if git.version() < _OLDEST_GIT:
-        yield Finding(
+        yield Diagnosis(
             "git",
             "warning",
             "git is missing, or older than 2.30.",
             "Install a newer one.",
         )
     for problem, remedy in data_checks.findings(place):
-        yield Finding("personal", "problem", problem, remedy)
+        yield Diagnosis("personal", "problem", problem, remedy)
 
 
-def _vocabulary() -> Finding:
+def _vocabulary() -> Diagnosis:
     try:
         tokens.fetch_vocabulary()
     except MemratoError as error:
         remedy = "Run this online without MEMRATO_OFFLINE, or set TIKTOKEN_CACHE_DIR to a folder that has it."
-        return Finding("tokens", "warning", f"Tokens are estimated. {error}", remedy)
-    return Finding("tokens", "ok", "Tokens are counted with tiktoken.")
+        return Diagnosis("tokens", "warning", f"Tokens are estimated. {error}", remedy)
+    return Diagnosis("tokens", "ok", "Tokens are counted with tiktoken.")
 
 
-def _backend(place: Place) -> Finding:
+def _backend(place: Place) -> Diagnosis:
     model = backends.usual_model(place)
     otherwise = "or run `memrato config set model.backend auto`."
     if model.backend == "claude" and not shutil.which("claude"):
-        return Finding(
+        return Diagnosis(
             "backend",
             "problem",
             "The backend `claude` is not on PATH.",
             f"Install it, {otherwise}",
         )
     if model.backend == "api" and not model.account.suits_the_api:
-        return Finding(
+        return Diagnosis(
             "backend",
             "problem",
             "The backend `api` has no key.",
             f"Set ANTHROPIC_API_KEY, {otherwise}",
         )
-    return Finding("backend", "ok", wiring_view.what_leaves(model))
+    return Diagnosis("backend", "ok", wiring_view.what_leaves(model))

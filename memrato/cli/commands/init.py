@@ -6,14 +6,15 @@ from memrato.archive import moved_projects
 from memrato.cli import terminal
 from memrato.cli.dialogues import second_copies
 from memrato.cli.views import wiring_view
+from memrato.clients import known
+from memrato.clients.record import Client
 from memrato.doctor import probe
 from memrato.errors import MemratoError
 from memrato.injection import tokens
 from memrato.proposals import before_init
 from memrato.pull_requests import merge_driver
 from memrato.system import folders, git
-from memrato.wiring import gitignore, memory_imports, setup
-from memrato.wiring.client_files import CLIENTS
+from memrato.wiring import client_files, gitignore, memory_imports, setup
 from memrato.wiring.site import Site, everywhere, here
 
 
@@ -31,15 +32,15 @@ from memrato.wiring.site import Site, everywhere, here
 )
 @click.option(
     "--client",
-    "clients",
+    "client_names",
     type=wiring_view.client_choice,
     multiple=True,
-    default=["claude"],
+    default=[known.CLAUDE.name],
     help="The agent to wire, Claude Code by default. May be repeated.",
 )
 @click.option("--mcp", is_flag=True, help="Register the MCP server too.")
 def init(
-    for_all: bool, remote: str | None, clients: tuple[str, ...], mcp: bool
+    for_all: bool, remote: str | None, client_names: tuple[str, ...], mcp: bool
 ) -> None:
     """Set up memory for this project, and wire it into your agent.
 
@@ -55,14 +56,14 @@ def init(
         raise click.UsageError(
             "--remote is for the personal store, so it needs --global."
         )
+    clients = [known.BY_NAME[name] for name in client_names]
     place = project.locate()
     site = everywhere(place) if for_all else here(place)
     if for_all:
         from memrato.cli.dialogues import personal_setup
 
-        setup.plan(
-            site, clients, mcp
-        )  # Unfit settings stop us before the store is made.
+        # Unfit settings must stop us before the store is made.
+        setup.plan_install(site, clients, mcp)
         personal_setup.set_up(place, remote)
     edits = setup.install(site, clients, mcp)
     if site.project:
@@ -94,43 +95,39 @@ def init(
 
 
 def _has_news_for_the_team(site: Site) -> bool:
-    shared = (
-        ".memory",
-        ".claude",
-        ".codex",
-        ".gemini",
-        ".cursor",
-        ".mcp.json",
-        ".aider.conf.yml",
-    )
-    return bool(
-        site.project and git.run(site.root, "status", "--porcelain", "--", *shared).out
-    )
+    if not site.project:
+        return False
+    shared = [project.MEMORY, *client_files.names_in_project(site)]
+    return bool(git.run(site.root, "status", "--porcelain", "--", *shared).out)
 
 
-def _explain(site: Site, clients: tuple[str, ...]) -> None:
+def _explain(site: Site, clients: list[Client]) -> None:
     terminal.say()
     model = backends.usual_model(site.place)
     terminal.say(wiring_view.what_leaves(model))
     if not model.uses_rules:
-        if backends.chosen(site.place) == "auto" and {"codex", "gemini"} & set(clients):
+        has_other_vendor = any(
+            client.transcripts and client.vendor != known.ANTHROPIC
+            for client in clients
+        )
+        if backends.chosen(site.place) == "auto" and has_other_vendor:
             terminal.say(
                 "Another vendor's sessions stay here, with `rules`, until you set model.backend."
             )
         terminal.say(
             "To send nothing: `memrato config set model.backend rules`.", "faint"
         )
-    for name in clients:
-        if CLIENTS[name].advice:
-            terminal.say(CLIENTS[name].advice)
+    for client in clients:
+        if client.advice:
+            terminal.say(client.advice)
 
 
-def _warn(site: Site, clients: tuple[str, ...]) -> None:
+def _warn(site: Site, clients: list[Client]) -> None:
     if doubt := project.locate().doubt:
         terminal.warn(doubt)
     if trouble := probe.path_trouble():
         terminal.warn(" ".join(trouble))
-    if site.project and "claude" in clients:
+    if site.project and known.CLAUDE in clients:
         if setup.lacks_personal_settings(site):
             terminal.warn(" ".join(gitignore.TRACKED_SETTINGS))
         second_copies.offer_to_remove(site)

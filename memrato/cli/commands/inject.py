@@ -4,6 +4,7 @@ import click
 
 from memrato import project
 from memrato.cli import terminal
+from memrato.clients.known import CLAUDE
 from memrato.hooks import entry, payloads
 from memrato.injection import injection
 from memrato.injection.budget import Limits
@@ -23,7 +24,7 @@ def inject() -> None:
         _answer_as_hook()
         return
     place = project.locate()
-    memory = injection.build(place, limits.of("claude", place))
+    memory = injection.build(place, limits.of(CLAUDE, place))
     click.echo(memory.text, nl=False)
     for problem in memory.problems:
         terminal.warn(problem)

@@ -7,6 +7,8 @@ import click
 
 from memrato.cli import options, terminal
 from memrato.cli.dialogues import questions
+from memrato.clients import known
+from memrato.clients.record import Client
 from memrato.errors import MemratoError
 from memrato.project import Place, locate
 from memrato.scopes import bindings, destinations
@@ -14,12 +16,7 @@ from memrato.scopes.destinations import Destination
 from memrato.system.folders import abbreviate
 from memrato.text.strings import counted
 
-_PROGRAMS = {
-    "claude": "claude",
-    "codex": "codex",
-    "gemini": "gemini",
-    "cursor": "cursor-agent",
-}
+_PROGRAMS = {client.name: client.program for client in known.ALL if client.program}
 _PASSED_ON = "memrato.start.arguments"
 
 
@@ -53,7 +50,7 @@ def _complete_project(
 @click.option(
     "--client",
     type=click.Choice(list(_PROGRAMS)),
-    default="claude",
+    default=known.CLAUDE.name,
     help="claude by default.",
 )
 @click.pass_context
@@ -85,7 +82,9 @@ def start(context: click.Context, scope: str, project: str, client: str) -> int:
             "Nothing was started. Name a place, as in `memrato start SCOPE PROJECT`."
         ) from None
     os.chdir(folder)
-    click.echo(terminal.styled(_what_loads(locate(), client), "faint"), err=True)
+    click.echo(
+        terminal.styled(_what_loads(locate(), known.BY_NAME[client]), "faint"), err=True
+    )
     code = _run([program, *context.meta[_PASSED_ON]])
     # The client may have removed the folder, as it does a worktree.
     if folder.is_dir():
@@ -118,7 +117,7 @@ def _pick(choices: list[Destination]) -> Destination:
         terminal.say(f"  {answer!r} is not one of the numbers.", "warning")
 
 
-def _what_loads(place: Place, client: str) -> str:
+def _what_loads(place: Place, client: Client) -> str:
     from memrato.injection import injection
     from memrato.wiring import limits
 
@@ -127,8 +126,10 @@ def _what_loads(place: Place, client: str) -> str:
     )
     where = where or abbreviate(place.folder)
     if not _is_wired(place, client):
-        option = f" --client {client}" * (client != "claude")
-        return f"memrato: {where}: no memory is loaded until you run `memrato init --global{option}`."
+        from memrato.wiring import setup, site
+
+        command = setup.init_command(client, site.everywhere(place))
+        return f"memrato: {where}: no memory is loaded until you run `{command}`."
     memory = injection.build(place, limits.of(client, place))
     names = ", ".join(
         dict.fromkeys(layer.name for layer in memory.layers if layer.tokens)
@@ -140,17 +141,14 @@ def _what_loads(place: Place, client: str) -> str:
     return f"memrato: {where}: {entries} ({names}), {counted(memory.tokens, 'token')}{left_out}."
 
 
-def _is_wired(place: Place, client: str) -> bool:
+def _is_wired(place: Place, client: Client) -> bool:
     from memrato.wiring import claude_start_hooks
 
-    if client == "claude":
+    if client is known.CLAUDE:
         return bool(claude_start_hooks.wired_parts(place))
     from memrato.wiring import setup, site
 
-    return any(
-        client in setup.wired_clients(site.Site(place, each))
-        for each in {place.project, None}
-    )
+    return any(setup.is_wired(client, each) for each in site.around(place))
 
 
 def _run(command: list[str]) -> int:

@@ -3,11 +3,12 @@ import click
 from memrato import project
 from memrato.cli import terminal
 from memrato.cli.views import wiring_view
+from memrato.clients import known
 from memrato.project import consent
 from memrato.pull_requests import merge_driver
 from memrato.system import cache, git
 from memrato.wiring import setup
-from memrato.wiring.client_files import CLIENTS
+from memrato.wiring.client_files import WIRABLE
 from memrato.wiring.site import everywhere, here
 
 
@@ -30,7 +31,8 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
     """
     place = project.locate(despite_problems=True)
     site = everywhere(place) if for_all else here(place)
-    edits = setup.uninstall(site, clients or list(CLIENTS))
+    named = [known.BY_NAME[name] for name in clients]
+    edits = setup.uninstall(site, named or WIRABLE)
     if (
         site.project
         and not consent.has_opted_in(site.place)

@@ -1,0 +1,12 @@
+"""What one of `doctor`'s checks has found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    check: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+    remedy: str = ""
