@@ -1,80 +1,118 @@
-"""What the worker does. One chore's failure is reported, and does not stop the next."""
+"""The recurring tasks of the worker and of the service. To add one, list it in `TASKS`.
+
+Both call each task often, so it must itself know whether it is due (see `system.due`),
+and cost little when it is not. Each imports what it needs, since the service stays in
+memory and must be small.
+"""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from memrato.hooks import entry
-from memrato.learning import backlog, discovery, jobs
-from memrato.memory import layers
 from memrato.project import Place
-from memrato.system import cache, files, log, notices
+from memrato.system import cache, notices
 
 
-def for_sessions(place: Place, seen: set[str]) -> None:
-    """Adds the name of each job that it has considered to `seen`, and tries none of them twice."""
-    earlier = set(seen)
-    with _reported("Catching up", place.state):
-        discovery.catch_up(place)
-    seen.update(files.names(jobs.folder(place)))
-    new = seen - earlier
-    waiting: list[jobs.Job] = []
-    with _reported("Reading the jobs", place.state):
-        waiting = [job for job in jobs.waiting(place) if job.file.name in new]
-    with _reported("Archiving", place.state):
-        archive(place, [job.transcript for job in waiting])
-    backlog.drain(place, [job for job in waiting if job.is_due])
+class Task(NamedTuple):
+    title: str
+    """Names the worker's failure: "Syncing failed: ..."."""
+    run: Callable[[Place], object]
+    """The worker passes the place of the session that woke it."""
+    is_per_project: bool = True
+    """Whether a failure is told in that project only, or else in all."""
+    needs_repository: bool = False
+    needs_sound_config: bool = True
+    in_service: bool = False
+    """Whether the service runs it too: every five minutes, and with no argument."""
+
+    def applies_in(self, place: Place) -> bool:
+        if self.needs_sound_config and place.config.problems:
+            return False
+        return bool(place.project and place.repository) or not self.needs_repository
 
 
-def regular(place: Place, client: str) -> None:
-    """Each of these knows when it is due, and costs little when it is not."""
-    from memrato.insights.watch.background import advance_watches
-    from memrato.share import poll
+def team_memory(place: Place) -> None:
+    from memrato.memory import layers
+
+    layers.download_team_files(place)
+
+
+def sync(place: Place) -> None:
+    """The service does not need this, since it watches the stores."""
     from memrato.sync import background
+
+    background.sync_if_due()
+
+
+def rejections(place: Place) -> None:
+    from memrato.proposals import decision_log
+
+    decision_log.copy_rejections(place)
+
+
+def stale_marks(place: Place) -> None:
+    from memrato.check import update_marks
+
+    update_marks.refresh(place)
+
+
+def pull_request(place: Place) -> None:
+    from memrato.pull_requests import pr_status
+
+    pr_status.in_background(place)
+
+
+def shares(place: Place | None = None) -> None:
+    from memrato.share import poll
+
+    poll.check_for_shares(notify=place is None)
+
+
+def watches(place: Place | None = None) -> None:
+    from memrato.insights.watch.background import advance_watches
+
+    advance_watches(place)
+
+
+def upkeep(place: Place | None = None) -> None:
     from memrato.upkeep import schedule
 
-    with _reported("Downloading the team's memory", place.state):
-        layers.download_team_files(place)
-    with _reported("Syncing"):
-        background.sync_if_due()
-    if place.config.problems:
-        return  # A sync may bring the repair of a shared config, but the rest must wait for it.
-    if place.project and place.repository:
-        from memrato.check import update_marks
-        from memrato.proposals import decision_log
-        from memrato.pull_requests import pr_status
-
-        with _reported("Keeping rejections", place.state):
-            decision_log.copy_rejections(place)
-        with _reported("Checking memory against the code", place.state):
-            update_marks.refresh(place)
-        with _reported("Following the pull request", place.state):
-            pr_status.in_background(place)
-    with _reported("Looking for shares"):
-        poll.check_for_shares()
-    with _reported("Advancing watches", place.state):
-        advance_watches(place)
-    with _reported("Starting upkeep"):
-        schedule.scheduled_upkeep(place.folder)
-    with _reported("Preparing the next start", place.state):
-        entry.output_for(client, str(place.folder))
-    with _reported("Pruning the cache"):
-        cache.prune()
+    schedule.scheduled_upkeep(place.folder if place else None)
 
 
-def archive(place: Place, transcripts: list[Path]) -> None:
-    if existing := [path for path in transcripts if path.is_file()]:
-        from memrato.search import indexer
+TASKS = (
+    # These two may bring the repair of a broken config, for which the rest must wait.
+    Task("Downloading the team's memory", team_memory, needs_sound_config=False),
+    Task("Syncing", sync, is_per_project=False, needs_sound_config=False),
+    Task("Keeping rejections", rejections, needs_repository=True),
+    Task("Checking memory against the code", stale_marks, needs_repository=True),
+    Task("Following the pull request", pull_request, needs_repository=True),
+    Task("Looking for shares", shares, is_per_project=False, in_service=True),
+    Task("Advancing watches", watches, in_service=True),
+    Task("Starting upkeep", upkeep, is_per_project=False, in_service=True),
+    Task("Pruning the cache", lambda place: cache.prune(), is_per_project=False),
+)
 
-        for problem in indexer.index_ended(place, existing):
-            log.write(problem)
+
+def run_all(place: Place) -> None:
+    """Run the worker's tasks. One's failure is reported, and does not stop the next."""
+    for task in TASKS:
+        if task.applies_in(place):
+            with reported(task.title, place.state if task.is_per_project else None):
+                task.run(place)
+
+
+def of_service() -> list[Callable[..., object]]:
+    return [task.run for task in TASKS if task.in_service]
 
 
 @contextlib.contextmanager
-def _reported(task: str, state: Path | None = None) -> Iterator[None]:
+def reported(title: str, state: Path | None = None) -> Iterator[None]:
+    """Tell the person of a failure instead of raising it, and clear it on success."""
     try:
         yield
     except Exception as error:
-        notices.report_failure(task, error, state)
+        notices.report_failure(title, error, state)
     else:
-        notices.clear_failure(task, state)
+        notices.clear_failure(title, state)

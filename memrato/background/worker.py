@@ -1,6 +1,6 @@
-"""The detached process that does a project's background work, and exits when none is left.
+"""The detached process that does a project's background work, and then exits.
 
-It serves only the project that started it, and runs with the environment of the session that did.
+It serves only the project whose session started it, in that session's environment.
 """
 
 import os
@@ -10,27 +10,32 @@ from memrato.system import files
 from memrato.system.locks import Busy, Lock
 
 
-def main(client: str, jobs: str, *folders: str) -> None:
-    """`folders` are the session's own, then the main checkout, in case the first is deleted meanwhile."""
+def main(client: str, jobs: str, folder: str, main_folder: str) -> None:
+    """`main_folder` stands in if the session's own, a worktree, has been deleted."""
     seen: set[str] = set()
     while True:
-        # Taken before the slow imports, so that a second worker leaves at once.
+        # The slow imports wait for the lock, so that a second worker leaves at once.
         with Lock(jobs, wait=0.05):
             from pathlib import Path
 
             from memrato import project
-            from memrato.background import tasks
+            from memrato.background import sessions, tasks
+            from memrato.hooks import entry
 
-            folder = next(filter(os.path.isdir, folders), folders[-1])
-            place = project.locate(Path(folder), despite_problems=True)
+            existing = folder if os.path.isdir(folder) else main_folder
+            place = project.locate(Path(existing), despite_problems=True)
             if place.config.problems:
-                break  # We cannot know what the person allows to be sent. The start hook tells them.
-            tasks.for_sessions(place, seen)
+                break  # We cannot know what may be sent. The start hook says so.
+            seen |= sessions.work_off_jobs(place, seen)
+        # A hook that found the lock taken has left its job to this worker.
         if seen.issuperset(files.names(jobs)):
             break
-    # These may wait for a network, so they do not hold up the next session's job, or a review.
+    # Tasks may wait for a network. With a lock of their own they hold up no job.
     with Lock(place.state / "chores", wait=0):
-        tasks.regular(place, client)
+        tasks.run_all(place)
+        if not place.config.problems:
+            with tasks.reported("Preparing the next start", place.state):
+                entry.output_for(client, str(place.folder))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Running one function in a process of its own, so that the resident one stays small and cannot hang."""
+"""One function in a process of its own, so the service stays small and cannot hang."""
 
 import os
 import pkgutil
@@ -13,24 +13,24 @@ _MOST_SECONDS = 3600
 
 
 class Child:
-    def __init__(self, task: str, function: str, *arguments: str) -> None:
-        """`task` names it in a report of failure, and `function` is `module:name`."""
+    def __init__(self, title: str, function: str, *arguments: str) -> None:
+        """`title` names it in a report of failure, and `function` is `module:name`."""
         self._deadline = time.monotonic() + _MOST_SECONDS
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__, task, function, *arguments],
-            cwd=os.path.dirname(
-                sys.executable
-            ),  # Where no `json.py` can stand in for the real one.
+            [sys.executable, "-m", __name__, title, function, *arguments],
+            # Away from any `json.py` that could stand in for the real one.
+            cwd=os.path.dirname(sys.executable),
             stdin=subprocess.DEVNULL,
         )
 
-    def is_running(self) -> bool:
+    def has_ended(self) -> bool:
+        """It is killed once it has run for an hour."""
         if time.monotonic() > self._deadline:
             self._process.kill()
-        return self._process.poll() is None
+        return self._process.poll() is not None
 
     def wait(self, seconds: float) -> None:
-        """Ends it if it takes longer. Whatever it was doing is made to survive that."""
+        """Wait for it to end, and then kill it. All tasks are made to survive that."""
         try:
             self._process.wait(max(seconds, 0))
         except subprocess.TimeoutExpired:
@@ -38,16 +38,16 @@ class Child:
             self._process.wait()
 
 
-def main(task: str, function: str, *arguments: str) -> None:
+def main(title: str, function: str, *arguments: str) -> None:
     os.chdir(Path.home())
     try:
         pkgutil.resolve_name(function)(*arguments)
     except KeyboardInterrupt:
         return
     except Exception as error:
-        notices.report_failure(task, error)
+        notices.report_failure(title, error)
     else:
-        notices.clear_failure(task)
+        notices.clear_failure(title)
 
 
 if __name__ == "__main__":

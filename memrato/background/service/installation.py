@@ -11,7 +11,10 @@ from memrato.text.strings import one_line
 
 _PATIENCE_SECONDS = 10
 _STEADY_SECONDS = 1
-_WITHOUT = "Nothing is installed. Hooks still sync, and `memrato service run` works in any terminal."
+_WITHOUT = (
+    "Nothing is installed. Hooks still sync, "
+    "and `memrato service run` works in any terminal."
+)
 
 
 def is_installed() -> bool:
@@ -19,13 +22,15 @@ def is_installed() -> bool:
 
 
 def install() -> int:
-    """Returns the id of the running process. If none comes to run, nothing stays installed."""
+    """Return the service's process id. If it will not run, nothing stays installed."""
     unit = units.for_this_system()
     if unit.path.exists():
         _stop(unit)
-    if pid := presence.running_pid():
+    pid = presence.running_pid()
+    if pid:
         raise MemratoError(
-            f"`memrato service run` is already running, as process {pid}. Stop it first."
+            f"`memrato service run` is already running, as process {pid}. "
+            "Stop it first."
         )
     files.make_private_folder(folders.logs())
     files.write(unit.path, unit.content)
@@ -50,10 +55,10 @@ def uninstall() -> bool:
 
 def _start(unit: Unit) -> int:
     for command in unit.start:
-        if not (result := process.run(command)).ok:
-            raise MemratoError(
-                f"`{' '.join(command)}` failed: {one_line(result.err).rstrip('.')}. {_WITHOUT}"
-            )
+        result = process.run(command)
+        if not result.ok:
+            cause = one_line(result.err).rstrip(".")
+            raise MemratoError(f"`{' '.join(command)}` failed: {cause}. {_WITHOUT}")
     _wait_until(presence.running_pid)
     pid = presence.running_pid()
     time.sleep(_STEADY_SECONDS)

@@ -1,4 +1,4 @@
-"""What systemd and launchd are told: the file, and the commands that start and stop the service."""
+"""The service for systemd and launchd: its file, and how to start and stop it."""
 
 import os
 import re
@@ -50,17 +50,17 @@ class Unit(NamedTuple):
 def for_this_system() -> Unit:
     if sys.platform == "win32":
         raise MemratoError(
-            "There is no service for Windows. Have Task Scheduler run `memrato service run`."
+            "There is no service for Windows. "
+            "Have Task Scheduler run `memrato service run`."
         )
     return launchd() if sys.platform == "darwin" else systemd()
 
 
 def systemd() -> Unit:
+    variables = [f"{name}={value}" for name, value in _environment().items()]
     content = _SYSTEMD.format(
         command=" ".join(map(_quoted, _command())),
-        environment="\n".join(
-            f"Environment={_quoted('='.join(pair))}" for pair in _environment().items()
-        ),
+        environment="\n".join(f"Environment={_quoted(each)}" for each in variables),
     )
     systemctl = ["systemctl", "--user"]
     reload = [*systemctl, "daemon-reload"]
@@ -75,19 +75,16 @@ def systemd() -> Unit:
 
 
 def launchd() -> Unit:
-    import plistlib
+    import plistlib  # Slow to import, and needed only on macOS.
 
-    path, output = (
-        Path.home() / f"Library/LaunchAgents/{_LABEL}.plist",
-        folders.logs() / "service.log",
-    )
+    path = Path.home() / f"Library/LaunchAgents/{_LABEL}.plist"
     agent = {
         "Label": _LABEL,
         "ProgramArguments": _command(),
         "EnvironmentVariables": _environment(),
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},
-        "StandardErrorPath": str(output),
+        "StandardErrorPath": str(folders.logs() / "service.log"),
     }
     domain = f"gui/{_user_id()}"
     return Unit(
@@ -110,21 +107,21 @@ def _user_id() -> int:
 
 
 def _command() -> list[str]:
-    # -I keeps the home folder off the import path, but would hide a `pip install --user`.
+    # -I keeps the home folder off the import path, but hides a `pip install --user`.
     isolated = ["-I"] if sys.prefix != sys.base_prefix else []
     return [sys.executable, *isolated, "-m", "memrato", "service", "run"]
 
 
 def _environment() -> dict[str, str]:
-    carried = {name: value for name in _CARRIED if (value := os.environ.get(name))}
+    carried = {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
     if "MEMRATO_HOME" in carried:
-        carried["MEMRATO_HOME"] = os.path.abspath(
-            os.path.expanduser(carried["MEMRATO_HOME"])
-        )
+        home = os.path.expanduser(carried["MEMRATO_HOME"])
+        carried["MEMRATO_HOME"] = os.path.abspath(home)
     return carried
 
 
 def _quoted(text: str) -> str:
+    """Return one word of a systemd unit, whatever characters it holds."""
     escaped = re.sub(
         r'["\\\x00-\x1f\x7f]', lambda match: f"\\x{ord(match[0]):02x}", text
     )
