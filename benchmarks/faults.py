@@ -359,7 +359,7 @@ def _reply(body):
 
 def _work(repo):
     try:
-        worker.main("claude", str(repo / ".git/memrato/root/jobs"), str(repo))
+        worker.main("claude", str(repo / ".git/memrato/root/jobs"), str(repo), str(repo))
     except Busy:
         pass
     except Exception as error:

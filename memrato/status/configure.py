@@ -63,9 +63,9 @@ def follow_change(place: Place, key: str) -> None:
     """Update what depends on a setting: a larger budget needs more start hooks."""
     if key == "budget_tokens" and consent.opted_in_since(place):
         # Imported late, as `backends` is below: `config get` starts faster without.
-        from memrato.wiring import claude_start_hooks
+        from memrato.wiring import setup
 
-        claude_start_hooks.wire_parts(place)
+        setup.follow_budget(place)
 
 
 def store_backend(place: Place, backend: str | None, scope: str | None) -> None:

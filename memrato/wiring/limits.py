@@ -7,7 +7,9 @@ from memrato.project import Place
 from memrato.wiring import claude_start_hooks
 
 
-def of(client: Client, place: Place) -> Limits:
+def of(client: Client | str, place: Place) -> Limits:
+    if isinstance(client, str):
+        client = CLAUDE
     if client.hooks is None:
         return Limits()
     parts = client.hooks.parts

@@ -7,7 +7,7 @@ from tests.machine import read, write
 from tests.share.team import changes
 
 FACT = "Deploys run on Vercel"
-CHECK = "from memrato.hooks import periodic; periodic.shares()"
+CHECK = "from memrato.background import tasks; tasks.shares()"
 
 
 @pytest.fixture

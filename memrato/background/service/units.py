@@ -78,13 +78,14 @@ def launchd() -> Unit:
     import plistlib  # Slow to import, and needed only on macOS.
 
     path = Path.home() / f"Library/LaunchAgents/{_LABEL}.plist"
+    output = folders.logs() / "service.log"
     agent = {
         "Label": _LABEL,
         "ProgramArguments": _command(),
         "EnvironmentVariables": _environment(),
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},
-        "StandardErrorPath": str(folders.logs() / "service.log"),
+        "StandardErrorPath": str(output),
     }
     domain = f"gui/{_user_id()}"
     return Unit(

@@ -11,7 +11,7 @@ from memrato.accounts.routes import Held, Router
 from memrato.archive import queries
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
-from memrato.background import foreground, tasks
+from memrato.background import sessions
 from memrato.cli import options, terminal
 from memrato.errors import MemratoError
 from memrato.hooks import entry
@@ -166,7 +166,7 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
 
 def _distill_files(place: Place, transcripts: list[Path]) -> None:
     outcomes = []
-    with foreground.in_the_workers_place(place):
+    with sessions.in_the_workers_place(place):
         for path in terminal.progress(transcripts, "Distilling"):
             outcomes.append(backlog.run(place, jobs.new(place, path, by_hand=True)))
     unreadable = [outcome for outcome in outcomes if outcome.is_unreadable]
@@ -179,11 +179,11 @@ def _distill_files(place: Place, transcripts: list[Path]) -> None:
 
 def _distill_waiting(place: Place, earlier: list[Path]) -> None:
     outcomes = []
-    with foreground.in_the_workers_place(place):
+    with sessions.in_the_workers_place(place):
         for path in earlier:
             jobs.add(place, path, by_hand=True)
         waiting = jobs.waiting(place)
-        tasks.archive(place, [job.transcript for job in waiting])
+        sessions.archive(place, [job.transcript for job in waiting])
         try:
             for job in terminal.progress(waiting, "Distilling"):
                 outcomes.append(backlog.run(place, job))

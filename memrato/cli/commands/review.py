@@ -3,7 +3,7 @@ from contextlib import AbstractContextManager, nullcontext
 import click
 
 from memrato import project
-from memrato.background import foreground
+from memrato.background import sessions
 from memrato.cli import options, terminal
 from memrato.cli.dialogues import review_dialogue
 from memrato.cli.views import proposal_view
@@ -228,7 +228,7 @@ def _wait_for_distilling(place: Place) -> None:
         with terminal.spinner(
             "Distilling the last session (Ctrl-C to review without it)"
         ):
-            foreground.finish_recent(place)
+            sessions.finish_recent(place)
     except KeyboardInterrupt:
         terminal.warn("Stopped waiting. That session's proposals will come later.")
     except MemratoError as error:

@@ -119,12 +119,12 @@ def run() -> None:
     Example:
       memrato service run
     """
-    from memrato.background import periodic
+    from memrato.background import tasks
     from memrato.background.service import loop
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        loop.run(periodic.TASKS, _say_plan, _complain)
+        loop.run(tasks.of_service(), _say_plan, _complain)
 
 
 def _complain(message: str) -> None:

@@ -172,7 +172,7 @@ def _run(command: list[str]) -> int:
 
 
 def _offer_review(context: click.Context) -> None:
-    from memrato.background import foreground
+    from memrato.background import sessions
     from memrato.cli.commands.review import review
     from memrato.proposals import queue
 
@@ -180,7 +180,7 @@ def _offer_review(context: click.Context) -> None:
     with terminal.spinner(
         "Distilling the session (Ctrl-C to leave that to the background)"
     ):
-        foreground.finish_recent(place)
+        sessions.finish_recent(place)
     if not (waiting := len(queue.pending(place))):
         click.echo(terminal.styled("memrato: nothing to review.", "faint"), err=True)
     elif (
