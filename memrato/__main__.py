@@ -14,6 +14,7 @@ def main() -> None:
 
         entry.run(sys.argv[2:])
     else:
+        gc.disable()  # Until `cli.main` has imported the command.
         from memrato.cli.main import run
 
         try:

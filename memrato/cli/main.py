@@ -1,5 +1,6 @@
 """The `memrato` command: the list of subcommands, and how errors are reported."""
 
+import gc
 import importlib
 import io
 import keyword
@@ -117,6 +118,7 @@ def memrato(context: click.Context) -> None:
       memrato init      once, in your repository
       memrato review    after a session, to keep what it taught
     """
+    _resume_collecting_garbage()
     if context.invoked_subcommand in (*_FOR_PROGRAMS, "completions"):
         return
     # Imported late, as in `_report`: `--help` and `--version` do without them.
@@ -125,6 +127,12 @@ def memrato(context: click.Context) -> None:
 
     for news in recovery.recover_files():
         terminal.warn(news)
+
+
+def _resume_collecting_garbage() -> None:
+    """Undo `__main__`'s pause, leaving out the objects that the imports made."""
+    gc.freeze()
+    gc.enable()
 
 
 def run(arguments: list[str]) -> None:

@@ -5,7 +5,6 @@ because it holds the person's <private> spans, and people clean a checkout to sh
 """
 
 import contextlib
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -119,6 +118,8 @@ def of(place: Place, original: Path) -> Spare | None:
 
 
 def discard(state: Path) -> None:
+    import shutil  # Imported late: it would add 3 ms to each command that reads.
+
     with contextlib.suppress(FileNotFoundError):
         shutil.rmtree(state / SPARES)
 

@@ -1,4 +1,3 @@
-import gc
 import os
 
 import click
@@ -79,8 +78,6 @@ def search(
       memrato search '"connection reset"' --all
       memrato search --file src/db.py
     """
-    # Otherwise the collector walks all that was imported: a tenth of a search's time.
-    gc.freeze()
     text = " ".join(query)
     if literal and (not text or tag or project or since or file):
         raise click.UsageError(
