@@ -1,6 +1,7 @@
 """The one form in which text is searched for credentials and private spans.
 
-An invisible character or a colour code inside a token would hide it from a pattern, though not from a reader.
+An invisible character or a colour code inside a token would hide it from a pattern,
+though not from a reader.
 """
 
 import bisect
@@ -18,17 +19,16 @@ def are_normal(characters: frozenset[str]) -> bool:
 
 
 class NormalForm:
-    """Text without what is invisible, and with plain quotation marks, spaces and line breaks."""
+    """Text without what is invisible, and with plain quotes, spaces and line breaks."""
 
     def __init__(self, original: str) -> None:
         self.text = original
         self._gaps: list[int] = []
         """Where in `text` something was left out."""
         self._left_out = [0]
-        """How many characters were left out before the first gap, the second, and so on."""
-        if odd := [
-            each for each in unusual_characters(original) if _plain(each) != each
-        ]:
+        """How many characters were left out before each gap, and in all."""
+        odd = [each for each in unusual_characters(original) if _plain(each) != each]
+        if odd:
             one_of_them = f"[{re.escape(''.join(sorted(odd)))}]"
             self.text = re.sub(
                 rf"{ESCAPE_SEQUENCE.pattern}|\r(?=\n)|{one_of_them}",
@@ -44,10 +44,8 @@ class NormalForm:
         return start + before_start, end + before_end
 
     def _replace(self, match: re.Match[str]) -> str:
-        stands_alone = len(match[0]) == 1 and not match.string.startswith(
-            "\r\n", match.start()
-        )
-        if stands_alone and _plain(match[0]):
+        is_half_a_newline = match.string.startswith("\r\n", match.start())
+        if len(match[0]) == 1 and not is_half_a_newline and _plain(match[0]):
             return _plain(match[0])
         self._gaps.append(match.start() - self._left_out[-1])
         self._left_out.append(self._left_out[-1] + len(match[0]))

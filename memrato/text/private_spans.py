@@ -20,7 +20,7 @@ def remove_private_spans(text: str) -> str:
 
 
 def private_spans(text: str) -> list[tuple[int, int]]:
-    """Each one's start and end. Spans may nest, and one that is never closed ends past the text's end."""
+    """The start and end of each outermost span. An unclosed one ends past the text."""
     if "<" not in text:
         return []
     normal = NormalForm(text)
@@ -31,16 +31,14 @@ def _spans(text: str) -> list[tuple[int, int]]:
     tags = list(re.finditer(_TAG, text))
     if not tags:
         return []
-    mentions = _mentions(
-        text,
-        last_closing=max((tag.start() for tag in tags if _closes(tag)), default=-1),
-    )
+    mentions = _mentions(text, tags)
     spans, start, depth = [], 0, 0
     for tag in tags:
         if tag.start() in mentions:
             continue
         if not _closes(tag):
-            start = start if depth else tag.start()
+            if depth == 0:
+                start = tag.start()
             depth += 1
         elif depth:
             depth -= 1
@@ -55,8 +53,12 @@ def _closes(tag: re.Match[str]) -> bool:
     return tag[0][1] == "/"
 
 
-def _mentions(text: str, last_closing: int) -> set[int]:
-    """Where inline code only talks about a tag: it holds nothing else, or nothing later closes the tag."""
+def _mentions(text: str, tags: list[re.Match[str]]) -> set[int]:
+    """Where the tags start that inline code only talks about.
+
+    Such code holds nothing but tags, or no later tag closes the one in it.
+    """
+    last_closing = max((tag.start() for tag in tags if _closes(tag)), default=-1)
     return {
         code.start(2) + tag.start()
         for code in re.finditer(_CODE_SPAN, text)

@@ -1,10 +1,10 @@
-"""Find credentials in text, and remove them together with what the author marked private."""
+"""Remove credentials from text, together with what its author marked private."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memrato.text.credentials import Secret
 from memrato.text.credentials.columns import find_in_columns
-from memrato.text.credentials.cues import NAME_STEMS, cues_in, long_words
+from memrato.text.credentials.cues import NAME_STEMS, Span, cues_in, long_words
 from memrato.text.credentials.encoded import decoded_words, find_in_kubernetes_secrets
 from memrato.text.credentials.key_blocks import find_key_blocks
 from memrato.text.credentials.known import KnownValues
@@ -30,49 +30,49 @@ _LONG_VALUE = 200
 
 
 def redact(text: str) -> str:
-    """Text without its private spans, and with each credential replaced. Redacting twice changes nothing."""
-    return SessionRedactor().redact(text)
+    """Text without its private spans, and with each credential replaced.
+
+    Redacting twice changes nothing.
+    """
+    return text if _hides_nothing(text) else SessionRedactor().redact(text)
+
+
+def cleaned(text: str, session: "SessionRedactor | None" = None) -> str:
+    """Redacted, and safe to print. Give the texts of one session the same `session`."""
+    unusual = unusual_characters(text)
+    if unusual and not are_normal(unusual):
+        text = visible(text)
+    return session.redact(text) if session else redact(text)
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The credentials in text, in order and without overlaps. Private spans are not among them.
+    """The credentials in text, in order and without overlaps, but no private spans.
 
-    Invisible characters and terminal escapes hide nothing. The offsets are those of the text as given.
+    Invisible characters and terminal escapes hide nothing. The offsets are those of
+    the text as given.
     """
     unusual = unusual_characters(text)
     if not unusual:
-        return _merged(_scan(text))
-    has_other_letters = any(map(str.isalpha, unusual))
-    if are_normal(unusual):
-        return _merged(_scan(text, has_other_letters))
-    normal = NormalForm(text)
-    found = _scan(normal.text, has_other_letters)
-    if normal.is_shorter:
-        found = [
-            Secret(each.kind, *normal.original_span(each.start, each.end))
-            for each in found
-        ]
-        # What was left out may have held a link, or parted a token from the word before it.
-        found += _find_tokens(text, long_words(text.encode("ascii", "replace")))
-        found += find_in_places(text, ["@"])
-    return _merged(found)
+        found = _scan(text)
+    elif are_normal(unusual):
+        found = _scan(text, _has_letters(unusual))
+    else:
+        found = _scan_normal_form(text, _has_letters(unusual))
+    return _merged(found) if found else found
 
 
 class SessionRedactor:
-    """Redacts one session's texts, in order. A value that it removed once goes wherever it comes back."""
+    """Redacts a session's texts in order. A value once removed goes where it recurs."""
 
     def __init__(self) -> None:
         self._known = KnownValues()
-
-    @property
-    def remembers(self) -> bool:
+        self.remembers = False
         """Whether the texts so far can change how a later one is redacted."""
-        return bool(self._known)
 
     def redact(self, text: str) -> str:
-        if "<" not in text and not self._known and not find_secrets(text):
+        if not self.remembers and _hides_nothing(text):
             return text
-        # Removing one thing can join its neighbours into another, so repeat until nothing is left to find.
+        # Removing one thing can join its neighbours into another, hence the passes.
         for _ in range(_MOST_PASSES):
             public = self._without_private_spans(text)
             secrets = self._find_and_remember(public)
@@ -93,36 +93,50 @@ class SessionRedactor:
         found = find_secrets(text)
         for secret in found:
             self._known.add(NormalForm(text[secret.start : secret.end]).text, text)
-        if not self._known:
+        self.remembers = bool(self._known)
+        if not self.remembers:
             return found
         normal = NormalForm(text)
-        for repeated in self._known.find(normal.text):
-            found.append(
-                Secret(
-                    repeated.kind, *normal.original_span(repeated.start, repeated.end)
-                )
-            )
-        return _merged(found)
+        repeated = self._known.find(normal.text)
+        return _merged(found + _in_original(repeated, normal))
 
 
-def cleaned(text: str, session: SessionRedactor | None = None) -> str:
-    """Redacted, and safe to print. Give the texts of one session the same `session`."""
-    unusual = unusual_characters(text)
-    shown = text if not unusual or are_normal(unusual) else visible(text)
-    return session.redact(shown) if session else redact(shown)
+def _hides_nothing(text: str) -> bool:
+    return "<" not in text and not find_secrets(text)
+
+
+def _has_letters(characters: frozenset[str]) -> bool:
+    return any(map(str.isalpha, characters))
+
+
+def _in_original(found: Iterable[Secret], normal: NormalForm) -> list[Secret]:
+    return [
+        Secret(kind, *normal.original_span(start, end)) for kind, start, end in found
+    ]
+
+
+def _scan_normal_form(text: str, has_other_letters: bool) -> list[Secret]:
+    normal = NormalForm(text)
+    found = _scan(normal.text, has_other_letters)
+    if not normal.is_shorter:
+        return found
+    found = _in_original(found, normal)
+    # What was left out may have held a link, or parted a token from the word before it.
+    found += _find_tokens(text, long_words(text.encode("ascii", "replace")))
+    found += find_in_places(text, ["@"])
+    return found
 
 
 def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:
-    ascii_text = text.encode(
-        "ascii", "replace"
-    )  # One byte for each character keeps the offsets.
+    """Run the rules that the text's cues call for. What they find may overlap."""
+    ascii_text = text.encode("ascii", "replace")
     words = long_words(ascii_text)
+    cues = cues_in(text, ascii_text, words)
     found = list(_find_tokens(text, words)) if words else []
     names = list(find_names_in_other_scripts(text)) if has_other_letters else []
-    if cues := cues_in(text, ascii_text, words):
+    if cues:
         found += find_in_places(text, cues)
-        if stems := NAME_STEMS.intersection(cues):
-            names += find_names(text, ascii_text, stems)
+        names += find_names(text, ascii_text, NAME_STEMS.intersection(cues))
         if "secret" in cues and "kind: Secret" in text:
             found += find_in_kubernetes_secrets(text)
     if "PRIVATE KEY" in text:
@@ -132,14 +146,12 @@ def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:
     return found
 
 
-def _find_tokens(text: str, words: list[tuple[int, int]]) -> Iterator[Secret]:
+def _find_tokens(text: str, words: list[Span]) -> Iterator[Secret]:
     for start, end in words:
         yield from find_vendor_tokens(text, start, end)
         for decoded, encoded_start, encoded_end in decoded_words(text, start, end):
-            yield from (
-                Secret(inner.kind, encoded_start, encoded_end)
-                for inner in _scan(decoded)
-            )
+            for inner in _scan(decoded):
+                yield Secret(inner.kind, encoded_start, encoded_end)
 
 
 def _find_by_name(text: str, names: list[Name]) -> Iterator[Secret]:
@@ -147,22 +159,20 @@ def _find_by_name(text: str, names: list[Name]) -> Iterator[Secret]:
     read_to = 0
     for name in names:
         labelled = None
-        # Names deep inside a long value are passed over, or hostile text would be read once for each.
-        if name.announces is not Announces.LOGIN and read_to - name.end < _LONG_VALUE:
+        # Reading a long value again from each name in it would take quadratic time.
+        is_inside_value = read_to - name.end >= _LONG_VALUE
+        if name.announces is not Announces.LOGIN and not is_inside_value:
             labelled, read_to = find_labelled(text, name)
         if labelled:
             yield labelled
         elif name.announces is not Announces.KEY:
             yield from find_mentioned(text, name)
     if "\n" in text:
-        yield from find_in_columns(
-            text, [name for name in names if name.announces is not Announces.LOGIN]
-        )
+        headings = [name for name in names if name.announces is not Announces.LOGIN]
+        yield from find_in_columns(text, headings)
 
 
 def _merged(found: list[Secret]) -> list[Secret]:
-    if len(found) < 2:
-        return found
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if merged and secret.start < merged[-1].end:

@@ -18,7 +18,9 @@ from memrato.transcripts import json_stream, torn_lines
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
 COMPRESSED = ".zst"
-_BUFFER_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 18
+# Some callers want only the first line.
+_FIRST_BLOCK_BYTES = 1 << 12
 
 # JavaScript writes half a surrogate pair when it cuts a string inside an emoji.
 _ESCAPE = re.compile(
@@ -179,17 +181,23 @@ class Lines(Generic[Shape]):
 
 
 def _batches_of_lines(file: io.BufferedIOBase) -> Iterator[list[bytes]]:
-    """Yield in turn one line, and the whole lines that were buffered after it.
+    """Yield the lines block by block.
 
-    Of a very long line only the first piece comes, and the caller reads the rest.
+    Of a very long line only the first piece comes, alone. The caller reads the rest.
     """
     begun = b""
-    while line := begun + file.readline(json_stream.PIECE_BYTES - len(begun)):
-        yield [line]
-        lines = io.BytesIO(file.read1(_BUFFER_BYTES)).readlines()
-        is_last_cut = bool(lines) and not lines[-1].endswith(b"\n")
-        begun = lines.pop() if is_last_cut else b""
+    size = _FIRST_BLOCK_BYTES
+    while block := file.read1(size):
+        lines = io.BytesIO(block).readlines()
+        lines[0] = begun + lines[0]
+        begun = b"" if lines[-1].endswith(b"\n") else lines.pop()
         yield lines
+        if len(begun) + _BLOCK_BYTES >= json_stream.PIECE_BYTES:
+            yield [begun + file.readline(json_stream.PIECE_BYTES - len(begun))]
+            begun = b""
+        size = min(4 * size, _BLOCK_BYTES)
+    if begun:
+        yield [begun]
 
 
 def _line_in_pieces(file: io.BufferedIOBase, piece: bytes) -> Iterator[bytes]:
@@ -207,7 +215,7 @@ class _BrokenStream(Exception):
 def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
     """Open a file, decompressed: offsets stay valid when a client compresses it."""
     if path.suffix != COMPRESSED:
-        with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
+        with path.open("rb") as file:
             yield file
         return
     # Imported late, since hooks read transcripts too, and never a compressed one.

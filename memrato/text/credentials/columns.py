@@ -1,6 +1,7 @@
-"""Credentials under a heading that announces them: in markdown, CSV and the tables that programs print."""
+"""Credentials under a heading that names them, in markdown, CSV and the like."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from memrato.text.credentials import Secret, compiled, values
 from memrato.text.credentials.names import Announces, Name
@@ -10,52 +11,56 @@ _LONGEST_HEADING = 300
 _RULE = r"[-+|:=─┼├┤ ]+$"
 
 
+class _Column(NamedTuple):
+    number: int
+    separator: str
+    cells_in_a_row: int
+    first_row: int
+    """Where the row below the heading starts."""
+
+
 def find_in_columns(text: str, names: Iterable[Name]) -> Iterator[Secret]:
     read_to: dict[int, int] = {}
     for name in names:
-        following = text[name.end : name.end + 40].lstrip(' "*`')[:1]
-        if not following or following not in _SEPARATORS + "\n":
+        column = _column_headed_by(name, text)
+        # Each row may hold such a name. Reading on from each would take quadratic time.
+        if not column or name.start < read_to.get(column.number, 0):
             continue
-        earliest = max(0, name.start - _LONGEST_HEADING)
-        before = text[earliest : name.start].rpartition("\n")[2]
-        line_end = text.find("\n", name.end, name.end + _LONGEST_HEADING)
-        heading = before + text[name.start : line_end]
-        separator = max(_SEPARATORS, key=heading.count)
-        if (
-            line_end < 0
-            or separator not in heading
-            or len(before.rpartition(separator)[2].split()) > 2
-        ):
-            continue
-        column = before.count(separator)
-        # Each row of a table may hold such a name. Reading on from each would take quadratic time.
-        if name.start < read_to.get(column, 0):
-            continue
-        for start, end in _cells(
-            text, line_end + 1, separator, heading.count(separator), column
-        ):
-            read_to[column] = end
+        kind = "password" if name.announces is Announces.PASSWORD else "secret"
+        for start, end in _cells(text, column):
+            read_to[column.number] = end
             if _is_credential(text[start:end], name):
-                yield Secret(
-                    "password" if name.announces is Announces.PASSWORD else "secret",
-                    start,
-                    end,
-                )
+                yield Secret(kind, start, end)
 
 
-def _cells(
-    text: str, start: int, separator: str, separators: int, column: int
-) -> Iterator[tuple[int, int]]:
-    """One column of the rows from `start` on, as far as they have as many separators as the heading."""
-    for row in compiled(r"[^\n]{0,2000}\n?").finditer(text, start):
+def _column_headed_by(name: Name, text: str) -> _Column | None:
+    following = text[name.end : name.end + 40].lstrip(' "*`')[:1]
+    line_end = text.find("\n", name.end, name.end + _LONGEST_HEADING)
+    if line_end < 0 or not following or following not in _SEPARATORS + "\n":
+        return None
+    earliest = max(0, name.start - _LONGEST_HEADING)
+    before = text[earliest : name.start].rpartition("\n")[2]
+    heading = before + text[name.start : line_end]
+    separator = max(_SEPARATORS, key=heading.count)
+    earlier_words_of_cell = before.rpartition(separator)[2].split()
+    if separator not in heading or len(earlier_words_of_cell) > 2:
+        return None
+    cells = heading.count(separator) + 1
+    return _Column(before.count(separator), separator, cells, line_end + 1)
+
+
+def _cells(text: str, column: _Column) -> Iterator[tuple[int, int]]:
+    """Where the column's values are, as long as rows have the heading's width."""
+    for row in compiled(r"[^\n]{0,2000}\n?").finditer(text, column.first_row):
         if compiled(_RULE).match(row[0]):
             continue
-        cells = row[0].split(separator)
-        if len(cells) != separators + 1:
+        cells = row[0].split(column.separator)
+        if len(cells) != column.cells_in_a_row:
             return
-        value = cells[column].strip(' "*`\r\n')
-        cell_start = row.start() + sum(len(cell) + 1 for cell in cells[:column])
-        value_start = cell_start + cells[column].find(value)
+        *earlier, cell = cells[: column.number + 1]
+        value = cell.strip(' "*`\r\n')
+        cell_start = row.start() + sum(len(each) + 1 for each in earlier)
+        value_start = cell_start + cell.find(value)
         yield value_start, value_start + len(value)
 
 

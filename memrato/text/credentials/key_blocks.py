@@ -1,6 +1,8 @@
-"""Private keys in PEM, OpenSSH and PGP armour: whole, cut off at either end, or with escaped newlines."""
+"""Private keys in PEM, OpenSSH and PGP armour: whole, cut off, or with escapes."""
 
+import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from memrato.text.credentials import Secret, compiled
 
@@ -9,7 +11,7 @@ _MARKER = r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _MATERIAL = (
     r"[A-Za-z0-9+/]{16}|MII|(?:\n|\\n)[ \t]{0,20}[A-Za-z0-9+/=]{3,16}(?:[\r\n]|\\[rn])"
 )
-# Between two lines of a key there can be escapes, quotes, indentation, diff marks and line numbers.
+# Escapes, quotes, indentation, diff marks and line numbers may part two lines of a key.
 _GAP = r"""(?:[\s"'>#,→-]|\\{1,4}[rn"\n]|\+ |\d{1,6}[\t→:]){0,80}?"""
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}"
 _LINE = r"(?:[A-Za-z0-9+/=]{16,}|MII[A-Za-z0-9+/]*)"
@@ -24,41 +26,41 @@ _LONGEST_KEY = 20_000
 def find_key_blocks(text: str) -> Iterator[Secret]:
     markers = list(compiled(_MARKER).finditer(text))
     covered = 0
-    for index, marker in enumerate(markers):
+    for marker, following in zip_longest(markers, markers[1:]):
         if marker.start() < covered:
             continue
         if marker[1] == "END":
-            start = _start_of_last_lines(
-                text, max(covered, marker.start() - _LONGEST_KEY), marker.start()
-            )
-            if start is not None:
-                yield Secret(_KIND, start, marker.end())
-            covered = marker.end()
-            continue
-        following = markers[index + 1] if index + 1 < len(markers) else None
-        limit = following.start() if following else len(text)
-        covered = marker.end()
-        if following and following[1] == "END" and _is_key_body(text[covered:limit]):
-            covered = following.end()
-            yield Secret(_KIND, marker.start(), covered)
-        elif body := compiled(_CUT_OFF_BODY).match(text, covered, limit):
-            covered = body.end()
-            yield Secret(_KIND, marker.start(), covered)
+            earliest = max(covered, marker.start() - _LONGEST_KEY)
+            start = _start_of_last_lines(text, earliest, marker.start())
+            end: int | None = marker.end()
+        else:
+            start, end = marker.start(), _end_of_key(text, marker, following)
+        if start is not None and end is not None:
+            yield Secret(_KIND, start, end)
+        covered = end or marker.end()
+
+
+def _end_of_key(
+    text: str, begin: re.Match[str], following: re.Match[str] | None
+) -> int | None:
+    """Where the key after a BEGIN marker ends. `following` is the next marker."""
+    limit = following.start() if following else len(text)
+    if following and following[1] == "END" and _is_key_body(text[begin.end() : limit]):
+        return following.end()
+    body = compiled(_CUT_OFF_BODY).match(text, begin.end(), limit)
+    return body.end() if body else None
 
 
 def _is_key_body(between_markers: str) -> bool:
-    return len(between_markers) <= _LONGEST_KEY and bool(
-        compiled(_MATERIAL).search(between_markers)
-    )
+    if len(between_markers) > _LONGEST_KEY:
+        return False
+    return bool(compiled(_MATERIAL).search(between_markers))
 
 
 def _start_of_last_lines(text: str, earliest: int, marker: int) -> int | None:
-    """Where the lines of a key begin that has lost its head. Only the last of them may be short."""
-    pieces = [
-        piece
-        for piece in compiled(_PIECE).finditer(text, earliest, marker)
-        if not piece["gap"]
-    ]
+    """Where a key begins that has lost its head. Only its last line may be short."""
+    before_marker = compiled(_PIECE).finditer(text, earliest, marker)
+    pieces = [piece for piece in before_marker if not piece["gap"]]
     if pieces and pieces[-1]["material"] and len(pieces[-1][0]) < 16:
         pieces.pop()
     start = None

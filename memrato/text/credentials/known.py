@@ -8,7 +8,8 @@ from memrato.text.credentials import Secret, compiled, values
 _SHORTEST, _LONGEST = 6, 4000
 # Up to this many, searching for each is quicker than reading the text once for all.
 _FEW = 50
-_WORD = r"""[^\s"'`,;<>\x80-\U0010ffff]+"""
+# Anything ASCII but spaces, quotation marks and ,;<>
+_WORD = r"[\0-\x08\x0e-\x1b!#-&(-+\--:=?-_a-\x7f]+"
 _PART = r"[^:=/()\[\]{}|]+"
 
 
@@ -21,7 +22,7 @@ class KnownValues:
         return bool(self._values)
 
     def add(self, value: str, text: str) -> None:
-        """A value that was removed from `text`, unless it could as well be an ordinary word."""
+        """Remember a value removed from `text`, unless it could be an ordinary word."""
         if "PRIVATE KEY" in value:
             self.add_words(value.replace("\\n", "\n"))
         elif not _is_plain(value) or (
@@ -32,7 +33,7 @@ class KnownValues:
                 self.add_words(value)
 
     def add_words(self, private_text: str) -> None:
-        """Those of its words that look like credentials."""
+        """Remember those of its words that look like credentials."""
         for word in compiled(_WORD).findall(private_text):
             for part in {word, *compiled(_PART).findall(word)}:
                 value = part.strip(".:?*()")
@@ -40,27 +41,22 @@ class KnownValues:
                     self._keep(value)
 
     def _keep(self, value: str) -> None:
-        # In a URL the same value is spelled with escapes. A last "!" may have ended the sentence.
-        for spelling in {
-            value,
-            value.rstrip("!"),
-            unquote(value),
-            quote(value, safe="", errors="replace"),
-        }:
+        in_url = quote(value, safe="", errors="replace")
+        # A last "!" may only have ended the sentence.
+        for spelling in {value, value.rstrip("!"), unquote(value), in_url}:
             if _SHORTEST <= len(spelling) <= _LONGEST:
                 self._values.add(spelling)
-                self._lengths_by_opening.setdefault(spelling[:_SHORTEST], set()).add(
-                    len(spelling)
-                )
+                opening = spelling[:_SHORTEST]
+                self._lengths_by_opening.setdefault(opening, set()).add(len(spelling))
 
     def find(self, text: str) -> Iterator[Secret]:
         for start in self._starts(text):
             for length in self._lengths_by_opening[text[start : start + _SHORTEST]]:
                 value = text[start : start + length]
                 end = start + len(value)
-                if value in self._values and not (
-                    _is_plain(value) and _is_within_word(text, start, end)
-                ):
+                if value not in self._values:
+                    continue
+                if not _is_plain(value) or not _is_within_word(text, start, end):
                     yield Secret("repeated secret", start, end)
 
     def _starts(self, text: str) -> Iterator[int]:
@@ -91,21 +87,18 @@ def _looks_like_credential(word: str) -> bool:
         and not word.isupper()
         and values.looks_chosen(word)
     )
-    is_random = values.looks_random(word) and not compiled(
-        r"[a-z]{3}[/.][a-z]{3}"
-    ).search(word[:16])
+    is_path_or_host = compiled(r"[a-z]{3}[/.][a-z]{3}").search(word[:16])
+    is_random = values.looks_random(word) and not is_path_or_host
     return is_numbered or is_random or values.looks_like_password(word)
 
 
 def _also_names_something(word: str, text: str) -> bool:
     """A development database's password is often its user's or its project's name."""
-    return word in compiled(
-        r"(?i)(?:(?:user|name|db|database)\W{1,4}|/)([a-z]+)"
-    ).findall(text, 0, 5000)
+    name = compiled(r"(?i)(?:(?:user|name|db|database)\W{1,4}|/)([a-z]+)")
+    return word in name.findall(text, 0, 5000)
 
 
 def _is_within_word(text: str, start: int, end: int) -> bool:
-    follows_letter = text[start - 1 : start].isalnum() and not text.endswith(
-        "-p", 0, start
-    )
+    follows_option = text.endswith("-p", 0, start)  # As in `mysql -pswordfish`.
+    follows_letter = text[start - 1 : start].isalnum() and not follows_option
     return follows_letter or text[end : end + 1].isalnum()

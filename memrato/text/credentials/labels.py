@@ -1,4 +1,4 @@
-"""The value that a credential's name is given: in a file of settings, in code, by a flag or in a sentence."""
+"""The value that a credential's name is given: in settings, code, a flag or prose."""
 
 import re
 
@@ -17,23 +17,36 @@ _ASSIGNMENTS = {
     "${NAME:-default}": r":-",
     "**Name:** value": r":\*\* ",
     "a YAML block": r": [|>]-?\n {1,40}",
-    "a field below": rf",?(?: \{{|:)?(?:{_OTHER_FIELD}){{0,3}}\s{{1,40}}{_VALUE_FIELD} ?[:=] {{0,12}}",
+    "a field below": (
+        rf",?(?: \{{|:)?(?:{_OTHER_FIELD}){{0,3}}"
+        rf"\s{{1,40}}{_VALUE_FIELD} ?[:=] {{0,12}}"
+    ),
     "the next element": r"</(?:key|name)>\s{0,40}<(?:string|value)>",
     "an element's text": r"""(?: \w{1,20}="[^"\n]{0,200}")?>(?=[^<\n]{1,200}</)""",
     "a fallback": rf"\)? (?:\|\||\?\?|\?:|or) (?={_QUOTE})",
     "an operator": r"[ \t]{0,40}(?::=|=>|\?=|=(?![=~])|:(?!:))[ \t]{0,40}(?:!!str )?",
 }
+_ASSIGNED = "|".join(_ASSIGNMENTS.values())
 _SAID = (
     r"(?i:(?: (?:for|of|on|to|in|at)(?: [\w@./'`-]{1,40}){1,5}?)?"
-    r" (?:is|was|ist|est|es|will be)(?: (?:now|still|just|set to|currently|actually))?:? )| ?[是为為は는] ?"
+    r" (?:is|was|ist|est|es|will be)"
+    r"(?: (?:now|still|just|set to|currently|actually))?:? )| ?[是为為は는] ?"
 )
-_QUOTED = rf"[bfrN@]?(?P<quote>{_QUOTE})(?P<quoted>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){{0,2000}})"
-# A bare value ends where the next field of a query or a connection string starts.
-_BARE = r"""(?P<bare>(?:(?![&;,][\w. -]{1,40}[=:]|\\[nrt"']|</)[^\s"'`\u2e80-\uffef]){1,8000})"""
+_BESIDE = rf"[ \t]{{1,20}}|(?:, ?|\()(?={_QUOTE})"
+_QUOTED = (
+    rf"[bfrN@]?(?P<quote>{_QUOTE})"
+    r"(?P<quoted>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){0,2000})"
+)
+# A bare value ends where the next field of a query or a connection string starts, or
+# at a letter of a script without spaces. Naming the other letters compiles quicker.
+_BARE = (
+    r"""(?P<bare>(?:(?![&;,][\w. -]{1,40}[=:]|\\[nrt"']|</|[\s"'`])"""
+    r"[\0-\u2e7f\ufff0-\U0010ffff]){1,8000})"
+)
 _VALUE = rf"(?:{_QUOTED}|\*\*(?=\w)(?P<bold>[^\s*]{{1,200}})\*\*|{_BARE})"
 _LABELLED = (
-    rf"{_END_OF_NAME}(?:(?P<assigned>{'|'.join(_ASSIGNMENTS.values())})|(?P<said>{_SAID})"
-    rf"|(?P<beside>[ \t]{{1,20}}|(?:, ?|\()(?={_QUOTE}))){_VALUE}"
+    rf"{_END_OF_NAME}"
+    rf"(?:(?P<assigned>{_ASSIGNED})|(?P<said>{_SAID})|(?P<beside>{_BESIDE})){_VALUE}"
 )
 _CLOSERS = ".,;:)]}>?"
 _ENDS_CLAUSE = (
@@ -41,7 +54,11 @@ _ENDS_CLAUSE = (
 )
 _LOOKUP = r"[(\[]|(?i:env|config|settings|secrets|self|args|vars)\."
 _CAMEL_CASE = r"[A-Za-z]?[a-z]+(?:[A-Z][a-z]{2,})+$|[A-Z-]+$"
-_FORM_WORDS = r"pass|\b(?:is|not|no|must|should|the|an?|to|too|of|or|for|in|your|enter|required|invalid|wrong)\b"
+_FORM_WORDS = (
+    r"pass|\b(?:is|not|no|must|should|the|an?|to|too|of|or|for|in|your|enter"
+    r"|required|invalid|wrong)\b"
+)
+_SAYS_PASSWORD = r"(?i)pass.?w|^[a-z]+-?(?:pass|secret)$"
 _GPG_KEY_ID = r"(?:[0-9A-F]{16}|[0-9A-F]{40})$"
 _ETHEREUM_ADDRESS = r"0x[0-9a-fA-F]{40}$"
 
@@ -69,7 +86,7 @@ def _is_credential(name: Name, value: str, match: re.Match[str]) -> bool:
     if not values.is_literal(value) or (match["bare"] and _is_code(name, value, match)):
         return False
     if "@" in value and match.string.endswith("://", 0, name.start):
-        return False  # A URL's user, such as x-access-token. The host is no part of its password.
+        return False  # A URL's user, such as x-access-token, then password and host.
     if name.announces is Announces.PASSWORD:
         return _is_password(name, value, match)
     if name.announces is Announces.SECRET:
@@ -78,51 +95,50 @@ def _is_credential(name: Name, value: str, match: re.Match[str]) -> bool:
 
 
 def _is_argument(name: Name, value: str, match: re.Match[str]) -> bool:
-    """As in `setPassword("swordfish")`, `define('PASSWORD', 'swordfish')` and .netrc's `password s3cret`."""
+    """Whether a value that only stands beside the name is a credential."""
+    if not values.is_literal(value):
+        return False
     if name.announces is Announces.KEY:
-        return _is_key(name, value, match) and values.is_literal(value)
+        return _is_key(name, value, match)
     if name.announces is Announces.SECRET:
         # As in `setx API_TOKEN "…"` and `getenv("API_TOKEN", "…")`.
         is_given_to_variable = name.text.isupper() and match["quoted"] is not None
-        return (
-            is_given_to_variable
-            and values.looks_random(value)
-            and values.is_literal(value)
-        )
-    if not values.is_literal(value):
-        return False
+        return is_given_to_variable and values.looks_random(value)
     if match["bare"]:
-        is_number = not compiled(r"[A-Za-z]{2}").search(value) or value[0] in "(#"
-        is_code = values.is_expression(value) or values.is_lower_case_name(value)
-        return (
-            len(value) >= 6
-            and not is_number
-            and not is_code
-            and values.looks_chosen(value)
-        )
+        return _is_bare_password_argument(value)
+    return _is_quoted_password_argument(name, value, match)
+
+
+def _is_bare_password_argument(value: str) -> bool:
+    """As in .netrc's `password s3cret`."""
+    is_number = not compiled(r"[A-Za-z]{2}").search(value) or value[0] in "(#"
+    is_code = values.is_expression(value) or values.is_lower_case_name(value)
+    if len(value) < 6 or is_number or is_code:
+        return False
+    return values.looks_chosen(value)
+
+
+def _is_quoted_password_argument(name: Name, value: str, match: re.Match[str]) -> bool:
+    """As in `setPassword("swordfish")` and `define('PASSWORD', 'swordfish')`."""
+    if values.looks_chosen(value) and value[0] not in "#.[":
+        return True
     is_set_here = (
         name.text.isupper()
         or name.text.startswith(("set", "with"))
         or match["beside"] == " "
     )
-    is_word = (
-        value.isalpha()
-        and value.islower()
-        and len(value) >= 8
-        and values.is_unusual(value)
-    )
-    return (values.looks_chosen(value) and value[0] not in "#.[") or (
-        is_set_here and is_word
-    )
+    is_long_word = value.isalpha() and value.islower() and len(value) >= 8
+    return is_set_here and is_long_word and values.is_unusual(value)
+
+
+def _is_shell_assignment(name: Name, match: re.Match[str]) -> bool:
+    return name.text.isupper() and match["assigned"] == "="
 
 
 def _is_code(name: Name, value: str, match: re.Match[str]) -> bool:
-    is_shell_word = (
-        name.text.isupper()
-        and match["assigned"] == "="
-        and not compiled(_LOOKUP).search(value)
-    )
-    return not is_shell_word and values.is_expression(value)
+    if _is_shell_assignment(name, match) and not compiled(_LOOKUP).search(value):
+        return False
+    return values.is_expression(value)
 
 
 def _is_password(name: Name, value: str, match: re.Match[str]) -> bool:
@@ -130,11 +146,9 @@ def _is_password(name: Name, value: str, match: re.Match[str]) -> bool:
         return _is_passphrase(name, value)
     if values.looks_chosen(value):
         return True
-    if match["bare"] and match["assigned"] == "=" and name.text.isupper():
+    if match["bare"] and _is_shell_assignment(name, match):
         return True
-    if not values.is_unusual(value) or compiled(
-        r"(?i)pass.?w|^[a-z]+-?(?:pass|secret)$"
-    ).search(value):
+    if not values.is_unusual(value) or compiled(_SAYS_PASSWORD).search(value):
         return False
     if match["bare"] is None or name.text.startswith("-"):
         return True
@@ -144,7 +158,7 @@ def _is_password(name: Name, value: str, match: re.Match[str]) -> bool:
 
 
 def _is_passphrase(name: Name, value: str) -> bool:
-    """A value with spaces is a password, unless it reads as a form's label or message."""
+    """A value with spaces is a password, unless it reads as a label or a message."""
     if "phrase" in name.text.lower() or name.text.isupper():
         return True
     return (
@@ -153,74 +167,87 @@ def _is_passphrase(name: Name, value: str) -> bool:
 
 
 def _is_lone_word(name: Name, value: str, match: re.Match[str]) -> bool:
-    """A plain word counts where it ends its line or clause, as in YAML and "the password is swordfish"."""
-    is_prose = match["said"] or name.text.istitle()
-    is_name = compiled(_CAMEL_CASE).match(value) or not compiled(
-        r"[A-Za-z-]{4,}$"
-    ).match(value)
-    is_hyphenated_prose = (
-        is_prose and 0 < value.count("-") < 3
-    )  # "per-tenant", but not four words.
-    if is_name or is_hyphenated_prose:
+    """Whether a plain word ends its line or clause: "the password is swordfish"."""
+    is_word = compiled(r"[A-Za-z-]{4,}$").match(value)
+    if not is_word or compiled(_CAMEL_CASE).match(value):
         return False
+    is_prose = match["said"] or name.text.istitle()
+    if is_prose and 0 < value.count("-") < 3:
+        return False  # Such as "per-tenant". Four words are a passphrase.
     if match["assigned"] and match["bare"].endswith((",", ";", ")")):
         return False  # A type, or a variable.
-    return bool(
-        compiled(_ENDS_CLAUSE).match(match.string, match.start("bare") + len(value))
-    )
+    end = match.start("bare") + len(value)
+    return bool(compiled(_ENDS_CLAUSE).match(match.string, end))
 
 
 def _is_secret(name: Name, value: str, match: re.Match[str]) -> bool:
-    if "[" in value or " " in value:
-        return False
-    if compiled(_ETHEREUM_ADDRESS).match(value) and name.text.lower().endswith("token"):
-        return False
-    if compiled(_GPG_KEY_ID).match(value) and name.text.lower().endswith("signingkey"):
+    if "[" in value or " " in value or _is_public_id(name, value):
         return False
     if values.looks_random(value):
         return True
     if match["said"]:
         return values.looks_like_password(value)
-    is_setting = name.text.isupper() or name.text.startswith("-")
-    is_set_outright = is_setting or match["quoted"] is not None
-    if (
-        is_set_outright
-        and name.text.lower().endswith("secret")
-        and not name.text.startswith("-")
-    ):
-        return (
-            len(value) >= 8
-            and values.is_unusual(value)
-            and not name.text.startswith("existing")
-        )
+    is_quoted = match["quoted"] is not None
+    if _is_secret_by_name(name, is_quoted):
+        return len(value) >= 8 and values.is_unusual(value) and not _names_another(name)
+    return _is_chosen_secret(name, value, is_quoted)
+
+
+def _is_public_id(name: Name, value: str) -> bool:
+    """A crypto token's address, or the id of git's signing key."""
+    if name.text.lower().endswith("token"):
+        return bool(compiled(_ETHEREUM_ADDRESS).match(value))
+    if name.text.lower().endswith("signingkey"):
+        return bool(compiled(_GPG_KEY_ID).match(value))
+    return False
+
+
+def _is_secret_by_name(name: Name, is_quoted: bool) -> bool:
+    """As in `JWT_SECRET=swordfish`. An option such as `--secret` takes a name."""
+    if name.text.startswith("-") or not name.text.lower().endswith("secret"):
+        return False
+    return is_quoted or name.text.isupper()
+
+
+def _names_another(name: Name) -> bool:
+    """Helm's `existingSecret` holds the name of a secret."""
+    return name.text.startswith("existing")
+
+
+def _is_chosen_secret(name: Name, value: str, is_quoted: bool) -> bool:
+    """Whether a token's value that is not random was made up by a person."""
     if values.could_be_password(value):
         return True
-    if values.is_lower_case_name(value) and not compiled(r"[/:][a-z]+\d\d").search(
-        value
-    ):
+    has_password_part = compiled(r"[/:][a-z]+\d\d").search(value)
+    if values.is_lower_case_name(value) and not has_password_part:
         return False
-    if compiled(r"[a-z]{16,}$|[A-Z\d]{16,}$").match(value) or (
-        is_setting and compiled(r"[a-z]{12,}$").match(value)
-    ):
+    is_setting = name.text.isupper() or name.text.startswith("-")
+    long_run = r"[a-z]{12,}$" if is_setting else r"[a-z]{16,}$"
+    if compiled(rf"{long_run}|[A-Z\d]{{16,}}$").match(value):
         return values.is_unusual(value)
-    if not is_set_outright:
+    if not is_setting and not is_quoted:
         return values.looks_like_password(compiled(r"^\w+[:/]").sub("", value))
-    is_number = not compiled(r"[A-Za-z]").search(value)
-    return len(value) >= 6 and not is_number and values.looks_chosen(value)
+    has_letter = bool(compiled(r"[A-Za-z]").search(value))
+    return len(value) >= 6 and has_letter and values.looks_chosen(value)
 
 
 def _is_key(name: Name, value: str, match: re.Match[str]) -> bool:
-    """Hashes and UUIDs are the keys of maps and caches too, so those need more than the name "key"."""
+    """Hashes and UUIDs are keys of maps too, so they need more than the name "key"."""
     if name.text.lower().endswith("pass"):
         is_test_result = name.text == "PASS" and match["assigned"] != "="
         return not is_test_result and values.could_be_password(value)
     if not values.looks_random(value) or compiled(r"[.:]").search(value):
         return False
-    is_variable = name.text.isupper() and "_" in name.text
-    in_query = match.string.endswith(("?", "&"), 0, name.start)
-    if is_variable or in_query or name.text.startswith("-"):
+    if _is_named_as_credential(name, match):
         return True
     is_vendors_key = name.text.lower() != "key" and len(value) in (32, 36)
     if is_vendors_key and match["assigned"]:
         return True
     return not values.is_hash_or_uuid(value) and not values.is_lower_case_name(value)
+
+
+def _is_named_as_credential(name: Name, match: re.Match[str]) -> bool:
+    """Whether a key is an environment variable, an option, or a field of a query."""
+    is_variable = name.text.isupper() and "_" in name.text
+    is_in_query = match.string.endswith(("?", "&"), 0, name.start)
+    return is_variable or is_in_query or name.text.startswith("-")
