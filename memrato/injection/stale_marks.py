@@ -15,6 +15,7 @@ from memrato.system import files
 from memrato.system.hashes import short_hash
 from memrato.system.state import StateFile
 from memrato.text.markdown.blocks import Block
+from memrato.text.markdown.code import FENCE_MARKS
 from memrato.text.markdown.document import Document
 
 _LABEL = "may be stale: "
@@ -50,7 +51,7 @@ def annotate(place: Place, layer: Layer, document: Document) -> Document:
         if found:
             last = lines[block.end - 1].rstrip()
             # Text after a closing fence or a table's row would break it.
-            gap = "\n  " if last.endswith(("```", "~~~", "|")) else " "
+            gap = "\n  " if last.endswith((*FENCE_MARKS, "|")) else " "
             lines[block.end - 1] = (
                 f"{last}{gap}[{_LABEL}{'; '.join(dict.fromkeys(found))}]\n"
             )

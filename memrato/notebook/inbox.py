@@ -1,6 +1,5 @@
 """The inbox: notes jotted down now, and filed later."""
 
-import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from memrato.notes import notes, stores
 from memrato.project import Place, scope_of
 from memrato.system import clock, files
 from memrato.system.locks import Lock
+from memrato.text.markdown import front_matter
 from memrato.text.secrets import redact
 from memrato.text.strings import BOM
 
@@ -70,11 +70,10 @@ def _save(place: Place, text: str, name: str) -> Path:
     folder = place.personal_folder / FOLDER
     stem = f"{clock.now():%Y%m%dT%H%M%S}-{_slug(name)}"
     with Lock(place.personal_folder):
-        candidates = (
-            folder / f"{stem}{f'-{number}' * (number > 1)}.md"
-            for number in itertools.count(1)
-        )
-        path = next(path for path in candidates if not path.exists())
+        path, number = folder / f"{stem}.md", 1
+        while path.exists():
+            number += 1
+            path = folder / f"{stem}-{number}.md"
         files.write(path, text, private=True)
     return path
 
@@ -85,15 +84,14 @@ def _copy_of(place: Place, path: Path) -> str:
             f"{path} belongs to another scope. Add it from its own folder."
         )
     text = _checked(files.read_text(path))
-    if not _is_local(place, path.resolve()):
-        return text
-    if opening := re.match(r"---[ \t]*(\r?\n)", text):
-        return f"{opening[0]}sync: false{opening[1]}{text[opening.end() :]}"
-    return f"---\nsync: false\n---\n{text}"
+    if _is_local(place, path.resolve()):
+        return front_matter.with_field(text, "sync", "false")
+    return text
 
 
 def _is_local(place: Place, path: Path) -> bool:
-    """By its place or name in a store, which its copy loses."""
+    """Say whether a file's place in a store keeps it from sync. A copy loses that."""
+    # Imported late: it loads much of sync, which a typed note does not need.
     from memrato.sync import withheld_notes
 
     store = stores.innermost(path, stores.every(place.config))
@@ -104,7 +102,7 @@ def _is_local(place: Place, path: Path) -> bool:
 
 
 def _slug(text: str) -> str:
-    """A file's name shows in listings and commits, so nothing secret or private goes into it."""
+    """Name a note by its first words, but none that are secret or private."""
     public = redact(text.removeprefix(BOM))[:2000]
     opening = notes.parse(public).body if public.startswith("---") else public
     words = re.findall(r"[^\W_]+", opening.strip().partition("\n")[0].lower())

@@ -17,14 +17,14 @@ _JOINERS = "\u200c\u200d"
 
 
 def visible(text: str) -> str:
-    """Without terminal escapes, control characters and invisible ones. Tabs and newlines stay."""
+    """Drop terminal escapes and unseen characters, except tabs and newlines."""
     text = ESCAPE_SEQUENCE.sub("", text.replace("\r\n", "\n"))
     return _NOT_PLAIN.sub(_if_visible, text)
 
 
 @functools.lru_cache(1)  # The steps that clean a text each ask about it in turn.
 def unusual_characters(text: str) -> frozenset[str]:
-    """Those that are not printable ASCII, tabs or newlines. Several times quicker than a pattern."""
+    """Return those that are not printable ASCII, tabs or newlines, and do so fast."""
     unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
     return frozenset(unusual.decode("utf-8", "surrogatepass"))
 

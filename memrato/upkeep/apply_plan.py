@@ -9,12 +9,12 @@ from memrato.sync import withheld_notes
 from memrato.text.markdown import links
 from memrato.text.markdown.document import Document
 from memrato.upkeep import catalog, move_text, plan, roles
+from memrato.upkeep.contexts import UpkeepContext
 from memrato.upkeep.draft import DraftStore, Skip
 from memrato.upkeep.journal import NoteEdit
 from memrato.upkeep.plan import Action
 from memrato.upkeep.relink import Relinker
 from memrato.upkeep.request import PlanRequest, summary_name
-from memrato.upkeep.targets import UpkeepContext
 
 # Additions come first: a note that receives one is still in use, and must not move.
 _ORDER = ("file", "merge", "move", "archive", "roll_up")

@@ -20,8 +20,8 @@ from memrato.text.secrets import redact
 from memrato.text.strings import one_line, shorten, visible
 from memrato.text.terms import terms
 from memrato.upkeep import roles
+from memrato.upkeep.contexts import UpkeepContext
 from memrato.upkeep.roles import Role
-from memrato.upkeep.targets import UpkeepContext
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
 UNREADABLE = "cannot be read"

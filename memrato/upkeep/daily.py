@@ -8,8 +8,8 @@ from memrato.errors import MemratoError
 from memrato.model.exchange import CapReached, ModelError
 from memrato.system import notices
 from memrato.text.strings import counted
-from memrato.upkeep import run_upkeep, schedule, targets
-from memrato.upkeep.targets import UpkeepContext
+from memrato.upkeep import contexts, run_upkeep, schedule
+from memrato.upkeep.contexts import UpkeepContext
 
 
 def main(home: str) -> None:
@@ -20,7 +20,7 @@ def main(home: str) -> None:
     if not settings.problems:
         owed = [
             _tidy(each)
-            for each in targets.every(settings)
+            for each in contexts.every(settings)
             if each.store.folder.is_dir()
         ]
         schedule.note_attempt(retry=any(owed))

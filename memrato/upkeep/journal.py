@@ -9,7 +9,7 @@ from typing import Any
 from memrato.errors import MemratoError
 from memrato.system import files
 from memrato.system.state import NewerFormat, StateFile
-from memrato.upkeep.targets import UpkeepContext
+from memrato.upkeep.contexts import UpkeepContext
 
 _KEPT_RUNS = 30
 

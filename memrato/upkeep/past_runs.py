@@ -11,8 +11,8 @@ from memrato.system import clock, hostname
 from memrato.system.state import Ledger
 from memrato.text.strings import counted
 from memrato.upkeep import journal
+from memrato.upkeep.contexts import UpkeepContext
 from memrato.upkeep.plan import Action
-from memrato.upkeep.targets import UpkeepContext
 
 _RUN_FORMAT = "%Y%m%d-%H%M%S-%f"
 _SUBJECT = re.compile(r"(?m)^(\w+) (Upkeep|Undo upkeep) (20\d{6}-\d{6}-\d{6})\b")

@@ -35,7 +35,7 @@ class StoreFinding:
 
 
 @dataclass(frozen=True)
-class Report:
+class StoreReport:
     store: str
     notes: int
     inbox: int
@@ -52,7 +52,7 @@ def of(
     limit: int | None = None,
     with_local: bool = False,
     progress: Progress = iter,
-) -> Report:
+) -> StoreReport:
     """Report on the named store, or else on the place's scope or the personal store.
 
     Without `with_local` it is fit for a model: it names no note that is marked local or
@@ -76,7 +76,7 @@ def of(
         "stale": _stale(topics, place.config["stale_days"]),
         "cross_links": _cross_links(topics, similarity),
     }
-    return Report(
+    return StoreReport(
         store.name,
         len(shown),
         sum(card.role == "inbox" for card in shown.values()),

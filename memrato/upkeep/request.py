@@ -17,9 +17,9 @@ from memrato.text.secrets import redact
 from memrato.text.strings import one_line, shorten, visible
 from memrato.upkeep import catalog, plan, roles
 from memrato.upkeep.catalog import Card
+from memrato.upkeep.contexts import UpkeepContext
 from memrato.upkeep.plan import Action
 from memrato.upkeep.similar_notes import SimilarNotes
-from memrato.upkeep.targets import UpkeepContext
 
 _LONGEST_PROMPT = 25_000
 _SIMILAR = 0.4

@@ -22,10 +22,10 @@ from memrato.upkeep import (
     undo_run,
 )
 from memrato.upkeep.apply_plan import AppliedPlan, apply_plan
+from memrato.upkeep.contexts import UpkeepContext
 from memrato.upkeep.journal import Journal
 from memrato.upkeep.plan import Action
 from memrato.upkeep.request import PlanRequest
-from memrato.upkeep.targets import UpkeepContext
 
 _NEEDS_MODEL = (
     "Tidying needs a model: install Claude Code or set ANTHROPIC_API_KEY, "

@@ -21,9 +21,9 @@ from memrato.system.git import diffs, objects
 from memrato.system.git.runner import as_bytes, as_text
 from memrato.system.locks import Lock
 from memrato.upkeep import journal, past_runs
+from memrato.upkeep.contexts import UpkeepContext
 from memrato.upkeep.journal import Journal, NoteEdit
 from memrato.upkeep.plan import Action
-from memrato.upkeep.targets import UpkeepContext
 
 SAVE_MESSAGE = "Save edits before upkeep"
 

@@ -5,7 +5,7 @@ import re
 
 from memrato import project
 from memrato.errors import MemratoError
-from memrato.upkeep import report, run_upkeep, targets, undo_run
+from memrato.upkeep import contexts, report, run_upkeep, undo_run
 from tests.machine import read
 from tests.upkeep.upkept import NOTES, stocked, tree
 
@@ -47,7 +47,7 @@ def test_random_plans(machine, monkeypatch):
     for seed in range(12):
         machine.api.answer({"actions": random_plan(random.Random(seed))})
         try:
-            run_upkeep.tidy(targets.of(place), force=True)
+            run_upkeep.tidy(contexts.of(place), force=True)
         except MemratoError as error:
             assert "refused: it takes" in str(error)
             continue
@@ -55,6 +55,6 @@ def test_random_plans(machine, monkeypatch):
         assert lines(map(read, store.rglob("*.md"))) >= lines(STORE.values()), seed
         assert [read(store / name) for name in UNTOUCHED] == [STORE[name] for name in UNTOUCHED], seed
         assert report.of(place, with_local=True).findings["broken_links"] == [], seed
-        undo_run.undo(targets.of(place))
+        undo_run.undo(contexts.of(place))
         assert tree(store) == before, seed
     assert runs > 8

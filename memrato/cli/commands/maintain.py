@@ -11,8 +11,8 @@ from memrato.errors import MemratoError
 from memrato.project import Place, locate
 from memrato.system import files, folders
 from memrato.text.strings import counted
-from memrato.upkeep import report, targets
-from memrato.upkeep.report import Report
+from memrato.upkeep import contexts, report
+from memrato.upkeep.report import StoreReport
 
 _QUICK_NOTES = 500
 
@@ -83,7 +83,7 @@ def maintain(scope: str | None, force: bool, as_json: bool, **modes: bool) -> No
         _run(place, modes["dry_run"], force, as_json)
 
 
-def _report(place: Place) -> Report:
+def _report(place: Place) -> StoreReport:
     return report.of(place, with_local=not in_agent_session(), progress=_progress)
 
 
@@ -104,7 +104,7 @@ def _run(place: Place, dry_run: bool, force: bool, as_json: bool) -> None:
     proposals = duplicate_entries.propose(place, dry_run=dry_run)
     try:
         with terminal.spinner("Tidying"):
-            tidied = run_upkeep.tidy(targets.of(place), dry_run=dry_run, force=force)
+            tidied = run_upkeep.tidy(contexts.of(place), dry_run=dry_run, force=force)
     except MemratoError:
         if not as_json:
             upkeep_view.show_report(found)
@@ -126,7 +126,7 @@ def _run(place: Place, dry_run: bool, force: bool, as_json: bool) -> None:
 def _undo(place: Place, as_json: bool) -> None:
     from memrato.upkeep import past_runs, undo_run
 
-    undone = undo_run.undo(targets.of(place))
+    undone = undo_run.undo(contexts.of(place))
     if as_json:
         terminal.print_json(asdict(undone))
         return
@@ -142,7 +142,7 @@ def _undo(place: Place, as_json: bool) -> None:
 def _log(place: Place, as_json: bool) -> None:
     from memrato.upkeep import past_runs
 
-    target = targets.of(place)
+    target = contexts.of(place)
     lines = past_runs.ledger(target)
     if as_json:
         terminal.print_json(lines)
@@ -164,7 +164,7 @@ def _log(place: Place, as_json: bool) -> None:
 def _edit_prompt(place: Place) -> None:
     from memrato.upkeep import request
 
-    path = request.own_prompt(targets.of(place))
+    path = request.own_prompt(contexts.of(place))
     current = files.read_text(path) or request.default_instructions()
     edited = click.edit(current, extension=".md")
     if edited is None:

@@ -7,7 +7,7 @@ import click
 from memrato.cli import terminal
 from memrato.cli.terminal import Tone, styled
 from memrato.text.strings import counted
-from memrato.upkeep.report import Report
+from memrato.upkeep.report import StoreReport
 
 if TYPE_CHECKING:
     from memrato.upkeep.run_upkeep import Tidied
@@ -24,7 +24,7 @@ _KINDS = {
 }
 
 
-def show_report(report: Report) -> None:
+def show_report(report: StoreReport) -> None:
     terminal.say(_headline(report), "strong")
     for kind, (title, separator) in _KINDS.items():
         total = report.totals[kind]
@@ -39,7 +39,7 @@ def show_report(report: Report) -> None:
             terminal.say(f"  … {more}", "faint")
 
 
-def _headline(report: Report) -> str:
+def _headline(report: StoreReport) -> str:
     contents = counted(report.notes, "note")
     if report.inbox:
         contents += f", {report.inbox:,} in the inbox"
