@@ -3,6 +3,7 @@ PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 PRAGMA user_version = 3;
 
+-- A column named `shelf` holds the key of a collection (search/collections.py).
 CREATE TABLE files (
     shelf TEXT NOT NULL,
     path BLOB NOT NULL,

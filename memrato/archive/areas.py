@@ -73,7 +73,7 @@ def merge_area(archive: Archive, area: Area, into: Area) -> None:
 
 def move_area(archive: Archive, area: Area, collection: str) -> None:
     """Move an area of sessions to another collection."""
-    # Reading on from `resume` skips the list of forgotten sessions, which must now apply.
+    # Reading on from `resume` would skip the check of whether a session is forgotten.
     archive.execute(
         "UPDATE sessions SET resume = 0 "
         "WHERE item IN (SELECT id FROM items WHERE area = ?)",

@@ -7,11 +7,12 @@ from memrato.transcripts.session import Session, Turn
 
 
 def condensed(session: Session, folder: str, redactor: SessionRedactor) -> list[Turn]:
-    """Redacted, with paths from `folder` on, and replies that only call tools joined to the words before.
+    """Return the turns redacted, and with their paths relative to `folder`.
 
-    The session's own turns and title are changed in place.
+    A reply that only calls tools is joined to the agent's turn before it. The session's
+    own turns and title are changed in place.
     """
-    _redact(session, folder and folder + "/", redactor)
+    _redact(session, f"{folder}/" if folder else "", redactor)
     _charge_rewound(session)
     kept: list[Turn] = []
     for turn in session.turns:
@@ -25,7 +26,7 @@ def condensed(session: Session, folder: str, redactor: SessionRedactor) -> list[
 
 
 def redact_turn(turn: Turn, redactor: SessionRedactor, prefix: str = "") -> None:
-    """In place. `prefix` is taken off its paths."""
+    """Redact a turn in place, and take `prefix` off its paths."""
     turn.text = turn.text and cleaned(turn.text, redactor)
     for call in turn.tools:
         call.command = call.command and _cleaned_argument(call.command, redactor)
@@ -35,7 +36,8 @@ def redact_turn(turn: Turn, redactor: SessionRedactor, prefix: str = "") -> None
 
 
 def _redact(session: Session, prefix: str, redactor: SessionRedactor) -> None:
-    # A subagent's title is its task, which comes first. Other titles are made from the talk.
+    # A subagent's title is its task, which precedes the turns. Other titles are made
+    # from the turns and may repeat their secrets, so the title is cleaned again below.
     session.title = cleaned(session.title, redactor)
     turns = session.turns
     if session.rewound:
@@ -60,11 +62,11 @@ def _is_clean(argument: str) -> bool:
 
 
 def _charge_rewound(session: Session) -> None:
-    """The words of a turn that was taken back are dropped, but its tokens were spent."""
+    """Add the tokens of each turn that was taken back to the turn after it."""
     for rewound in session.rewound:
-        heir = next(
+        following = next(
             (turn for turn in session.turns if turn.offset > rewound.offset),
             session.turns[-1],
         )
-        heir.tokens = heir.tokens.plus(rewound.tokens)
-        heir.replies += tuple(reply._replace(calls=0) for reply in rewound.replies)
+        following.tokens = following.tokens.plus(rewound.tokens)
+        following.replies += tuple(reply._replace(calls=0) for reply in rewound.replies)

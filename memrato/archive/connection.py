@@ -6,7 +6,10 @@ from typing import Any
 
 
 class Connection(sqlite3.Connection):
-    """A folder's name need not be UTF-8. SQLite keeps such text as it is, but Python's module refuses it."""
+    """A folder's name need not be UTF-8. SQLite keeps such text, but Python refuses it.
+
+    So it is sent as bytes, and cast to text in the statement.
+    """
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -17,13 +20,16 @@ class Connection(sqlite3.Connection):
         try:
             return super().execute(sql, parameters)
         except UnicodeEncodeError:
-            pass
+            return self._execute_with_bytes(sql, parameters)
+
+    def _execute_with_bytes(self, sql: str, parameters: Any) -> sqlite3.Cursor:
         statement, *following = sql.split("?")
         values = []
         for value, text in zip(parameters, following, strict=True):
-            is_text = isinstance(value, str)
-            statement += f"CAST(? AS TEXT){text}" if is_text else f"?{text}"
-            values.append(
-                value.encode("utf-8", "surrogateescape") if is_text else value
-            )
+            if isinstance(value, str):
+                statement += f"CAST(? AS TEXT){text}"
+                values.append(value.encode("utf-8", "surrogateescape"))
+            else:
+                statement += f"?{text}"
+                values.append(value)
         return super().execute(statement, values)

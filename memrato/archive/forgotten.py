@@ -10,7 +10,10 @@ from memrato.archive import database
 from memrato.system import files
 from memrato.text.strings import BOM
 
-_HEADER = "# memrato forgotten 1: delete a line and run `memrato index --rebuild` to allow it again.\n"
+_HEADER = (
+    "# memrato forgotten 1: delete a line and run `memrato index --rebuild` "
+    "to allow it again.\n"
+)
 # How a byte of a folder's name is written if it is not UTF-8.
 _ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
@@ -20,11 +23,10 @@ def path() -> Path:
 
 
 def load() -> set[str]:
-    """Session ids and project folders."""
+    """Return the session ids and project folders on the list."""
     listed = files.read_text(path()).removeprefix(BOM)
-    return set(
-        _ESCAPED_BYTE.sub(lambda escape: chr(int(escape[1], 16)), listed).splitlines()
-    ) - {""}
+    unescaped = _ESCAPED_BYTE.sub(lambda escape: chr(int(escape[1], 16)), listed)
+    return set(unescaped.splitlines()) - {""}
 
 
 def add(names: list[str]) -> None:

@@ -142,7 +142,7 @@ def remove(archive: Archive, item: int) -> None:
 
 
 def remove_description(archive: Archive, item: int) -> None:
-    """Remove all but the item's passages and landmarks, so that it can be added anew."""
+    """Remove all but an item's passages and landmarks, to add it anew."""
     archive.execute("DELETE FROM items WHERE id = ?", [item])
     for table in ("sessions", "touched", "mentions"):
         archive.execute(f"DELETE FROM {table} WHERE item = ?", [item])

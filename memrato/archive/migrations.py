@@ -1,4 +1,4 @@
-"""The way up from each older format of the archive. A new format adds a step to the end of `STEPS`."""
+"""Upgrade an archive of an older format. A new format adds a step to `STEPS`."""
 
 import json
 import os
@@ -6,9 +6,10 @@ import sqlite3
 
 
 def _to_version_2(archive: sqlite3.Connection) -> None:
-    """Copies are found by landmarks, and transcripts are read again by readers that miss less."""
+    """Find copies by landmarks, and have the improved readers read all again."""
     archive.execute(
-        "CREATE TABLE landmarks (name TEXT, item INTEGER, PRIMARY KEY (name, item)) WITHOUT ROWID"
+        "CREATE TABLE landmarks (name TEXT, item INTEGER, PRIMARY KEY (name, item)) "
+        "WITHOUT ROWID"
     )
     archive.execute("CREATE INDEX landmarks_by_item ON landmarks (item)")
     archive.execute("INSERT INTO landmarks SELECT opening, item FROM sessions")
@@ -27,13 +28,12 @@ def _to_version_2(archive: sqlite3.Connection) -> None:
 
 
 def _read_transcripts_again(archive: sqlite3.Connection) -> None:
-    """Mark them as unread. Their sessions stay as they are until then, and for good if the file is gone."""
+    """Mark them as unread. A session stays as it is until its file is read again."""
     archive.execute("UPDATE sessions SET consumed = 0, resume = 0")
     archive.execute("DELETE FROM files WHERE shelf = 'folders'")
-    # Transcripts are on the shelf that has no name. A row without a size or a time is read again.
-    for (path,) in archive.execute(
-        "SELECT path FROM files WHERE shelf = ''"
-    ).fetchall():
+    # The transcripts' collection has no name. A row of size and time 0 is read again.
+    transcripts = archive.execute("SELECT path FROM files WHERE shelf = ''").fetchall()
+    for (path,) in transcripts:
         archive.execute("DELETE FROM files WHERE shelf = '' AND path = ?", [path])
         if os.path.exists(path):
             archive.execute("INSERT INTO files VALUES ('', ?, 0, 0, '')", [path])

@@ -32,26 +32,26 @@ class Totals:
 
 
 def count(turns: list[Turn], compactions: int) -> Totals:
-    times = sorted(filter(None, [epoch_seconds(turn.time) for turn in turns]))
-    gaps = [later - earlier for earlier, later in pairwise(times)]
     totals = Totals(
-        sum(turn.speaker == "user" for turn in turns),
-        compactions,
-        round(sum(gap for gap in gaps if gap <= _BREAK_SECONDS)),
+        user_turns=sum(turn.speaker == "user" for turn in turns),
+        compactions=compactions,
+        active_seconds=_active_seconds(turns),
         models=sorted({turn.model for turn in turns} - {""}),
     )
-    if turns:
-        tokens = map(sum, zip(*[turn.tokens for turn in turns], strict=True))
-        (
-            totals.input_tokens,
-            totals.output_tokens,
-            totals.cache_read_tokens,
-            totals.cache_write_tokens,
-        ) = tokens
     for turn in turns:
+        totals.input_tokens += turn.tokens.input
+        totals.output_tokens += turn.tokens.output
+        totals.cache_read_tokens += turn.tokens.cache_read
+        totals.cache_write_tokens += turn.tokens.cache_write
         for call in turn.tools:
             if call.name != TYPED_COMMAND:
                 totals.tools[call.name] = totals.tools.get(call.name, 0) + 1
             if call.failed:
                 totals.failures[call.name] = totals.failures.get(call.name, 0) + 1
     return totals
+
+
+def _active_seconds(turns: list[Turn]) -> int:
+    times = sorted(filter(None, [epoch_seconds(turn.time) for turn in turns]))
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    return round(sum(gap for gap in gaps if gap <= _BREAK_SECONDS))

@@ -67,26 +67,22 @@ def note(place: Place, day: datetime.date) -> Layer:
 def sessions(
     place: Place, day: datetime.date, observer: Observer = QUIET
 ) -> list[Worked]:
-    """What the person did on that day, in all projects of the place's scope."""
+    """Return what the person did on that day, in all projects of the place's scope."""
     place.require_known_scope()
     access = Access(place, everywhere=True)
 
     def work(archive: Archive) -> list[Worked]:
         indexer.catch_up(archive, access, observer)
-        found = [
-            Worked(
-                session,
-                [
-                    turn
-                    for turn in queries.turns(archive, session.item)
-                    if _day(turn, session) == day
-                ],
-            )
-            for session in queries.sessions(archive, access)
-            if _local(session.started) <= day <= _local(session.ended)
-            and digests.is_for_a_model(place, session)
-        ]
-        return [worked for worked in found if worked.turns]
+        found = []
+        for session in queries.sessions(archive, access):
+            spans_day = _local(session.started) <= day <= _local(session.ended)
+            if not spans_day or not digests.is_for_a_model(place, session):
+                continue
+            every_turn = queries.turns(archive, session.item)
+            turns = [turn for turn in every_turn if _day(turn, session) == day]
+            if turns:
+                found.append(Worked(session, turns))
+        return found
 
     return indexer.with_archive(work, observer)
 
@@ -99,35 +95,41 @@ def for_the_model(place: Place, worked: list[Worked]) -> SessionBatch:
 def draft(
     place: Place, day: datetime.date, worked: list[Worked], selection: SessionBatch
 ) -> list[DayEntry]:
-    """The entries that the day's note lacks. Sessions that no model may read are named by their titles."""
+    """Return the entries that the day's note lacks.
+
+    Sessions that no model may read are listed by their titles.
+    """
     document = note(place, day).read()
-    # The titles that an earlier draft listed are the words of sessions that no model may read.
-    shown = [entry for entry in document.entries if entry.section != _UNSENT]
-    known = [
-        redact(entry.text) for entry in shown if not document.is_private(entry.start)
-    ]
     sent = [each for each in worked if each.session in selection.sessions]
-    entries = _by_model(place, selection.model, sent, known) if sent else []
-    for session in (
-        each.session for each in worked if each.session not in selection.sessions
-    ):
-        entries.append(
-            DayEntry(_UNSENT, entry_text(f"{_project(session)}: {session.title}"))
-        )
-    seen = {"", *(comparable(entry.text) for entry in document.entries)}
-    return [
-        entry for entry in dict.fromkeys(entries) if comparable(entry.text) not in seen
-    ]
+    entries = []
+    if sent:
+        entries = _by_model(place, selection.model, sent, _sendable(document))
+    for session, _ in worked:
+        if session not in selection.sessions:
+            text = entry_text(f"{_project(session)}: {session.title}")
+            entries.append(DayEntry(_UNSENT, text))
+    known = {"", *(comparable(entry.text) for entry in document.entries)}
+    distinct = dict.fromkeys(entries)
+    return [entry for entry in distinct if comparable(entry.text) not in known]
 
 
 def accept(place: Place, day: datetime.date, entries: list[DayEntry]) -> None:
-    """Only on the person's word, since sessions may get this file. What it holds already stays."""
+    """Add the entries to the note. Only a person may, since sessions are given it."""
     layer = note(place, day)
     with Lock(place.personal_folder):
         text = layer.read().text or f"# {day}\n"
         for section, entry in entries:
             text = Change("add", section, entry, "").apply(Document(text), layer.label)
         files.write(layer.path, text, private=True)
+
+
+def _sendable(document: Document) -> list[str]:
+    # The titles that an earlier draft listed come from sessions that no model may read.
+    return [
+        redact(entry.text)
+        for entry in document.entries
+        if entry.section != _UNSENT and not document.is_private(entry.start)
+    ]
 
 
 def _by_model(

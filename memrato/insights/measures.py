@@ -1,4 +1,4 @@
-"""The figures that reports show, with their names and the way that each is written."""
+"""The figures that reports show, with their names and how each is written."""
 
 from collections.abc import Callable
 from datetime import date
@@ -18,7 +18,9 @@ _PURPOSES = {
 
 
 def compact(number: int) -> str:
+    """Write a number from 10,000 up with three digits, such as `12.3k`."""
     for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        # What rounds up to 1000k is written as 1M.
         if number >= max(size * 0.9995, 10_000):
             return f"{number / size:.3g}{unit}"
     return f"{number:,}"
@@ -26,13 +28,14 @@ def compact(number: int) -> str:
 
 def duration(seconds: int) -> str:
     minutes = round(seconds / 60)
+    hours = seconds / 3600
+    if seconds and not minutes:
+        return f"{seconds} s"
     if minutes < 60:
-        return f"{minutes} min" if minutes or not seconds else f"{seconds} s"
-    return (
-        f"{seconds / 3600:.1f} h".replace(".0", "")
-        if minutes < 6000
-        else f"{seconds / 3600:,.0f} h"
-    )
+        return f"{minutes} min"
+    if minutes < 100 * 60:
+        return f"{hours:.1f} h".replace(".0", "")
+    return f"{hours:,.0f} h"
 
 
 def percent(part: int, whole: int) -> str:
@@ -53,20 +56,18 @@ def purpose(name: str) -> str:
 
 
 def cost(spend: Spend) -> str:
-    """A call to a model whose price is not known has no cost in the ledger."""
-    price = (
-        f", ${spend.cost:,.2f}"
-        if spend.cost >= 0.005
-        else ", under $0.01"
-        if spend.cost
-        else ""
-    )
-    return counted(spend.calls, "model call") + price
+    calls = counted(spend.calls, "model call")
+    if not spend.cost:  # The model's price is not known.
+        return calls
+    if spend.cost < 0.005:
+        return f"{calls}, under $0.01"
+    return f"{calls}, ${spend.cost:,.2f}"
 
 
 def tokens(figures: Figures) -> str:
     return (
-        f"{compact(figures.input_tokens)} in, {compact(figures.cache_read_tokens)} read from the cache, "
+        f"{compact(figures.input_tokens)} in, "
+        f"{compact(figures.cache_read_tokens)} read from the cache, "
         f"{compact(figures.cache_write_tokens)} written to it"
     )
 

@@ -1,4 +1,4 @@
-"""How the person's sessions and their memory are doing, from the archive and the ledgers."""
+"""How the person's sessions and memory are doing, by the archive and the ledgers."""
 
 import os
 from collections import Counter, defaultdict
@@ -52,22 +52,21 @@ def of(access: Access, window: Window, observer: Observer = QUIET) -> Stats:
 
 
 def _queues(access: Access, projects: Iterable[str]) -> list[Place]:
-    """One place for each queue in reach."""
+    """Return one place for each review queue that may be seen."""
     places = [access.place]
     if access.everywhere:
         places.append(access.place.outside)
         places += [
-            locate(Path(each), despite_problems=True)
-            for each in projects
-            if os.path.isdir(each)
+            locate(Path(project), despite_problems=True)
+            for project in projects
+            if os.path.isdir(project)
         ]
-    return list(
-        {
-            place.queue_state: place
-            for place in places
-            if place.scope == access.place.scope
-        }.values()
-    )
+    by_queue = {
+        place.queue_state: place
+        for place in places
+        if place.scope == access.place.scope
+    }
+    return list(by_queue.values())
 
 
 def _spend(access: Access, window: Window) -> dict[str, Spend]:
@@ -78,7 +77,9 @@ def _spend(access: Access, window: Window) -> dict[str, Spend]:
     for call in calls:
         if call["project"] in covered:
             by_purpose[call["purpose"]].append(call)
-    spent = {
-        purpose: ledger.spend(made) for purpose, made in sorted(by_purpose.items())
-    }
-    return {purpose: spend for purpose, spend in spent.items() if spend.calls}
+    spent = {}
+    for purpose, made in sorted(by_purpose.items()):
+        spend = ledger.spend(made)
+        if spend.calls:
+            spent[purpose] = spend
+    return spent

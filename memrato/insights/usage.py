@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from memrato.archive import copied_turns, items, queries, totals
 from memrato.archive.access import Access
@@ -15,6 +15,8 @@ from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.system import clock, folders, non_utf8_paths
 from memrato.transcripts.session import Turn, epoch_seconds
+
+Key = TypeVar("Key")
 
 _LONGEST = 5
 
@@ -33,7 +35,7 @@ ALL_TIME = Window()
 
 
 class Figures(NamedTuple):
-    """A subagent's work counts, but it is no session, and its turns and time are not the person's."""
+    """A subagent adds its calls and tokens, but no session, turns or active time."""
 
     sessions: int = 0
     user_turns: int = 0
@@ -67,7 +69,7 @@ class NamedSession:
 class Activity(NamedTuple):
     total: Figures
     weeks: dict[date, Figures]
-    """By the Monday of the week in which each session began; oldest first, without idle weeks."""
+    """By the Monday of each session's start; oldest first, without idle weeks."""
     projects: dict[str, Figures]
     """By folder, the most active first."""
     project_weeks: dict[tuple[str, date], Figures]
@@ -75,7 +77,7 @@ class Activity(NamedTuple):
     longest: list[tuple[NamedSession, Figures]]
 
     def recent_weeks(self, most: int, least: int) -> list[date]:
-        """Consecutive Mondays, up to the last week of work."""
+        """Return consecutive Mondays, up to the last week of work."""
         today = clock.now().date()
         past = [week for week in self.weeks if week <= today] or [_monday(today)]
         count = min(max((past[-1] - past[0]).days // 7 + 1, least), most)
@@ -83,26 +85,31 @@ class Activity(NamedTuple):
 
 
 def sessions_in(archive: Archive, access: Access, window: Window) -> list[Archived]:
-    """Oldest first. One that crosses an edge of the window is counted only for its turns inside."""
+    """Return the sessions of a window, oldest first.
+
+    One that crosses an edge of the window is counted only for its turns inside.
+    """
     found = []
     for session in queries.sessions(archive, access, window.since):
         if session.started > window.until:
             break
         if window.since <= session.started and session.ended <= window.until:
             found.append(session)
-        elif turns := [
-            turn
-            for turn in copied_turns.own_turns(archive, session.item)
-            if window.holds(turn.time)
-        ]:
-            found.append(_cut_to(session, turns, window))
+            continue
+        own = copied_turns.own_turns(archive, session.item)
+        inside = [turn for turn in own if window.holds(turn.time)]
+        if inside:
+            found.append(_cut_to(session, inside, window))
     return sorted(found, key=lambda session: session.started)
 
 
 def unseen_turns(
     archive: Archive, session: Archived, window: Window, seen: set[tuple[str, str]]
 ) -> list[Turn]:
-    """A fork begins with a copy of another session's turns. `seen` gathers those that were met."""
+    """Return the turns in the window that are not in `seen`, and add them to it.
+
+    A fork begins with a copy of another session's turns, which are to be shown once.
+    """
     turns = queries.turns(archive, session.item)
     fresh = [
         turn
@@ -114,56 +121,48 @@ def unseen_turns(
 
 
 def measure(archive: Archive, sessions: list[Archived]) -> Activity:
-    weeks, projects, project_weeks = (
-        defaultdict(list),
-        defaultdict(list),
-        defaultdict(list),
-    )
-    calls: Counter[str] = Counter()
-    failures: Counter[str] = Counter()
+    by_week = defaultdict(list)
+    by_project = defaultdict(list)
+    by_project_and_week = defaultdict(list)
     for session in sessions:
-        projects[session.project].append(own := figures(session))
-        calls.update(session.totals.tools)
-        failures.update(session.totals.failures)
-        if day := clock.local_day(session.started):
-            weeks[week := _monday(date.fromisoformat(day))].append(own)
-            project_weeks[session.project, week].append(own)
-    by_project = {project: _sum(parts) for project, parts in projects.items()}
-    longest = heapq.nlargest(
-        _LONGEST,
-        (each for each in sessions if not each.parent),
-        key=lambda each: each.totals.active_seconds,
+        own = figures(session)
+        by_project[session.project].append(own)
+        day = clock.local_day(session.started)
+        if day:
+            week = _monday(date.fromisoformat(day))
+            by_week[week].append(own)
+            by_project_and_week[session.project, week].append(own)
+
+    projects = _sums(by_project)
+    most_active_first = sorted(
+        projects.items(), key=lambda pair: (-pair[1].active_seconds, -pair[1].sessions)
     )
     return Activity(
-        _sum(by_project.values()),
-        {week: _sum(parts) for week, parts in sorted(weeks.items())},
-        dict(
-            sorted(
-                by_project.items(),
-                key=lambda pair: (-pair[1].active_seconds, -pair[1].sessions),
-            )
-        ),
-        {key: _sum(parts) for key, parts in project_weeks.items()},
-        [Tool(name, count, failures[name]) for name, count in calls.most_common()],
-        [(named(archive, session), figures(session)) for session in longest],
+        total=_sum(projects.values()),
+        weeks=dict(sorted(_sums(by_week).items())),
+        projects=dict(most_active_first),
+        project_weeks=_sums(by_project_and_week),
+        tools=_tools(sessions),
+        longest=[(named(archive, each), figures(each)) for each in _longest(sessions)],
     )
 
 
 def figures(session: Archived) -> Figures:
     counted = session.totals
+    is_subagent = bool(session.parent)
+    # A command that the person typed may fail too, but is no tool call.
+    failures = [n for tool, n in counted.failures.items() if tool in counted.tools]
     return Figures(
-        *(
-            (0, 0, 0)
-            if session.parent
-            else (1, counted.user_turns, counted.active_seconds)
-        ),
-        counted.tool_calls,
-        sum(count for tool, count in counted.failures.items() if tool in counted.tools),
-        counted.compactions,
-        counted.input_tokens,
-        counted.output_tokens,
-        counted.cache_read_tokens,
-        counted.cache_write_tokens,
+        sessions=0 if is_subagent else 1,
+        user_turns=0 if is_subagent else counted.user_turns,
+        active_seconds=0 if is_subagent else counted.active_seconds,
+        tool_calls=counted.tool_calls,
+        tool_failures=sum(failures),
+        compactions=counted.compactions,
+        input_tokens=counted.input_tokens,
+        output_tokens=counted.output_tokens,
+        cache_read_tokens=counted.cache_read_tokens,
+        cache_write_tokens=counted.cache_write_tokens,
     )
 
 
@@ -179,15 +178,28 @@ def named(archive: Archive, session: Archived) -> NamedSession:
 
 
 def project_labels(projects: Iterable[str]) -> dict[str, str]:
-    """A folder's name, or its path where two share a name."""
+    """Label each project by its folder's name, or its path if two share a name."""
     paths = {project: Path(non_utf8_paths.as_written(project)) for project in projects}
     names = Counter(path.name for path in paths.values())
-    return {
-        project: (path.name if names[path.name] == 1 else folders.abbreviate(path))
-        or project
-        or "(no folder)"
-        for project, path in paths.items()
-    }
+    labels = {}
+    for project, path in paths.items():
+        label = path.name if names[path.name] == 1 else folders.abbreviate(path)
+        labels[project] = label or project or "(no folder)"
+    return labels
+
+
+def _tools(sessions: list[Archived]) -> list[Tool]:
+    calls: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    for session in sessions:
+        calls.update(session.totals.tools)
+        failures.update(session.totals.failures)
+    return [Tool(name, count, failures[name]) for name, count in calls.most_common()]
+
+
+def _longest(sessions: list[Archived]) -> list[Archived]:
+    own = [session for session in sessions if not session.parent]
+    return heapq.nlargest(_LONGEST, own, key=lambda each: each.totals.active_seconds)
 
 
 def _cut_to(session: Archived, turns: list[Turn], window: Window) -> Archived:
@@ -198,6 +210,10 @@ def _cut_to(session: Archived, turns: list[Turn], window: Window) -> Archived:
         ended=epoch_seconds(turns[-1].time) or min(session.ended, window.until),
         totals=totals.count(turns, compactions),
     )
+
+
+def _sums(groups: dict[Key, list[Figures]]) -> dict[Key, Figures]:
+    return {key: _sum(parts) for key, parts in groups.items()}
 
 
 def _sum(parts: Iterable[Figures]) -> Figures:

@@ -67,7 +67,8 @@ def _listed(project: Path) -> str:
     result = process.run(["bon", "list", "--jsonl"], cwd=project, timeout=10)
     if not result.ok:
         raise MemratoError(
-            f"`bon list` failed in {project}: {cleaned(result.err.strip())}. Check that it runs there."
+            f"`bon list` failed in {project}: {cleaned(result.err.strip())}. "
+            "Check that it runs there."
         )
     return result.out
 

@@ -1,4 +1,4 @@
-"""Collections: the sets of files that the archive mirrors, such as a layer or a store."""
+"""Collections: sets of files that the archive mirrors, such as a layer or a store."""
 
 import os
 import zlib

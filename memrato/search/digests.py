@@ -1,4 +1,4 @@
-"""Digests: a model's structured account of a session, which is then searched and shown first."""
+"""Digests: a model's account of a session, which is searched and shown first."""
 
 import json
 from collections import Counter
@@ -32,6 +32,7 @@ _SCHEMA = "digest-reply"
 _TAGS = PromptTags("known-aliases", "digest-so-far", "session")
 _PART_LENGTH = 150_000
 _LEAST_LENGTH = 100
+_MOST_KNOWN_ALIASES = 200
 
 
 class DigestJob(NamedTuple):
@@ -61,7 +62,7 @@ def waiting(
     since: float = 0,
     observer: Observer = QUIET,
 ) -> Waiting:
-    """The named sessions, or else those whose digest is missing or behind, newest first."""
+    """Plan to digest the named sessions, or else those that need it, newest first."""
 
     def work(archive: Archive) -> Waiting:
         areas = indexer.catch_up(archive, access, observer).areas
@@ -72,19 +73,20 @@ def waiting(
             sessions = [
                 session
                 for session in newest_first
-                if needs_digest(access.place, session)
+                if _needs_digest(access.place, session)
             ]
-        routed, left_out = Router(access.place, any_vendor=bool(ids)).sendable(sessions)
+        router = Router(access.place, any_vendor=bool(ids))
+        routed, left_out = router.sendable(sessions)
         jobs = [_job(archive, session, model) for session, model in routed]
-        return Waiting(
-            [job for job in jobs if ids or job.characters >= _LEAST_LENGTH], left_out
-        )
+        if not ids:
+            jobs = [job for job in jobs if job.characters >= _LEAST_LENGTH]
+        return Waiting(jobs, left_out)
 
     return indexer.with_archive(work, observer)
 
 
 def tokens(jobs: list[DigestJob]) -> int:
-    """About how many their requests hold, with the instructions."""
+    """Estimate the tokens of their requests, with the instructions."""
     overhead = size.overhead(_instructions(), _SCHEMA)
     return sum(job.size + job.calls * overhead for job in jobs) // 4
 
@@ -92,8 +94,9 @@ def tokens(jobs: list[DigestJob]) -> int:
 def require_model(model: Model, command: str) -> None:
     if model.uses_rules:
         raise MemratoError(
-            f"`memrato {command}` needs a model, and the backend is `rules`. Install Claude Code or set "
-            "ANTHROPIC_API_KEY, and check `memrato config get model.backend`."
+            f"`memrato {command}` needs a model, and the backend is `rules`. "
+            "Install Claude Code or set ANTHROPIC_API_KEY, "
+            "and check `memrato config get model.backend`."
         )
 
 
@@ -103,22 +106,20 @@ def is_for_a_model(place: Place, session: Archived) -> bool:
     return not scripted and not session.parent
 
 
-def needs_digest(place: Place, session: Archived) -> bool:
+def _needs_digest(place: Place, session: Archived) -> bool:
     return is_for_a_model(place, session) and session.digested != session.length
 
 
 def digest(place: Place, job: DigestJob) -> Digested:
-    """Digest one session of the place's scope, and keep the result. Raises ModelError."""
+    """Digest a session of the place's scope, and store that. Raises ModelError."""
     session = job.session
     with archives.opened() as archive:
         turns = queries.turns(archive, session.item)
     home = place_of(session.project, place)
     known = glossary.groups(home)
-    written: dict[str, Any] = (
-        session.digest if session.digest and _is_continued(session) else {}
-    )
+    written = session.digest if session.digest and _is_continued(session) else {}
     aliases = []
-    for part in parts(turns[session.digested - 1 :] if written else turns):
+    for part in _parts(session, turns):
         reply = call.ask(
             job.model,
             purpose="summarize",
@@ -127,23 +128,21 @@ def digest(place: Place, job: DigestJob) -> Digested:
             prompt=_prompt(part, written, known),
             schema=_SCHEMA,
         ).data
-        written = {
-            "summary": _clean(reply["summary"]),
-            **{key: [*map(_clean, reply[key])] for key in LISTS},
-        }
+        written = _digest_in(reply)
         aliases += reply["aliases"]
     with archives.opened() as archive, archives.writing(archive):
         session_rows.set_digest(archive, session, written)
-    proposals = [
-        proposal
-        for alias in aliases
-        if (proposal := _proposal(alias, known, session, turns))
-    ]
+
+    checked = [_proposal(alias, known, session, turns) for alias in aliases]
+    proposals = [proposal for proposal in checked if proposal]
     return Digested(written, intake.submit(home, proposals) if proposals else [])
 
 
-def parts(turns: list[Turn]) -> list[str]:
-    """The conversation as a model reads it, in pieces that each fit one request."""
+def _parts(session: Archived, turns: list[Turn]) -> list[str]:
+    """Return what the model has yet to read, in pieces that each fit one request."""
+    if _is_continued(session):
+        # The last turn that was digested may have grown since.
+        turns = turns[session.digested - 1 :]
     text = render.dialogue(turns)
     return [
         text[start : start + _PART_LENGTH]
@@ -151,27 +150,39 @@ def parts(turns: list[Turn]) -> list[str]:
     ]
 
 
+def _digest_in(reply: dict[str, Any]) -> dict[str, Any]:
+    found: dict[str, Any] = {"summary": _clean(reply["summary"])}
+    for key in LISTS:
+        found[key] = [_clean(line) for line in reply[key]]
+    return found
+
+
 def _instructions() -> str:
     return Path(__file__).with_name("digest.md").read_text("utf-8")
 
 
 def _is_continued(session: Archived) -> bool:
-    """It has grown since its digest, so only the new turns are paid for."""
+    """Whether it has grown since its digest, so that only the new turns are sent."""
     return bool(session.digest) and session.digested < session.length
 
 
 def _job(archive: Archive, session: Archived, model: Model) -> DigestJob:
-    turns = queries.turns(archive, session.item)
-    pieces = parts(turns[session.digested - 1 :] if _is_continued(session) else turns)
-    encoded = sum(len(piece.encode()) for piece in pieces)
-    return DigestJob(session, model, len(pieces), sum(map(len, pieces)), encoded)
+    parts = _parts(session, queries.turns(archive, session.item))
+    return DigestJob(
+        session,
+        model,
+        calls=len(parts),
+        characters=sum(len(part) for part in parts),
+        size=sum(len(part.encode()) for part in parts),
+    )
 
 
 def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:
     item = items.by_id(archive, areas, name)
     if not item or item.kind != "session":
         raise MemratoError(
-            f"No session here has the id {name!r}. `memrato search --kind session` lists them."
+            f"No session here has the id {name!r}. "
+            "`memrato search --kind session` lists them."
         )
     return queries.session(archive, item.id)
 
@@ -179,7 +190,7 @@ def _named(archive: Archive, areas: dict[int, str], name: str) -> Archived:
 def _prompt(part: str, so_far: dict[str, Any], known: list[list[str]]) -> str:
     sections = {
         "known-aliases": "\n".join(
-            glossary.entry(names[0], names[1:]) for names in known[:200]
+            glossary.entry(names[0], names[1:]) for names in known[:_MOST_KNOWN_ALIASES]
         ),
         "digest-so-far": json.dumps(so_far, ensure_ascii=False) if so_far else "",
         "session": part,
@@ -198,6 +209,7 @@ def _clean(text: str) -> str:
 def _proposal(
     alias: dict[str, str], known: list[list[str]], session: Archived, turns: list[Turn]
 ) -> Proposal | None:
+    """Propose an alias if it is new, and the session really has both names."""
     name, short = one_line(alias["name"]), one_line(alias["alias"])
     text = glossary.entry(name, [short])
     pair = {name.casefold(), short.casefold()}

@@ -1,4 +1,4 @@
-"""Read a shelf's file into documents: entries, notes, handoffs and bon items."""
+"""Read a collection's file into what is searched: entries, a note or a handoff."""
 
 import os
 import re
@@ -17,12 +17,16 @@ from memrato.search.public_lines import public_lines
 from memrato.system import files
 from memrato.system.claude_folders import encoded
 from memrato.text.markdown import links
-from memrato.text.markdown.document import Document as Markdown
+from memrato.text.markdown.document import Document
 from memrato.text.strings import shorten
 from memrato.transcripts.session import derived_id
 
+_TITLE_LENGTH = 120
+
 
 class Searchable(NamedTuple):
+    """An entry, a note or a document, ready to be indexed."""
+
     key: str
     title: str
     time: float
@@ -41,24 +45,23 @@ def entries(layer: Layer) -> list[Searchable]:
         for at, line in enumerate(document.lines)
     )
     numbers, text = _public(kept)
-    changed = (
-        os.path.getmtime(layer.path)
-        if layer.path.exists()
-        else datetime.now().timestamp()
-    )
+    # A layer that is stashed, or outside a sparse checkout, has no file to date it.
+    changed = datetime.now().timestamp()
+    if layer.path.exists():
+        changed = os.path.getmtime(layer.path)
     found = {}
-    for block in Markdown(text).blocks:
-        if block.kind not in ("heading", "front matter") and block.text:
-            key = "e" + derived_id(str(layer.path), block.text)[:9]
-            passage = Passage(
-                1,
-                "",
-                numbers[block.start],
-                block.text if block.kind == "entry" else block.shown,
-            )
-            found[key] = Searchable(
-                key, block.section or layer.label, changed, block.section, [passage]
-            )
+    for block in Document(text).blocks:
+        if block.kind in ("heading", "front matter") or not block.text:
+            continue
+        key = "e" + derived_id(str(layer.path), block.text)[:9]
+        words = block.text if block.kind == "entry" else block.shown
+        found[key] = Searchable(
+            key=key,
+            title=block.section or layer.label,
+            time=changed,
+            heading=block.section,
+            passages=[Passage(1, "", numbers[block.start], words)],
+        )
     return list(found.values())
 
 
@@ -66,13 +69,13 @@ def note(store: Store, path: Path) -> Searchable:
     numbers, text = _public(files.read_text(path))
     parsed = notes.parse(text, path.stem)
     name = notes.name_of(store, path)
-    stated = parsed.fields.get("description")
-    heading = [
-        parsed.title,
-        stated if isinstance(stated, str) else "",
-        *(f"#{tag}" for tag in parsed.tags),
-    ]
-    heading.append(name if links.key(name) != links.key(parsed.title) else "")
+    heading = [parsed.title]
+    description = parsed.fields.get("description")
+    if isinstance(description, str):
+        heading.append(description)
+    heading += [f"#{tag}" for tag in parsed.tags]
+    if links.key(name) != links.key(parsed.title):
+        heading.append(name)
     mentions = [
         *(f"#{tag.casefold()}" for tag in parsed.tags),
         *map(links.key, parsed.links),
@@ -85,7 +88,7 @@ def note(store: Store, path: Path) -> Searchable:
         mentions += [OWN_NAME + links.key(each) for each in (title, *parsed.aliases)]
     return Searchable(
         f"{store.name}/{name}",
-        shorten(title, 120),
+        shorten(title, _TITLE_LENGTH),
         _noon(parsed.date) or os.path.getmtime(path),
         " ".join(filter(None, heading)),
         _paragraphs(parsed.body, numbers[parsed.body_line - 1 :]),
@@ -97,67 +100,70 @@ def handoff(path: Path) -> Searchable:
     numbers, text = _public(files.read_text(path))
     preamble = text.partition("\n## ")[0]
     purpose = re.search(r"(?m)^purpose: *(.*\S)", preamble)
-    day = re.search(r"\d{4}-\d\d-\d\d", f"{text.partition(chr(10))[0]} {path.stem}")
-    title = shorten(f"Handoff: {purpose[1] if purpose else path.stem}", 120)
-    written = _noon(day[0] if day else "") or os.path.getmtime(path)
-    project = (
-        path.parents[2]
-        if path.parent.parent.name == ".bon"
-        else _decoded_folder(path.parent)
-    )
+    title = shorten(f"Handoff: {purpose[1] if purpose else path.stem}", _TITLE_LENGTH)
+    first_line = text.partition("\n")[0]
+    day = re.search(r"\d{4}-\d\d-\d\d", f"{first_line} {path.stem}")
+    written = _noon(day[0]) if day else None
     return Searchable(
-        f"handoff:{path.stem}",
-        title,
-        written,
-        title,
-        _paragraphs(text, numbers),
-        project=str(project),
+        key=f"handoff:{path.stem}",
+        title=title,
+        time=written or os.path.getmtime(path),
+        heading=title,
+        passages=_paragraphs(text, numbers),
+        project=_project_of_handoff(path),
     )
 
 
 def _public(text: str) -> tuple[list[int], str]:
+    """Return the original number of each line that may be indexed, and those lines."""
     lines = public_lines(text)
     return [number for number, _ in lines], "\n".join(line for _, line in lines)
 
 
 def _paragraphs(text: str, numbers: list[int]) -> list[Passage]:
-    blocks = [block for block in Markdown(text).blocks if block.raw.strip()]
+    blocks = [block for block in Document(text).blocks if block.raw.strip()]
     return [
         Passage(at, "", numbers[block.start], block.raw)
         for at, block in enumerate(blocks, 1)
     ]
 
 
-def _noon(day: str) -> float:
+def _noon(day: str) -> float | None:
     try:
         return datetime.combine(date.fromisoformat(day), time(12)).timestamp()
     except (ValueError, OverflowError):
-        return 0
+        return None
 
 
-def _decoded_folder(folder: Path) -> str:
-    """The project behind a name such as `-home-dev-my-app`, as far as its folders still exist."""
+def _project_of_handoff(path: Path) -> str:
+    folder = path.parent
+    if folder.parent.name == ".bon":
+        return str(folder.parent.parent)
     if not folder.name.startswith("-"):
         return str(folder)
-    fitting = set(
-        map(
-            os.path.realpath,
-            _decodings(Path(folder.anchor), encoded(folder.name) + "-"),
-        )
-    )
-    fitting = set(filter(os.path.isdir, fitting)) or fitting
+    # In a name such as `-home-dev-my-app`, any dash may stand for a separator.
+    decodings = _decodings(Path(folder.anchor), encoded(folder.name) + "-")
+    possible = {os.path.realpath(each) for each in decodings}
+    existing = {each for each in possible if os.path.isdir(each)}
+    best = existing or possible
     # A guess between two could put one scope's handoff into another.
-    return fitting.pop() if len(fitting) == 1 else UNKNOWN_FOLDER
+    return best.pop() if len(best) == 1 else UNKNOWN_FOLDER
 
 
 def _decodings(above: Path, rest: str) -> Iterator[Path]:
+    """Yield each path below `above` that `rest` may encode, by the folders that exist.
+
+    `rest` begins and ends with a dash.
+    """
     names = _subfolders(above) if rest != "-" else []
-    inside = [name for name in names if rest.startswith(f"-{encoded(name)}-")]
-    for name in inside:
-        yield from _decodings(above / name, rest[len(encoded(name)) + 1 :])
-    if not inside:
+    fitting = [name for name in names if rest.startswith(f"-{encoded(name)}-")]
+    for name in fitting:
+        yield from _decodings(above / name, rest.removeprefix(f"-{encoded(name)}"))
+    if not fitting:
         yield above / rest.strip("-")
 
 
 def _subfolders(folder: Path) -> list[str]:
-    return next(os.walk(folder), ("", [], []))[1]
+    for _, names, _ in os.walk(folder):
+        return names
+    return []

@@ -18,6 +18,7 @@ from memrato.search import batch, changed_files, collections, transcript_roots
 from memrato.search.changed_files import ChangedFile
 from memrato.search.collections import Collection
 from memrato.search.transcript_roots import TranscriptRoot
+from memrato.system import log, notices
 from memrato.system.locks import Busy
 
 T = TypeVar("T")
@@ -65,9 +66,6 @@ def with_archive(work: Callable[[Archive], T], observer: Observer = QUIET) -> T:
         with archives.opened() as archive:
             return work(archive)
     except archives.Damaged as damage:
-        # Only this rare path needs them, and a search is to start quickly.
-        from memrato.system import log, notices
-
         log.write(str(damage))
         warn = observer.warn or notices.post
         warn(str(damage))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memrato.errors import MemratoError
-from memrato.search.open_item import Conversation, Listing, Page, Row
+from memrato.search.open_item import Conversation, Listing, Opened, Page, Row
 from memrato.system import folders
 from memrato.text import tables
 from memrato.text.strings import counted, one_line, shorten
@@ -20,6 +20,7 @@ _DIGEST_LISTS = {
     "open": "Left open",
 }
 _LISTED = 8
+_OUTLINE_LENGTH = 86
 
 
 class Span(NamedTuple):
@@ -27,38 +28,34 @@ class Span(NamedTuple):
     tone: Literal["plain", "strong", "faint", "accent"] = "plain"
 
 
-def chosen_turns(
-    found: Listing | Page | Conversation, turn: str | None, every: bool
-) -> range:
-    """The turn numbers that `12` or `12-15` names; none for a summary."""
+def chosen_turns(found: Opened, turn: str | None, every: bool) -> range:
+    """Return the turn numbers that `12` or `12-15` names, or none for a summary."""
     if not isinstance(found, Conversation):
         if turn is not None:
-            raise MemratoError(
-                f"{found.id or 'The list of stores'} is no session, so ask for no turn."
-            )
+            name = found.id or "The list of stores"
+            raise MemratoError(f"{name} is no session, so ask for no turn.")
         return range(0)
     count = len(found.turns)
     if turn is None:
-        return range(1, count + 1 if every else 1)
+        return range(1, count + 1) if every else range(0)
     span = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", turn)
-    first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
-    if not 1 <= first <= min(last, count):
-        raise MemratoError(
-            f"This session has {counted(count, 'turn')}. Give a number from 1 to {count}, or a range."
-        )
-    return range(first, min(last, count) + 1)
+    if span:
+        first = int(span[1])
+        last = min(int(span[2] or span[1]), count)
+        if 1 <= first <= last:
+            return range(first, last + 1)
+    raise MemratoError(
+        f"This session has {counted(count, 'turn')}. "
+        f"Give a number from 1 to {count}, or a range."
+    )
 
 
-def spans(
-    found: Listing | Page | Conversation, numbers: range, outline: bool
-) -> Iterator[Span]:
+def spans(found: Opened, numbers: range, outline: bool) -> Iterator[Span]:
     if isinstance(found, Listing):
         return _rows(found.rows or [Row("", f"{found.id} holds no notes yet.")])
-    return (
-        _page(found, outline)
-        if isinstance(found, Page)
-        else _conversation(found, numbers, outline)
-    )
+    if isinstance(found, Page):
+        return _page(found, outline)
+    return _conversation(found, numbers, outline)
 
 
 def _rows(rows: list[Row], indent: str = "") -> Iterator[Span]:
@@ -119,55 +116,47 @@ def _conversation(
     if not numbers:
         yield from _summary(conversation)
     elif outline:
-        yield Span(
-            "\n"
-            + "".join(
-                _outline(number, conversation.turns[number - 1]) for number in numbers
-            )
-        )
+        lines = [_outline(number, conversation.turns[number - 1]) for number in numbers]
+        yield Span("\n" + "".join(lines))
     else:
         for number in numbers:
             yield from _turn(number, conversation.turns[number - 1])
 
 
 def _summary(conversation: Conversation) -> Iterator[Span]:
-    def said(speaker: str, length: int) -> list[str]:
-        spoken = [
-            (n, turn)
-            for n, turn in enumerate(conversation.turns, 1)
-            if turn.speaker == speaker
-        ]
-        return [
-            f"{n:>3}  {shorten(one_line(turn.text), length)}"
-            for n, turn in spoken
-            if turn.text
-        ]
-
-    if digest := conversation.digest:
+    digest = conversation.digest
+    if digest:
         yield Span(f"\n{digest['summary']}\n")
         for key, title in _DIGEST_LISTS.items():
             yield from _section(title, [f"- {line}" for line in digest[key]])
     else:
-        yield from _section("Asked", _first_few(said("user", 200)))
-        yield from _section("Last reply", said("agent", 600)[-1:])
+        yield from _section("Asked", _first_few(_said(conversation, "user", 200)))
+        yield from _section("Last reply", _said(conversation, "agent", 600)[-1:])
     yield from _section("Files", _first_few(conversation.files))
     yield from _linked("Subagents", conversation.subagents)
 
 
+def _said(conversation: Conversation, speaker: str, length: int) -> list[str]:
+    return [
+        f"{number:>3}  {shorten(one_line(turn.text), length)}"
+        for number, turn in enumerate(conversation.turns, 1)
+        if turn.speaker == speaker and turn.text
+    ]
+
+
 def _first_few(lines: list[str]) -> list[str]:
-    return (
-        lines
-        if len(lines) <= _LISTED + 1
-        else [*lines[:_LISTED], f"… and {len(lines) - _LISTED:,} more"]
-    )
+    if len(lines) <= _LISTED + 1:
+        return lines
+    return [*lines[:_LISTED], f"… and {len(lines) - _LISTED:,} more"]
 
 
 def _outline(number: int, turn: Turn) -> str:
     calls = f" [{counted(len(turn.tools), 'call')}]" if turn.tools else ""
-    gist = turn.text or "; ".join(
+    text = turn.text or "; ".join(
         call.command or call.path or call.name for call in turn.tools
     )
-    return f"{number:>4}  {turn.speaker:<5}  {shorten(one_line(gist[:400]), 86 - len(calls))}{calls}\n"
+    gist = shorten(one_line(text[:400]), _OUTLINE_LENGTH - len(calls))
+    return f"{number:>4}  {turn.speaker:<5}  {gist}{calls}\n"
 
 
 def _turn(number: int, turn: Turn) -> Iterator[Span]:
@@ -175,9 +164,10 @@ def _turn(number: int, turn: Turn) -> Iterator[Span]:
     if turn.text:
         yield Span(f"{turn.text}\n")
     for call in turn.tools:
-        what = (
-            f"$ {call.command}" if call.command else f"{call.name} {call.path}".rstrip()
-        )
-        yield Span(
-            textwrap.indent(what + " (failed)" * call.failed, "  ") + "\n", "faint"
-        )
+        if call.command:
+            line = f"$ {call.command}"
+        else:
+            line = f"{call.name} {call.path}".rstrip()
+        if call.failed:
+            line += " (failed)"
+        yield Span(textwrap.indent(line, "  ") + "\n", "faint")

@@ -1,4 +1,4 @@
-"""A file's lines without its secrets and private spans, under their own line numbers."""
+"""A file's lines without its secrets and private spans, under their own numbers."""
 
 import re
 from contextlib import suppress
@@ -9,18 +9,21 @@ from memrato.text.strings import BOM
 
 def public_lines(text: str) -> list[tuple[int, str]]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
-    text = re.sub(
-        "[\v\f\x85\u2028\u2029]", " ", text
-    )  # Editors count no line for these.
-    lines, kept = text.split("\n"), cleaned(text).split("\n")
-    if len(kept) == len(lines):
+    # Python ends a line at these, but editors do not.
+    text = re.sub("[\v\f\x85\u2028\u2029]", " ", text)
+    original = text.split("\n")
+    kept = cleaned(text).split("\n")
+    if len(kept) == len(original):
         return list(enumerate(kept, 1))
+
     # A span of several lines is gone, so look for each remaining line in the original.
-    unchanged = set(lines)
-    numbered, at = [], 0
+    known = set(original)
+    numbered = []
+    lines_passed = 0
     for line in kept:
-        with suppress(ValueError):
-            at = lines.index(line, at) if line.strip() and line in unchanged else at
-        at += 1
-        numbered.append((at, line))
+        if line.strip() and line in known:
+            with suppress(ValueError):
+                lines_passed = original.index(line, lines_passed)
+        lines_passed += 1
+        numbered.append((lines_passed, line))
     return numbered

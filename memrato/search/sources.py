@@ -1,5 +1,6 @@
 """Where each kind of history is kept."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable
@@ -17,19 +18,26 @@ _SUFFIXES = {
 _ANY_SUFFIX = (".jsonl", ".jsonl.zst", ".json", ".zip")
 _NOT_SESSIONS = ("tool-results", "memory", "node_modules")
 _BESIDE_SESSIONS = (
-    *("journal.jsonl", "logs.json", "sessions-index.json", ".meta.json"),
-    *("users.json", "projects.json", "memories.json"),
+    "journal.jsonl",
+    "logs.json",
+    "sessions-index.json",
+    ".meta.json",
+    "users.json",
+    "projects.json",
+    "memories.json",
 )
 
 
 def _defaults() -> dict[str, list[str]]:
     claude = client_home()
     codex = os.environ.get("CODEX_HOME") or "~/.codex"
+    gemini = os.environ.get("GEMINI_CLI_HOME") or "~"
+    data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
     return {
         "claude_code": [f"{claude}/projects"],
         "codex": [f"{codex}/sessions", f"{codex}/archived_sessions"],
-        "gemini": [f"{os.environ.get('GEMINI_CLI_HOME') or '~'}/.gemini/tmp/*/chats"],
-        "amp": [f"{os.environ.get('XDG_DATA_HOME') or '~/.local/share'}/amp/threads"],
+        "gemini": [f"{gemini}/.gemini/tmp/*/chats"],
+        "amp": [f"{data}/amp/threads"],
         "claude_ai": [f"{claude}/claude-ai/cache/conversations"],
         "cloud_sessions": [f"{claude}/claude-ai/cache/sessions"],
         "handoffs": [f"{claude}/handoffs", "~/Repos/*/.bon/handoffs"],
@@ -38,58 +46,67 @@ def _defaults() -> dict[str, list[str]]:
 
 
 def patterns(settings: Config, source: str) -> list[str]:
+    """Return a source's paths, which may have wildcards, as absolute ones."""
     given = settings["sources"].get(source, _defaults().get(source, []))
-    named = [given] if isinstance(given, str) else given
+    if isinstance(given, str):
+        given = [given]
+    home = os.path.expanduser("~")
     return [
-        os.path.normpath(os.path.join(os.path.expanduser("~"), os.path.expanduser(p)))
-        for p in named
-        if p
+        os.path.normpath(os.path.join(home, os.path.expanduser(pattern)))
+        for pattern in given
+        if pattern
     ]
 
 
 def fixed_part(pattern: str) -> str:
-    """The folder above the first wildcard, or the path itself."""
+    """Return the folder above the first wildcard, or the path itself."""
     wildcard = None if os.path.exists(pattern) else re.search(r"[*?[]", pattern)
     return os.path.dirname(pattern[: wildcard.start()]) if wildcard else pattern
 
 
 def matches(pattern: str) -> list[str]:
-    if not os.path.exists(fixed := fixed_part(pattern)):
+    fixed = fixed_part(pattern)
+    if not os.path.exists(fixed):
         return []
     if fixed == pattern:
         return [pattern]
-    import glob
-
     return sorted(glob.glob(glob.escape(fixed) + pattern[len(fixed) :], recursive=True))
 
 
 def places(settings: Config, source: str) -> list[str]:
+    """Return the files and folders that a source's patterns match."""
     return [path for pattern in patterns(settings, source) for path in matches(pattern)]
 
 
 def transcripts(root: str, source: str = "") -> dict[str, Stamp]:
-    """The session files at or below a path, found without opening any."""
+    """Return the session files at or below a path, without opening any."""
     if os.path.isfile(root):
         status = os.stat(root)
         return {root: (status.st_size, status.st_mtime_ns)}
-    suffixes = _SUFFIXES.get(source, _ANY_SUFFIX)
     found = {}
+    for entry in _named_like_sessions(root, _SUFFIXES.get(source, _ANY_SUFFIX)):
+        try:
+            status = entry.stat()
+        except OSError:
+            continue
+        if entry.is_file() and not entry.name.endswith(_BESIDE_SESSIONS):
+            found[entry.path] = (status.st_size, status.st_mtime_ns)
+    return found
+
+
+def _named_like_sessions(
+    root: str, suffixes: tuple[str, ...]
+) -> list[os.DirEntry[str]]:
+    found = []
     waiting = [root]
     while waiting:
         for entry in entries(waiting.pop()):
             name = entry.name
             if name.endswith(suffixes):
-                try:
-                    status = entry.stat()
-                except OSError:
-                    continue
-                if not name.endswith(_BESIDE_SESSIONS) and entry.is_file():
-                    found[entry.path] = (status.st_size, status.st_mtime_ns)
-            elif (
-                name not in _NOT_SESSIONS
-                and name[0] != "."
-                and entry.is_dir(follow_symlinks=False)
-            ):
+                found.append(entry)
+            elif name in _NOT_SESSIONS or name.startswith("."):
+                continue
+            elif entry.is_dir(follow_symlinks=False):
                 waiting.append(entry.path)
     return found
 
@@ -102,7 +119,7 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def stamps(paths: Iterable[str]) -> dict[str, Stamp]:
-    """For files that people edit, where size and mtime may stay as they were."""
+    """Stamp files that people edit, which may keep their size and mtime through it."""
     found = {}
     for path in paths:
         try:

@@ -7,7 +7,6 @@ from pathlib import Path
 from memrato import __version__
 from memrato.errors import MemratoError
 from memrato.system import clock, files, folders
-from memrato.text.secrets import redact
 from memrato.text.strings import visible
 
 _MAX_BYTES = 2_000_000
@@ -22,9 +21,7 @@ def write(message: str) -> None:
     with contextlib.suppress(OSError, MemratoError):
         if path().exists() and path().stat().st_size > _MAX_BYTES:
             path().replace(path().with_suffix(".log.old"))
-        files.append_line(
-            path(), f"{clock.stamp()} {redact(visible(message))}".encode()
-        )
+        files.append_line(path(), f"{clock.stamp()} {_safe(message)}".encode())
 
 
 def failure(error: BaseException) -> str:
@@ -47,4 +44,11 @@ def failure(error: BaseException) -> str:
             f"This is a bug; please report it with {path()}"
         )
     write(message)
+    return _safe(message)
+
+
+def _safe(message: str) -> str:
+    # Nearly every command loads this module, and few log. Redaction is slow to load.
+    from memrato.text.secrets import redact
+
     return redact(visible(message))

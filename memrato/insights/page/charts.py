@@ -1,4 +1,4 @@
-"""Charts in SVG. Widths are percentages, so that they fit any screen while their labels keep their size."""
+"""Charts in SVG. Widths are percentages, to fit any screen without scaling text."""
 
 import math
 from datetime import date
@@ -62,47 +62,36 @@ def _bars(
     left: float,
     width: float,
 ) -> list[Element]:
-    """The calls that failed are drawn over all calls."""
-    drawn = {
-        "rect.bar": measure,
-        **({"rect.failed": measures.FAILURES} if measure is measures.CALLS else {}),
-    }
+    """Draw a week's bar. The calls that failed are drawn over all calls."""
+    drawn = {"rect.bar": measure}
+    if measure is measures.CALLS:
+        drawn["rect.failed"] = measures.FAILURES
     bars = []
     for kind, each in drawn.items():
-        if value := each.value(figures):
-            height = max((_BASE - _TOP) * value / ceiling, 1.5)
-            title = tag(
-                "title",
-                f"{each.name} in the week of {measures.dated(week)}: {each.write(value)}",
-            )
-            across = {
-                "x": f"{left + 0.12 * width:.2f}%",
-                "width": f"{0.76 * width:.2f}%",
-            }
-            bars.append(
-                tag(
-                    kind,
-                    title,
-                    **across,
-                    y=f"{_BASE - height:.1f}",
-                    height=f"{height:.1f}",
-                    rx="1.5",
-                )
-            )
+        value = each.value(figures)
+        if not value:
+            continue
+        height = max((_BASE - _TOP) * value / ceiling, 1.5)
+        hint = f"{each.name} in the week of {measures.dated(week)}: {each.write(value)}"
+        bar = tag(
+            kind,
+            tag("title", hint),
+            x=f"{left + 0.12 * width:.2f}%",
+            width=f"{0.76 * width:.2f}%",
+            y=f"{_BASE - height:.1f}",
+            height=f"{height:.1f}",
+            rx="1.5",
+        )
+        bars.append(bar)
     return bars
 
 
 def _ceiling(most: int, measure: Measure) -> int:
-    """A round number that is no smaller, and whose half is round too."""
-    unit = 1 if measure is not measures.ACTIVE else 3600 if most > 3600 else 60
+    """Return a round number that is no smaller, and whose half is round too."""
+    unit = 1
+    if measure is measures.ACTIVE:
+        unit = 3600 if most > 3600 else 60
     half = max(most / unit / 2, 1)
     power = int(10 ** math.floor(math.log10(half)))
-    return (
-        2
-        * unit
-        * next(
-            int(step * power)
-            for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
-            if int(step * power) >= half
-        )
-    )
+    round_numbers = [int(step * power) for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10)]
+    return 2 * unit * min(number for number in round_numbers if number >= half)

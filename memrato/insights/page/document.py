@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, tostring
 from memrato.errors import MemratoError
 from memrato.insights import measures
 from memrato.insights.corrections import Correction
+from memrato.insights.measures import Measure
 from memrato.insights.page import charts
 from memrato.insights.page.elements import Content, table, tag
 from memrato.insights.stats import Stats
@@ -24,34 +25,17 @@ _MAJOR = (measures.SESSIONS, measures.ACTIVE)
 
 
 def render(stats: Stats, subject: str, period: str) -> str:
-    style = Path(__file__).with_name("style.css").read_text("utf-8")
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; base-uri 'none'; form-action 'none'"
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=policy),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("link", rel="icon", href="data:,"),  # Or the browser asks for /favicon.ico.
-        tag("title", subject + _TITLE),
-        tag("style", style),
+    header = tag(
+        "header",
+        tag("p.brand", "memrato stats"),
+        tag("h1", subject),
+        tag("p.note", period),
     )
-    today = clock.now().date()
-    body = tag(
-        "body",
-        tag(
-            "header",
-            tag("p.brand", "memrato stats"),
-            tag("h1", subject),
-            tag("p.note", period),
-        ),
-        tag("main", *_sections(stats)),
-        tag(
-            "footer.note",
-            f"Counted on {measures.dated(today)} from your archive, with no model.",
-        ),
-    )
-    return f"{_DOCTYPE}\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
+    today = measures.dated(clock.now().date())
+    footer = tag("footer.note", f"Counted on {today} from your archive, with no model.")
+    body = tag("body", header, tag("main", *_sections(stats)), footer)
+    page = tag("html", _head(subject), body, lang="en")
+    return f"{_DOCTYPE}\n{tostring(page, 'unicode', method='html')}\n"
 
 
 def check_destination(path: Path) -> None:
@@ -75,6 +59,24 @@ def _is_report(path: Path) -> bool:
     return head.startswith(_DOCTYPE.encode()) and f"{_TITLE}</title>".encode() in head
 
 
+def _head(subject: str) -> Element:
+    style = Path(__file__).with_name("style.css").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    return tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("link", rel="icon", href="data:,"),  # Or the browser asks for /favicon.ico.
+        tag("title", subject + _TITLE),
+        tag("style", style),
+    )
+
+
 def _sections(stats: Stats) -> list[Element]:
     usage = stats.usage
     if not usage.projects:
@@ -88,63 +90,61 @@ def _sections(stats: Stats) -> list[Element]:
             tag("section.card.empty", tag("h2", "No sessions to count"), hint),
             _memory(stats),
         ]
-    return [
-        _weeks(usage),
-        *([_projects(usage)] if len(usage.projects) > 1 else []),
-        tag("div.pair", _memory(stats), _corrections(stats.corrections)),
-        tag("div.pair", _tools(usage), _longest(usage)),
-    ]
+    sections = [_weeks(usage)]
+    if len(usage.projects) > 1:
+        sections.append(_projects(usage))
+    sections.append(tag("div.pair", _memory(stats), _corrections(stats.corrections)))
+    sections.append(tag("div.pair", _tools(usage), _longest(usage)))
+    return sections
 
 
 def _weeks(usage: Activity) -> Element:
-    weeks, total = usage.recent_weeks(_MOST_WEEKS, _LEAST_WEEKS), usage.total
-    sessions = total.sessions or 1
-    notes = {
-        measures.SESSIONS: f"in {counted(len(usage.weeks), 'week')} of work",
-        measures.ACTIVE: f"{measures.duration(total.active_seconds // sessions)} a session",
-        measures.TURNS: f"{total.user_turns / sessions:.1f} a session",
-        measures.TOKENS: f"{measures.compact(total.output_tokens // sessions)} a session",
-        measures.CALLS: f"{measures.percent(total.tool_failures, total.tool_calls)} failed",
-        measures.COMPACTIONS: f"{total.compactions / sessions:.2g} a session",
-    }
-    cards = (
-        tag(
-            "figure.card",
-            tag(
-                "figcaption",
-                tag("h2", measure.name),
-                tag(
-                    "p",
-                    tag("strong", measure.shown(total)),
-                    " ",
-                    tag("span.note", note),
-                ),
-            ),
-            charts.weekly(measure, weeks, usage.weeks),
-        )
-        for measure, note in notes.items()
-    )
-    numbers = table(
-        {"Week of": ".name", **{measure.name: "" for measure in measures.ALL}},
-        (
-            [week.isoformat(), *(measure.shown(figures) for measure in measures.ALL)]
-            for week, figures in reversed(usage.weeks.items())
-        ),
-    )
+    weeks = usage.recent_weeks(_MOST_WEEKS, _LEAST_WEEKS)
+    cards = []
+    for measure, note in _chart_notes(usage).items():
+        total = tag("strong", measure.shown(usage.total))
+        summary = tag("p", total, " ", tag("span.note", note))
+        caption = tag("figcaption", tag("h2", measure.name), summary)
+        chart = charts.weekly(measure, weeks, usage.weeks)
+        cards.append(tag("figure.card", caption, chart))
     remark = (
-        f"Each bar is a week, up to that of {measures.dated(weeks[-1])}. Orange marks the calls that failed. "
-        f"Other tokens: {measures.tokens(total)}."
+        f"Each bar is a week, up to that of {measures.dated(weeks[-1])}. "
+        "Orange marks the calls that failed. "
+        f"Other tokens: {measures.tokens(usage.total)}."
     )
     return tag(
         "section",
         tag("div.charts", *cards),
         tag("p.note.remark", remark),
-        tag(
-            "details",
-            tag("summary", "Every week, in numbers"),
-            tag("div.card", numbers),
-        ),
+        _weeks_in_numbers(usage),
     )
+
+
+def _chart_notes(usage: Activity) -> dict[Measure, str]:
+    """Return the measures that get a chart, each with the words beside its total."""
+    total = usage.total
+    sessions = total.sessions or 1
+    active = measures.duration(total.active_seconds // sessions)
+    tokens = measures.compact(total.output_tokens // sessions)
+    failed = measures.percent(total.tool_failures, total.tool_calls)
+    return {
+        measures.SESSIONS: f"in {counted(len(usage.weeks), 'week')} of work",
+        measures.ACTIVE: f"{active} a session",
+        measures.TURNS: f"{total.user_turns / sessions:.1f} a session",
+        measures.TOKENS: f"{tokens} a session",
+        measures.CALLS: f"{failed} failed",
+        measures.COMPACTIONS: f"{total.compactions / sessions:.2g} a session",
+    }
+
+
+def _weeks_in_numbers(usage: Activity) -> Element:
+    columns = {"Week of": ".name", **{measure.name: "" for measure in measures.ALL}}
+    rows = [
+        [week.isoformat(), *(measure.shown(figures) for measure in measures.ALL)]
+        for week, figures in reversed(usage.weeks.items())
+    ]
+    numbers = tag("div.card", table(columns, rows))
+    return tag("details", tag("summary", "Every week, in numbers"), numbers)
 
 
 def _projects(usage: Activity) -> Element:
@@ -189,15 +189,12 @@ def _tools(usage: Activity) -> Element:
 
 def _longest(usage: Activity) -> Element:
     labels = project_labels(usage.projects)
-    items = (
-        _item(
-            session.title,
-            measures.ACTIVE.shown(figures),
-            tag("code", session.short_id),
-            f" · {session.date} · {labels[session.project]} · {counted(figures.user_turns, 'turn')}",
-        )
-        for session, figures in usage.longest
-    )
+    items = []
+    for session, figures in usage.longest:
+        turns = counted(figures.user_turns, "turn")
+        facts = f" · {session.date} · {labels[session.project]} · {turns}"
+        active = measures.ACTIVE.shown(figures)
+        items.append(_item(session.title, active, tag("code", session.short_id), facts))
     return _card("Longest sessions", tag("ul", *items))
 
 
@@ -206,7 +203,10 @@ def _memory(stats: Stats) -> Element:
     verdicts = [tag("p.note", "No proposal has been reviewed yet.")]
     if decided:
         rate = tag("strong", measures.percent(stats.accepted, decided))
-        counts = f"of proposals kept: {stats.accepted:,} accepted, {stats.rejected:,} rejected"
+        counts = (
+            f"of proposals kept: {stats.accepted:,} accepted, "
+            f"{stats.rejected:,} rejected"
+        )
         verdicts = [
             tag("p", rate, " ", tag("span.note", counts)),
             tag("div.meter", charts.share(stats.accepted, decided)),
@@ -226,17 +226,11 @@ def _corrections(corrections: list[Correction]) -> Element:
     title = "Corrections you keep repeating"
     if not corrections:
         return _card(title, tag("p.note", "None was found in more than one session."))
-    items = (
-        _item(
-            f"“{each.text}”",
-            counted(len(each.sessions), "session"),
-            tag(
-                "code",
-                "  ".join(session.short_id for session in each.sessions[:_MOST_CITED]),
-            ),
-        )
-        for each in corrections
-    )
+    items = []
+    for each in corrections:
+        ids = "  ".join(session.short_id for session in each.sessions[:_MOST_CITED])
+        count = counted(len(each.sessions), "session")
+        items.append(_item(f"“{each.text}”", count, tag("code", ids)))
     hint = tag("p.note.remark", "Say it once, with ", tag("code", "memrato add"), ".")
     return _card(title, tag("ul", *items), hint)
 

@@ -1,4 +1,4 @@
-"""The page is built as a tree, so that text from a session can never become markup."""
+"""The page is built as a tree, so that a session's text can never become markup."""
 
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
@@ -29,21 +29,12 @@ def tag(selector: str, *children: Content, **attributes: str) -> Element:
 
 def table(columns: dict[str, str], rows: Iterable[Sequence[Content]]) -> Element:
     """`columns` gives each heading its classes, such as `.minor`."""
-    head = tag(
-        "tr",
-        *(
-            tag(f"th{classes}", heading, scope="col")
-            for heading, classes in columns.items()
-        ),
-    )
-    body = (
-        tag(
-            "tr",
-            *(
-                tag(f"td{classes}", cell)
-                for classes, cell in zip(columns.values(), row, strict=True)
-            ),
-        )
-        for row in rows
-    )
-    return tag("div.scrolls", tag("table", tag("thead", head), tag("tbody", *body)))
+    headings = [
+        tag(f"th{classes}", heading, scope="col")
+        for heading, classes in columns.items()
+    ]
+    body = tag("tbody")
+    for row in rows:
+        cells = zip(columns.values(), row, strict=True)
+        body.append(tag("tr", *(tag(f"td{classes}", cell) for classes, cell in cells)))
+    return tag("div.scrolls", tag("table", tag("thead", tag("tr", *headings)), body))

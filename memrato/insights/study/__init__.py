@@ -1,1 +1,1 @@
-"""A question answered from sessions. `ask` studies the past, and `watch` the weeks to come."""
+"""A question answered from sessions: past ones by `ask`, coming ones by `watch`."""

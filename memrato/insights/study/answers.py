@@ -20,7 +20,8 @@ from memrato.text.strings import one_line, shorten
 from memrato.transcripts.for_model import quotes
 from memrato.transcripts.session import epoch_seconds
 
-_MOST_FINDINGS, _MOST_PROPOSALS = 8, 5
+_MOST_FINDINGS = 8
+_MOST_PROPOSALS = 5
 _SHORTEST_ID = 8
 _SCHEMA = "study-reply"
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*%?")
@@ -47,65 +48,77 @@ class StudyAnswer:
     """How many sessions the model was shown."""
 
 
-def answer(place: Place, reading: StudyRequest, source: str) -> StudyAnswer:
-    """One model call. `source` signs the proposals. Raises ModelError."""
+def answer(place: Place, request: StudyRequest, source: str) -> StudyAnswer:
+    """Make one model call. `source` signs its proposals. Raises ModelError."""
     items = call.ask(
-        reading.selection.model,
+        request.selection.model,
         purpose="study",
         project=place.identity,
         system=_instructions(),
-        prompt=reading.prompt,
+        prompt=request.prompt,
         schema=_SCHEMA,
     ).data["findings"]
-    vetted = [(finding, item) for item in items if (finding := _vetted(item, reading))]
     findings: list[StudyFinding] = []
-    for finding, item in vetted[:_MOST_FINDINGS]:
-        has_room = sum(bool(each.proposed) for each in findings) < _MOST_PROPOSALS
-        findings.append(
-            _proposed(place, finding, item, source) if has_room else finding
-        )
-    return StudyAnswer(findings, len(items) - len(vetted), len(reading.excerpts))
+    dropped = 0
+    for item in items:
+        finding = _checked(item, request)
+        if not finding:
+            dropped += 1
+        elif len(findings) < _MOST_FINDINGS:
+            proposals = sum(1 for each in findings if each.proposed)
+            if proposals < _MOST_PROPOSALS:
+                finding = _proposed(place, finding, item, source)
+            findings.append(finding)
+    return StudyAnswer(findings, dropped, read=len(request.excerpts))
 
 
-def tokens(reading: StudyRequest) -> int:
-    """About how many the request holds, with the instructions."""
-    return (len(reading.prompt.encode()) + size.overhead(_instructions(), _SCHEMA)) // 4
+def tokens(request: StudyRequest) -> int:
+    """Estimate the request's tokens, with the instructions."""
+    return (len(request.prompt.encode()) + size.overhead(_instructions(), _SCHEMA)) // 4
 
 
 def _instructions() -> str:
     return Path(__file__).with_name("prompt.md").read_text("utf-8")
 
 
-def _vetted(item: dict[str, Any], reading: StudyRequest) -> StudyFinding | None:
-    matches = [_with_id(name.strip(), reading) for name in item["sessions"]]
-    if not matches or any(len(match) != 1 for match in matches):
+def _checked(item: dict[str, Any], request: StudyRequest) -> StudyFinding | None:
+    """Return a finding of the reply, unless it makes up a session or a number."""
+    cited = _cited(item["sessions"], request)
+    if not cited:
         log.write("Dropped a finding: it cites no session, or one that was not read.")
         return None
-    cited = list({match[0].session: match[0] for match in matches}.values())
+    shown = [request.question, request.figures, *(each.text for each in cited)]
+    given_numbers = _numbers("\n".join(shown))
     claim = _clean(item["claim"])
-    given = "\n".join(
-        [reading.question, reading.figures, *(each.text for each in cited)]
-    )
-    if not claim or _numbers(claim) - _numbers(given):
+    if not claim or not _numbers(claim) <= given_numbers:
         log.write(
             "Dropped a finding: it is empty, or has a number that was not counted."
         )
         return None
-    sessions = [each.session for each in cited]
-    if _numbers(change := _clean(item["change"])) - _numbers(given):
+    change = _clean(item["change"])
+    if not _numbers(change) <= given_numbers:
         log.write("Dropped a finding's advice: it has a number that was not counted.")
         change = ""
+    sessions = [each.session for each in cited]
     return StudyFinding(claim, change, sessions, _evidence(item["quote"], cited))
 
 
-def _with_id(name: str, reading: StudyRequest) -> list[Excerpt]:
-    exact = [each for each in reading.excerpts if each.session.short_id == name]
-    is_long = len(name) >= _SHORTEST_ID
-    return exact or [
-        each
-        for each in reading.excerpts
-        if is_long and each.session.id.startswith(name)
-    ]
+def _cited(ids: list[str], request: StudyRequest) -> list[Excerpt] | None:
+    """Return the excerpts with these ids, or None unless each id names just one."""
+    found = {}
+    for name in ids:
+        matches = _with_id(name.strip(), request.excerpts)
+        if len(matches) != 1:
+            return None
+        found[matches[0].session] = matches[0]
+    return list(found.values())
+
+
+def _with_id(name: str, excerpts: list[Excerpt]) -> list[Excerpt]:
+    exact = [each for each in excerpts if each.session.short_id == name]
+    if exact or len(name) < _SHORTEST_ID:
+        return exact
+    return [each for each in excerpts if each.session.id.startswith(name)]
 
 
 def _numbers(text: str) -> set[str]:
@@ -125,6 +138,7 @@ def _evidence(quote: str, cited: list[Excerpt]) -> Evidence | None:
 def _proposed(
     place: Place, finding: StudyFinding, item: dict[str, Any], source: str
 ) -> StudyFinding:
+    """Queue the entry that the finding suggests, if a real quote bears it out."""
     if not (finding.evidence and item["memory"]):
         return finding
     if item["about"] == "person":
@@ -145,13 +159,11 @@ def _proposed(
         evidence=finding.evidence,
         source=source,
     )
-    if not (queued := intake.submit(place, [proposal])):
+    queued = intake.submit(place, [proposal])
+    if not queued:
         return finding
-    folder = (
-        place.identity
-        if place.project or place.is_before_init
-        else place.personal_folder
-    )
+    has_own_queue = place.project or place.is_before_init
+    folder = place.identity if has_own_queue else place.personal_folder
     return replace(finding, proposed=queued[0].text, waits_in=str(folder))
 
 

@@ -11,6 +11,7 @@ from memrato.insights import measures, usage
 from memrato.insights.study import excerpts
 from memrato.insights.study.excerpts import TAGS, Excerpt
 from memrato.insights.study.survey import Survey
+from memrato.insights.usage import NamedSession
 from memrato.project import Place
 from memrato.proposals import decision_log, known_entries, queue
 from memrato.search import digests, find
@@ -18,12 +19,14 @@ from memrato.search.filters import Filters
 from memrato.text.secrets import redact
 from memrato.text.strings import one_line, shorten
 from memrato.text.terms import terms
+from memrato.transcripts.session import Turn
 
 _ROOM_BYTES = 240_000
 _MOST_SESSIONS = 80
 _MOST_MATCHES = 25
 _KNOWN_LENGTH = 16_000
-_MOST_WEEKS, _MOST_TOOLS = 12, 10
+_MOST_WEEKS = 12
+_MOST_TOOLS = 10
 
 
 class StudyRequest(NamedTuple):
@@ -42,11 +45,11 @@ class StudyRequest(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        return (
-            f"{TAGS.element('figures', self.figures)}{TAGS.element('known', self.known)}\n"
-            f"<sessions>\n{''.join(each.text for each in self.excerpts)}</sessions>\n\n"
-            f"{TAGS.element('question', self.question)}"
-        )
+        figures = TAGS.element("figures", self.figures)
+        known = TAGS.element("known", self.known)
+        sessions = "".join(excerpt.text for excerpt in self.excerpts)
+        question = TAGS.element("question", self.question)
+        return f"{figures}{known}\n<sessions>\n{sessions}</sessions>\n\n{question}"
 
 
 def plan(question: str, survey: Survey) -> StudyRequest:
@@ -55,13 +58,15 @@ def plan(question: str, survey: Survey) -> StudyRequest:
     selection = router.for_one_request(
         each for each in survey.sessions if digests.is_for_a_model(place, each)
     )
-    read = _excerpts(
-        _chosen(question, survey, selection.sessions), survey, set(terms(question))
-    )
-    known = _known(place) if router.may_see_the_project(selection) else ""
-    withheld = len(survey.sessions) - len(selection.sessions)
+    chosen = _chosen(question, survey, selection.sessions)
+    shown = _excerpts(chosen, survey, set(terms(question)))
     return StudyRequest(
-        question, _figures(survey, len(read)), known, read, withheld, selection
+        question=question,
+        figures=_figures(survey, len(shown)),
+        known=_known(place) if router.may_see_the_project(selection) else "",
+        excerpts=shown,
+        withheld=len(survey.sessions) - len(selection.sessions),
+        selection=selection,
     )
 
 
@@ -78,76 +83,71 @@ def require_material(request: StudyRequest, survey: Survey) -> None:
 
 
 def _chosen(question: str, survey: Survey, allowed: list[Archived]) -> list[Archived]:
-    """Of too many, those that search finds, repeated corrections and the longest, in turn with a sample."""
+    """Choose the sessions to show. If there are too many, four lists take turns."""
     if len(allowed) <= _MOST_SESSIONS:
         return allowed
     by_id = {session.id: session for session in allowed}
     filters = Filters(kinds=("session",), since=survey.window.since)
-    sources = (
-        [
-            hit.session
-            for hit in find.search(survey.access, question, filters, _MOST_MATCHES)
-        ],
-        [
-            session.id
-            for correction in survey.corrections
-            for session in correction.sessions[:2]
-        ],
-        [session.id for session, _ in survey.usage.longest],
-        excerpts.spread(list(reversed(by_id))),
-    )
-    names = dict.fromkeys(
-        name for name in chain(*zip_longest(*sources)) if name in by_id
-    )
-    return sorted(
-        [by_id[name] for name in names][:_MOST_SESSIONS],
-        key=lambda session: session.started,
-    )
+    hits = find.search(survey.access, question, filters, _MOST_MATCHES)
+
+    matching = [hit.session for hit in hits]
+    corrected = [
+        session.id
+        for correction in survey.corrections
+        for session in correction.sessions[:2]
+    ]
+    longest = [session.id for session, _ in survey.usage.longest]
+    sample = excerpts.spread(list(reversed(by_id)))
+
+    in_turns = chain.from_iterable(zip_longest(matching, corrected, longest, sample))
+    chosen = [by_id[name] for name in dict.fromkeys(in_turns) if name in by_id]
+    return sorted(chosen[:_MOST_SESSIONS], key=lambda session: session.started)
+
+
+class _ToShow(NamedTuple):
+    session: Archived
+    name: NamedSession
+    turns: list[Turn]
 
 
 def _excerpts(
-    sessions: list[Archived], survey: Survey, wanted: set[str]
+    sessions: list[Archived], survey: Survey, question_terms: set[str]
 ) -> list[Excerpt]:
+    """Write an excerpt of each session, so that all fit the request together."""
+    to_show = []
     seen: set[tuple[str, str]] = set()
     with archives.opened() as archive:
-        read = [
-            (session, usage.named(archive, session), turns)
-            for session in sessions
-            if (turns := usage.unseen_turns(archive, session, survey.window, seen))
-        ]
+        for session in sessions:
+            turns = usage.unseen_turns(archive, session, survey.window, seen)
+            if turns:
+                to_show.append(_ToShow(session, usage.named(archive, session), turns))
+
     # The shortest come first, so that the room they leave goes to the others.
-    room, found = _ROOM_BYTES, {}
-    for done, (session, name, turns) in enumerate(
-        sorted(read, key=lambda each: each[0].totals.user_turns)
-    ):
-        found[name] = excerpts.excerpt(
-            session, name, turns, wanted, room // (len(read) - done)
-        )
-        room -= len(found[name].text.encode())
-    return [found[name] for _, name, _ in read]
+    shortest_first = sorted(to_show, key=lambda each: each.session.totals.user_turns)
+    room = _ROOM_BYTES
+    written = {}
+    for done, (session, name, turns) in enumerate(shortest_first):
+        share = room // (len(to_show) - done)
+        written[name] = excerpts.excerpt(session, name, turns, question_terms, share)
+        room -= len(written[name].text.encode())
+    return [written[each.name] for each in to_show]
 
 
-def _figures(survey: Survey, read: int) -> str:
+def _figures(survey: Survey, sessions_shown: int) -> str:
     total = survey.usage.total
     lines = [f"{measure.name}: {measure.shown(total)}" for measure in measures.ALL]
-    lines.append(
-        f"Share of tool calls that failed: {measures.percent(total.tool_failures, total.tool_calls)}"
-    )
-    lines += [
-        f"{name}: {value}" for name, value in measures.manner(survey.writing).items()
-    ]
-    lines += [
-        f"Tool {name}: {calls:,} calls, {failed:,} failed ({measures.percent(failed, calls)})"
-        for name, calls, failed in survey.usage.tools[:_MOST_TOOLS]
-    ]
-    lines += [
-        f"Week of {week}: "
-        + "; ".join(
-            f"{each.name.lower()} {each.shown(figures)}" for each in measures.ALL
-        )
-        for week, figures in list(survey.usage.weeks.items())[-_MOST_WEEKS:]
-    ]
-    return "\n".join(["", *lines, f"Sessions shown below: {read:,}", ""])
+    failure_rate = measures.percent(total.tool_failures, total.tool_calls)
+    lines.append(f"Share of tool calls that failed: {failure_rate}")
+    for name, value in measures.manner(survey.writing).items():
+        lines.append(f"{name}: {value}")
+    for name, calls, failed in survey.usage.tools[:_MOST_TOOLS]:
+        rate = measures.percent(failed, calls)
+        lines.append(f"Tool {name}: {calls:,} calls, {failed:,} failed ({rate})")
+    for week, figures in list(survey.usage.weeks.items())[-_MOST_WEEKS:]:
+        parts = [f"{each.name.lower()} {each.shown(figures)}" for each in measures.ALL]
+        lines.append(f"Week of {week}: {'; '.join(parts)}")
+    lines.append(f"Sessions shown below: {sessions_shown:,}")
+    return "\n".join(["", *lines, ""])
 
 
 def _known(place: Place) -> str:

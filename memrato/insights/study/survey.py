@@ -30,7 +30,7 @@ class Survey(NamedTuple):
 
 
 def question(text: str) -> str:
-    """As it is kept, shown and sent."""
+    """Check a question, and return it as it is kept, shown and sent."""
     cleaned = one_line(redact(text))
     if not any(map(str.isalnum, cleaned)):
         raise MemratoError(

@@ -25,17 +25,18 @@ from memrato.system.locks import Busy, Lock
 _LEFT_FOR_DISTILLING = 1 / 3
 _QUIET_SECONDS = 30 * 60
 _RETRY_SECONDS = 6 * 3600
-_SUBSTANTIAL_TURNS, _SUBSTANTIAL_LENGTH = 3, 4000
+_SUBSTANTIAL_TURNS = 3
+_SUBSTANTIAL_LENGTH = 4000
 
 
 def advance(worker: Place | None) -> None:
-    """One watch's failure does not stop the next, and is raised at the end."""
+    """Advance every running watch, and then raise the first failure, if any."""
     failures = []
-    # Whoever holds the lock is doing this very work, and the cap lifts tomorrow.
+    # Whoever holds the lock is doing this very work.
     with contextlib.suppress(Busy), Lock(folder(), wait=0):
         for watch in records.load(RUNNING):
             try:
-                with contextlib.suppress(CapReached):
+                with contextlib.suppress(CapReached):  # It goes on tomorrow.
                     _advance(watch, worker)
             except MemratoError as error:
                 failures.append(error)
@@ -44,70 +45,73 @@ def advance(worker: Place | None) -> None:
 
 
 def _advance(watch: Watch, worker: Place | None) -> None:
-    if worker and not _includes(watch, worker):
-        return
-    here = worker or locate(Path(watch.origin))
-    if watch.scope not in (None, *here.config["scopes"]):
-        return
-    if not watch.belongs_in((access := watch.access(here)).place):
+    access = _access(watch, worker)
+    if not access:
         return
     if not backends.usual_model(access.place).uses_rules:
         _digest(watch, Access(worker) if worker else access, worker)
-    if watch.state != "ended" or _is_resting(watch.id, worker):
+    if watch.state != "ended" or _failed_lately(watch.id, worker):
         return
-    planned = _unattended_reading(watch, access, worker)
-    if not planned:
+    request = _unattended_request(watch, access, worker)
+    if not request:
         _announce(watch, access, "has ended")  # Asking for the report finishes it.
         return
-    with _resting_on_failure(watch.id, worker):
-        final_report.finish(watch, access.place, planned)
+    with _remembering_failure(watch.id, worker):
+        final_report.finish(watch, access.place, request)
     _announce(watch, access, "has its report")
 
 
-def _unattended_reading(
+def _access(watch: Watch, worker: Place | None) -> Access | None:
+    """Return None if the watch is not this worker's, or has lost its scope."""
+    if worker and not _includes(watch, worker):
+        return None
+    here = worker or locate(Path(watch.origin))
+    if watch.scope is not None and watch.scope not in here.config["scopes"]:
+        return None
+    access = watch.access(here)
+    return access if watch.belongs_in(access.place) else None
+
+
+def _unattended_request(
     watch: Watch, access: Access, worker: Place | None
 ) -> StudyRequest | None:
-    """None if the report would lack sessions that the person could have read from their own shell."""
+    """Return None if the report would be fuller when asked for by the person."""
     if final_report.lacks_model(access.place):
         return None
     surveyed = survey.take(access, watch.window)
     if worker and not _is_all_own(surveyed, worker):
         return None
-    planned = study_request.plan(watch.question, surveyed)
-    return None if planned.selection.has_held else planned
+    request = study_request.plan(watch.question, surveyed)
+    return None if request.selection.has_held else request
 
 
 def _includes(watch: Watch, place: Place) -> bool:
-    return (
-        watch.scope == place.scope
-        if watch.everywhere
-        else watch.origin == str(place.identity)
-    )
+    if watch.everywhere:
+        return watch.scope == place.scope
+    return watch.origin == str(place.identity)
 
 
 def _is_all_own(surveyed: Survey, worker: Place) -> bool:
-    return all(
-        Access(worker).covers_project(project) for project in surveyed.usage.projects
-    )
+    own = Access(worker)
+    return all(own.covers_project(project) for project in surveyed.usage.projects)
 
 
 def _digest(watch: Watch, access: Access, worker: Place | None) -> None:
-    """The longest first."""
+    """Digest the watch's sessions, the longest first, within a share of the cap."""
     cap = access.place.config["model.daily_calls"]
     allowance = cap - math.ceil(cap * _LEFT_FOR_DISTILLING)
     if ledger.today().calls >= allowance:
         return
+    if watch.state == "ended":
+        allowance -= 1  # The report takes a call too.
     waiting = digests.waiting(access, since=watch.since).jobs
     jobs = [
         job for job in waiting if not job.model.uses_rules and _is_wanted(job, watch)
     ]
     for job in sorted(jobs, key=lambda job: -job.characters):
-        # The call for the report comes out of the allowance too.
-        needed = job.calls + (watch.state == "ended")
-        if ledger.today().calls + needed <= allowance and not _is_resting(
-            job.session.id, worker
-        ):
-            with _resting_on_failure(job.session.id, worker):
+        fits = ledger.today().calls + job.calls <= allowance
+        if fits and not _failed_lately(job.session.id, worker):
+            with _remembering_failure(job.session.id, worker):
                 digests.digest(access.place, job)
 
 
@@ -118,17 +122,16 @@ def _is_wanted(job: DigestJob, watch: Watch) -> bool:
         or job.characters >= _SUBSTANTIAL_LENGTH
     )
     is_over = clock.now().timestamp() - session.ended >= _QUIET_SECONDS
-    # A digest tells of a whole session, so one from before the watch would take old turns to the model.
+    # A digest sends the whole session, so one that began before the watch is left out.
     return is_substantial and is_over and watch.since <= session.started <= watch.until
 
 
 def _announce(watch: Watch, access: Access, news: str) -> None:
-    """Once, on the desktop and at the next session's start in the project that the watch was started in."""
+    """Tell the person once: on the desktop, and at a session's start in its project."""
     origin = locate(Path(watch.origin), despite_problems=True)
-    crossing = f" --scope {access.place.scope or 'none'}" * (
-        origin.scope != access.place.scope
-    )
-    message = f"Your watch {news}: memrato watch report {watch.id}{crossing}"
+    message = f"Your watch {news}: memrato watch report {watch.id}"
+    if origin.scope != access.place.scope:
+        message += f" --scope {access.place.scope or 'none'}"
     if not cache.load("watch-told", watch.id):
         notices.post(message, origin.state)
         desktop.notify("memrato", f"{message}\n{watch.question}")
@@ -136,7 +139,7 @@ def _announce(watch: Watch, access: Access, news: str) -> None:
 
 
 @contextlib.contextmanager
-def _resting_on_failure(name: str, worker: Place | None) -> Iterator[None]:
+def _remembering_failure(name: str, worker: Place | None) -> Iterator[None]:
     """A call that fails every five minutes would use up the cap."""
     try:
         yield
@@ -147,11 +150,11 @@ def _resting_on_failure(name: str, worker: Place | None) -> Iterator[None]:
         raise
 
 
-def _is_resting(name: str, worker: Place | None) -> bool:
+def _failed_lately(name: str, worker: Place | None) -> bool:
     failed = cache.load("watch-failed", _attempt(name, worker)) or 0
     return not clock.has_passed(_RETRY_SECONDS, failed)
 
 
 def _attempt(name: str, worker: Place | None) -> str:
-    """The service may lack a login that a worker has."""
+    """Name an attempt by who made it: the service may lack a worker's login."""
     return f"{worker.identity if worker else 'service'} {name}"

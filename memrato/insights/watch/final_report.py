@@ -21,31 +21,36 @@ _WAIT_SECONDS = 600
 
 
 def lacks_model(place: Place) -> bool:
-    """None was found, though the person did not choose to go without. Then only they may finish a watch."""
+    """Whether no model was found, although the person did not choose to go without.
+
+    Then only the person may finish a watch.
+    """
     return backends.usual_model(place).uses_rules and backends.chosen(place) != RULES
 
 
-def finish(watch: Watch, place: Place, reading: StudyRequest) -> Watch:
-    """With no model or nothing to read, the report has only its numbers. A failed call changes nothing."""
-    if reading.selection.has_held and not reading.excerpts:
-        reasons = " ".join(routes.why_left_out(reading.selection.left_out))
+def finish(watch: Watch, place: Place, request: StudyRequest) -> Watch:
+    """End the watch, and store the model's answer. A failed call changes nothing.
+
+    With no model or nothing to read, the report has only its numbers.
+    """
+    if request.selection.has_held and not request.excerpts:
+        reasons = " ".join(routes.why_left_out(request.selection.left_out))
         raise MemratoError(
-            f"The watch is not finished, since its sessions cannot be sent from here. {reasons}"
+            "The watch is not finished, since its sessions cannot be sent from here. "
+            f"{reasons}"
         )
     until = min(watch.until, clock.now().timestamp())
     with Lock(folder(), _WAIT_SECONDS):
         if watch not in records.load(RUNNING):
             raise MemratoError(
-                f"The watch was finished meanwhile. Run `memrato watch report {watch.id}`."
+                "The watch was finished meanwhile. "
+                f"Run `memrato watch report {watch.id}`."
             )
-        answer = (
-            answers.answer(place, reading, f"watch {watch.id}")
-            if reading.has_model
-            else None
-        )
-        records.save(
-            finished := replace(watch, until=until, finished=True, answer=answer)
-        )
+        answer = None
+        if request.has_model:
+            answer = answers.answer(place, request, f"watch {watch.id}")
+        finished = replace(watch, until=until, finished=True, answer=answer)
+        records.save(finished)
     return finished
 
 
@@ -55,22 +60,21 @@ def remove(watch: Watch) -> None:
 
 
 def standing(answer: StudyAnswer, survey: Survey) -> StudyAnswer:
-    """Without the findings that cite a session which has since been forgotten, or has left the scope."""
+    """Leave out the findings that cite a session now forgotten, or out of the scope."""
     present = {session.id for session in survey.sessions}
     return _keeping(answer, present.issuperset)
 
 
 def drop_findings(forgotten: set[str]) -> None:
-    """Those that cite one of these sessions, whose words they may quote."""
+    """Delete the stored findings that cite these sessions, and so may quote them."""
     if not folder().is_dir():
         return
     with Lock(folder(), _WAIT_SECONDS):
         for watch in records.load(FINISHED):
-            if (
-                watch.answer
-                and (answer := _keeping(watch.answer, forgotten.isdisjoint))
-                != watch.answer
-            ):
+            if not watch.answer:
+                continue
+            answer = _keeping(watch.answer, forgotten.isdisjoint)
+            if answer != watch.answer:
                 records.save(replace(watch, answer=answer))
 
 
@@ -80,6 +84,5 @@ def _keeping(answer: StudyAnswer, may_cite: Callable[[list[str]], bool]) -> Stud
         for each in answer.findings
         if may_cite([session.id for session in each.sessions])
     ]
-    return replace(
-        answer, findings=kept, dropped=answer.dropped + len(answer.findings) - len(kept)
-    )
+    dropped = answer.dropped + len(answer.findings) - len(kept)
+    return replace(answer, findings=kept, dropped=dropped)

@@ -1,4 +1,4 @@
-"""Watches on disk: one file each, which holds the question and in the end the answer."""
+"""Watches on disk: one file each, with the question and in the end the answer."""
 
 import os
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Watch:
     """The project or folder that it was started in."""
     everywhere: bool
     scope: str | None
-    """The one that it began in, all of whose projects it covers if it is `everywhere`."""
+    """The one that it began in. With `everywhere` it covers all its projects."""
     since: float
     until: float
     finished: bool = False
@@ -36,27 +36,27 @@ class Watch:
 
     @property
     def state(self) -> str:
-        return (
-            "finished"
-            if self.finished
-            else "ended"
-            if clock.now().timestamp() >= self.until
-            else "running"
-        )
+        if self.finished:
+            return "finished"
+        return "ended" if clock.now().timestamp() >= self.until else "running"
 
     def belongs_in(self, place: Place) -> bool:
-        """One that began in a scope stays behind its wall, also once the scope or the binding is removed."""
+        """Whether it is of the place's scope.
+
+        A watch of one project that began in no scope follows that project into one.
+        Any other stays where it began, even once that scope or binding is removed.
+        """
         return self.scope == place.scope or not (self.scope or self.everywhere)
 
     def access(self, here: Place) -> Access:
+        """Return the access to the sessions that it studies."""
         if self.everywhere:
-            return Access(
-                here if here.scope == self.scope else cross(here, self.scope or "none"),
-                True,
-            )
-        return Access(
-            here if self.origin == str(here.identity) else locate(Path(self.origin))
-        )
+            if here.scope != self.scope:
+                here = cross(here, self.scope or "none")
+            return Access(here, everywhere=True)
+        if self.origin == str(here.identity):
+            return Access(here)
+        return Access(locate(Path(self.origin)))
 
 
 _WATCH = StateFile(Watch, remedy="Delete it, and start the watch again.")
@@ -66,34 +66,33 @@ def start(question: str, origin: Place, access: Access, length: timedelta) -> Wa
     access.place.require_known_scope()
     now = clock.now()
     watch = Watch(
-        os.urandom(3).hex(),
-        survey.question(question),
-        str(origin.identity),
-        access.everywhere,
-        access.place.scope,
-        now.timestamp(),
-        (now + length).timestamp(),
+        id=os.urandom(3).hex(),
+        question=survey.question(question),
+        origin=str(origin.identity),
+        everywhere=access.everywhere,
+        scope=access.place.scope,
+        since=now.timestamp(),
+        until=(now + length).timestamp(),
     )
     save(watch)
     return watch
 
 
 def within(access: Access) -> list[Watch]:
-    """Those that may be seen from here, oldest first."""
-    place = access.place
-    sees_wide = may_widen(place, in_agent_session())
-    return [
-        watch
-        for watch in sorted(
-            load(RUNNING) + load(FINISHED), key=lambda watch: watch.since
-        )
-        if watch.belongs_in(place)
-        and (sees_wide if watch.everywhere else access.covers_project(watch.origin))
-    ]
+    """Return the watches that may be seen from here, oldest first."""
+    sees_wide = may_widen(access.place, in_agent_session())
+
+    def is_visible(watch: Watch) -> bool:
+        if not watch.belongs_in(access.place):
+            return False
+        return sees_wide if watch.everywhere else access.covers_project(watch.origin)
+
+    watches = filter(is_visible, load(RUNNING) + load(FINISHED))
+    return sorted(watches, key=lambda watch: watch.since)
 
 
 def load(state: str) -> list[Watch]:
-    # A crash between finishing's two steps leaves a file in both folders.
+    # A crash while a watch is being finished can leave its file in both folders.
     superseded = files.names(folder() / FINISHED) if state == RUNNING else []
     paths = [
         path
