@@ -51,7 +51,7 @@ class Entry:
 class Bundle:
     sender: str
     origin: str
-    """Random, and the same for all shares from one clone. Empty in grandma's bundles."""
+    """Random, and the same for all shares from one clone. Empty in grandma's."""
     project: Identity
     changed: str
     entries: list[Entry]
@@ -65,22 +65,18 @@ def render(bundle: Bundle) -> str:
     def line(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
 
+    entries = ",".join(f"\n    {line(vars(entry))}" for entry in bundle.entries)
     fields = {
         _FORMAT: line(VERSION),
         "from": line(bundle.sender),
         "origin": line(bundle.origin),
         "project": line(asdict(bundle.project)),
         "changed": line(bundle.changed),
-        "entries": "["
-        + ",".join(f"\n    {line(vars(entry))}" for entry in bundle.entries)
-        + "\n  ]",
+        "entries": f"[{entries}\n  ]",
         "retired": line(bundle.retired),
     }
-    return (
-        "{\n"
-        + ",\n".join(f'  "{name}": {value}' for name, value in fields.items())
-        + "\n}\n"
-    )
+    body = ",\n".join(f'  "{name}": {value}' for name, value in fields.items())
+    return "{\n" + body + "\n}\n"
 
 
 def read(path: Path) -> Bundle:
@@ -139,11 +135,7 @@ def _validate(value: Any, label: object) -> None:
     if isinstance(value[_FORMAT], int) and value[_FORMAT] > VERSION:
         raise Refused(label, "it is in a newer format", "Run `pipx upgrade memrato`.")
     # Counted first, since the schema would go through them all.
-    for name, most in (("entries", MOST_ENTRIES), ("retired", MOST_RETIRED)):
-        if isinstance(value.get(name), list) and len(value[name]) > most:
-            raise Refused(
-                label, f"`{name}` is over the limit of {most:,}", "Ask for less."
-            )
+    _check_counts(value, label)
     for violation in schemas.violations("share-bundle", value):
         raise Refused(label, one_line(redact(schemas.describe(violation))))
     ids = [*(entry["id"] for entry in value["entries"]), *value["retired"]]
@@ -151,17 +143,17 @@ def _validate(value: Any, label: object) -> None:
         raise Refused(label, "an id stands in it twice")
 
 
+def _check_counts(value: dict[str, Any], label: object) -> None:
+    for name, most in (("entries", MOST_ENTRIES), ("retired", MOST_RETIRED)):
+        if isinstance(value.get(name), list) and len(value[name]) > most:
+            cause = f"`{name}` is over the limit of {most:,}"
+            raise Refused(label, cause, "Ask for less.")
+
+
 def _from_grandma(text: str, label: object) -> Bundle:
+    """Read the markdown bundle that the tool `grandma` writes."""
     document = Document(redact(visible(text)))
-    header = "".join(
-        block.raw for block in document.blocks[:1] if block.kind == "front matter"
-    )
-    parsed = notes.parse(header).fields
-    fields = {
-        key: one_line(value).strip("\"'")
-        for key, value in parsed.items()
-        if isinstance(value, str)
-    }
+    fields = _front_matter(document)
     if fields.get("knit") != "1":
         raise Refused(label, "its front matter is not that of a share (`knit: 1`)")
     sender, project = fields.get("from", ""), fields.get("project", "")[:80]
@@ -178,6 +170,17 @@ def _from_grandma(text: str, label: object) -> Bundle:
     ]
     day = re.fullmatch(r"\d{4}-\d\d-\d\d", fields.get("shared", ""))
     return Bundle(sender, "", Identity(project), day[0] if day else "", entries, [])
+
+
+def _front_matter(document: Document) -> dict[str, str]:
+    header = "".join(
+        block.raw for block in document.blocks[:1] if block.kind == "front matter"
+    )
+    return {
+        key: one_line(value).strip("\"'")
+        for key, value in notes.parse(header).fields.items()
+        if isinstance(value, str)
+    }
 
 
 def _cleaned(entry: Entry) -> Entry:

@@ -30,7 +30,7 @@ class Track:
 
 
 @dataclass
-class Thread:
+class ShareHistory:
     """The entries that one clone has shared so far, each under a lasting id."""
 
     origin: str = field(default_factory=lambda: os.urandom(8).hex())
@@ -91,7 +91,9 @@ class Thread:
         return unchanged | rewordings(gone, new, _ALIKE)
 
 
-_THREAD = StateFile(Thread, remedy="Remove it, and the next share starts afresh.")
+_HISTORY = StateFile(
+    ShareHistory, remedy="Remove it, and the next share starts afresh."
+)
 
 
 def locked(place: Place) -> Lock:
@@ -102,12 +104,12 @@ def exists(place: Place, name: str) -> bool:
     return _file(place, name).exists()
 
 
-def load(place: Place, name: str) -> Thread:
-    return _THREAD.read(_file(place, name)) or Thread()
+def load(place: Place, name: str) -> ShareHistory:
+    return _HISTORY.read(_file(place, name)) or ShareHistory()
 
 
-def save(place: Place, name: str, thread: Thread) -> None:
-    _THREAD.write(_file(place, name), thread)
+def save(place: Place, name: str, history: ShareHistory) -> None:
+    _HISTORY.write(_file(place, name), history)
 
 
 def _file(place: Place, name: str) -> Path:

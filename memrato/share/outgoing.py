@@ -21,7 +21,7 @@ from memrato.share import (
     privacy_filter,
 )
 from memrato.share.bundle import Bundle
-from memrato.share.entry_ids import Thread
+from memrato.share.entry_ids import ShareHistory
 from memrato.share.mailboxes import GitHubAccount
 from memrato.share.privacy_filter import Withheld
 from memrato.system import clock, files, folders, github, schemas
@@ -37,7 +37,7 @@ class PreparedShare:
     """How many of its entries only `local.md` holds."""
     deleted: int
     """How many entries it retires that the last share did not."""
-    thread: Thread
+    history: ShareHistory
     """As it will be once this is sent."""
 
 
@@ -65,10 +65,10 @@ def file_sender(signature: str | None) -> GitHubAccount:
 
 
 def prepare(place: Place, sender: GitHubAccount) -> PreparedShare:
-    signs = personal_info.of(place, sender.name)
-    project = _public_identity(place, signs)
+    personal = personal_info.of(place, sender.name)
+    project = _public_identity(place, personal)
     parts = [
-        privacy_filter.strip(layers.require(place, name), signs)
+        privacy_filter.strip(layers.require(place, name), personal)
         for name in layers.ABOUT_PROJECT
     ]
     public, everything, withheld = [], [], []
@@ -77,36 +77,42 @@ def prepare(place: Place, sender: GitHubAccount) -> PreparedShare:
         everything += part.everything
         withheld += part.withheld
 
-    thread = entry_ids.load(place, entry_ids.OUTGOING)
-    entries, retired = thread.follow(public, everything)
-    deleted = sum(not thread.tracks[id_].retired for id_ in retired)
-    thread.note(entries, retired)
-    signed = sender.handle or f"teammate-{thread.origin[:4]}"
-    share = _dated(Bundle(signed, thread.origin, project, "", entries, retired), thread)
+    history = entry_ids.load(place, entry_ids.OUTGOING)
+    entries, retired = history.follow(public, everything)
+    deleted = sum(not history.tracks[id_].retired for id_ in retired)
+    history.note(entries, retired)
+    signed = sender.handle or f"teammate-{history.origin[:4]}"
+    share = _dated(
+        Bundle(signed, history.origin, project, "", entries, retired), history
+    )
     payload = bundle.render(share)
     _check_size(share, payload)
     in_project_file = {comparable(text) for _, text in parts[0].public}
     local = len(entries) - len(in_project_file)
-    return PreparedShare(share, payload, withheld, local, deleted, thread)
+    return PreparedShare(share, payload, withheld, local, deleted, history)
 
 
-def _public_identity(place: Place, signs: personal_info.Telltales) -> identity.Identity:
+def _public_identity(
+    place: Place, personal: personal_info.PersonalInfo
+) -> identity.Identity:
     """The project's identity, without its name if that gives the person away."""
     project = identity.of(place)
-    name = identity.UNNAMED if signs.found_in(project.name) else one_line(project.name)
+    name = (
+        identity.UNNAMED if personal.found_in(project.name) else one_line(project.name)
+    )
     return replace(project, name=name)
 
 
-def _dated(share: Bundle, thread: Thread) -> Bundle:
+def _dated(share: Bundle, history: ShareHistory) -> Bundle:
     """The share with the time of its last change, which the history then records.
 
     An unchanged share keeps its time, so that sending it again tells nobody of news.
     """
     content = identity.digest(bundle.render(share))
-    if thread.seen != content:
+    if history.seen != content:
         now = clock.now().astimezone(timezone.utc)
-        thread.seen, thread.changed = content, now.isoformat(timespec="milliseconds")
-    return replace(share, changed=thread.changed)
+        history.seen, history.changed = content, now.isoformat(timespec="milliseconds")
+    return replace(share, changed=history.changed)
 
 
 def _check_size(share: Bundle, payload: str) -> None:
@@ -173,5 +179,5 @@ def write(
 def _remember(place: Place, draft: PreparedShare) -> None:
     """Record the share before it leaves, so a retry has the same ids and mailbox."""
     with entry_ids.locked(place):
-        entry_ids.save(place, entry_ids.OUTGOING, draft.thread)
+        entry_ids.save(place, entry_ids.OUTGOING, draft.history)
     machine_state.note_use()

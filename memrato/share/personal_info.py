@@ -44,7 +44,7 @@ _ORDINARY = STOP_WORDS | set(_ORDINARY_WORDS.split())
 _SHORTEST_INFIX = 4
 
 
-class Telltales:
+class PersonalInfo:
     def __init__(self, names: Iterable[str], denylist: Iterable[str]) -> None:
         names = [_plain(name) for name in names]
         parts = {
@@ -65,7 +65,7 @@ class Telltales:
             for term in filter(None, map(_plain, denylist))
         )
 
-    def found_in(self, text: str) -> str:
+    def found_in(self, text: str) -> str | None:
         """What the text holds that may not be shared, in words for the person."""
         plain = _plain(text)
         if find_secrets(text):
@@ -74,10 +74,10 @@ class Telltales:
             return "an email address"
         if self._names.search(plain) or self._names.search(split_camel_case(plain)):
             return "your name"
-        return "a denylist term" if self._terms.search(plain) else ""
+        return "a denylist term" if self._terms.search(plain) else None
 
 
-def of(place: Place, profile_name: str) -> Telltales:
+def of(place: Place, profile_name: str) -> PersonalInfo:
     """The person's names come from git, their GitHub profile and their memory."""
     listed = git.run(
         place.folder, "config", "--get-regexp", r"^(user|author|committer)\.name$"
@@ -88,7 +88,7 @@ def of(place: Place, profile_name: str) -> Telltales:
         *(os.environ.get(f"GIT_{role}_NAME", "") for role in ("AUTHOR", "COMMITTER")),
     ]
     names += _stated_names(place)
-    return Telltales(names, place.config["share.denylist"])
+    return PersonalInfo(names, place.config["share.denylist"])
 
 
 def _stated_names(place: Place) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """Sorting a memory file into what may travel and what stays."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from memrato.errors import MemratoError
 from memrato.memory.layers import Layer
 from memrato.proposals.facts import REASON, facts
 from memrato.proposals.proposal import MAX_TEXT, Proposal, entry_text
-from memrato.share.personal_info import CREDENTIAL, Telltales, without_homes
+from memrato.share.personal_info import CREDENTIAL, PersonalInfo, without_homes
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
 from memrato.text.private_spans import remove_private_spans
@@ -39,88 +39,132 @@ class Stripped:
     public: list[tuple[str, str]]
     """The section and text of each entry that may travel."""
     everything: list[str]
-    """The texts of all entries, which tell one that is withheld from one that was deleted."""
+    """The texts of all entries, to tell a withheld one from a deleted one."""
     withheld: list[Withheld]
 
 
-def strip(layer: Layer, telltales: Telltales) -> Stripped:
+def strip(layer: Layer, personal: PersonalInfo) -> Stripped:
     document = Document(without_homes(visible(layer.read().text)))
     if document.disputed:
         raise MemratoError(
-            f"{layer.label}:{document.disputed[0] + 1} has conflict markers. Resolve them."
+            f"{layer.label}:{document.disputed[0] + 1} has conflict markers. "
+            "Resolve them."
         )
-    reasons = dict(_withheld_blocks(document, telltales))
-    lines = list(document.lines)
-    for block in reasons:
-        lines[block.start : block.end] = ["\n"] * (block.end - block.start)
+    reasons = dict(_withheld_blocks(document, personal))
     withheld = [
         Withheld(layer.label, block.start + 1, why)
         for block, why in reasons.items()
         if block.text
     ]
     public = []
-    for statement in facts(Document("".join(lines)), keep_details=True):
+    for statement in facts(_without(document, reasons), keep_details=True):
         entry = Proposal(
             "add", statement.section, statement.text, details=statement.details
         ).cleaned()
-        text = entry.change.markdown
-        # Joining lines and dropping comments can put together what no block held in one piece.
-        reason = telltales.found_in(entry.section) or telltales.found_in(
-            statement.markdown
-        )
-        if reason or not entry.text or len(text) > MAX_TEXT:
-            withheld.append(
-                Withheld(layer.label, statement.line, reason or "too long for an entry")
-            )
+        reason = _why_entry_stays(entry, statement.markdown, personal)
+        if reason:
+            withheld.append(Withheld(layer.label, statement.line, reason))
         else:
-            public.append((entry.section, text))
+            public.append((entry.section, entry.change.markdown))
+    withheld.sort(key=lambda each: each.line)
+    return Stripped(public, _all_texts(document), withheld)
+
+
+def _without(document: Document, blocks: Iterable[Block]) -> Document:
+    """With blank lines in place of the blocks, so that the rest keep their numbers."""
+    lines = list(document.lines)
+    for block in blocks:
+        for number in range(block.start, block.end):
+            lines[number] = "\n"
+    return Document("".join(lines))
+
+
+def _why_entry_stays(
+    entry: Proposal, written: str, personal: PersonalInfo
+) -> str | None:
+    # Joining lines and dropping comments can put together what no block held whole.
+    reason = personal.found_in(entry.section) or personal.found_in(written)
+    if reason:
+        return reason
+    if not entry.text or len(entry.change.markdown) > MAX_TEXT:
+        return "too long for an entry"
+    return None
+
+
+def _all_texts(document: Document) -> list[str]:
     texts = [
         statement.markdown or document.lines[statement.line - 1]
         for statement in facts(document, keep_details=True)
     ]
-    everything = [entry_text(_TAG.sub("", text)) for text in texts]
-    return Stripped(public, everything, sorted(withheld, key=lambda each: each.line))
+    return [entry_text(_TAG.sub("", text)) for text in texts]
 
 
 def _withheld_blocks(
-    document: Document, telltales: Telltales
+    document: Document, personal: PersonalInfo
 ) -> Iterator[tuple[Block, str]]:
+    """Each block that may not travel, with the reason."""
     lines = [line.rstrip("\n") for line in document.lines]
     remains = _outside_private_blocks(lines)
     marked = {n for n, line in enumerate(lines) if line.strip() and remains[n] != line}
     marked |= _beside_markers(document.blocks, marked)
     secret = _lines_with_secrets(document.text)
-    gone: set[int] = set()
-    lead_in = previous = None
+    context = _WithheldContext()
     for block in document.blocks:
-        span = range(block.start, block.end)
-        explains = previous in gone and (
-            block.kind == "code" or REASON.match(block.text)
+        reason = (
+            _why_private(block, marked, secret)
+            or context.reason_for(block)
+            or personal.found_in(block.shown)
         )
-        if block.level or (block.kind == "text" and block.text):
-            lead_in = None
-        if not marked.isdisjoint(span) or re.search(_MARKER, block.raw, re.IGNORECASE):
-            reason = _MARKED
-        elif not secret.isdisjoint(span):
-            reason = CREDENTIAL
-        elif any(heading.start in gone for heading in block.headings):
-            reason = "under a heading that stays"
-        elif lead_in in gone or explains:
-            reason = "part of a passage that stays"
-        else:
-            reason = telltales.found_in(block.shown)
         if reason:
-            gone.add(block.start)
             yield block, reason
-        # A private block ends at its closing tag, and introduces nothing.
-        is_open = any(remains[n].strip() for n in span)
+        is_open = any(line.strip() for line in remains[block.start : block.end])
+        context.advance(block, reason, is_open=is_open)
+
+
+def _why_private(block: Block, marked: set[int], secret: set[int]) -> str | None:
+    span = range(block.start, block.end)
+    if not marked.isdisjoint(span) or re.search(_MARKER, block.raw, re.IGNORECASE):
+        return _MARKED
+    return None if secret.isdisjoint(span) else CREDENTIAL
+
+
+class _WithheldContext:
+    """Finds, in one pass over the blocks, those that belong to a withheld one."""
+
+    def __init__(self) -> None:
+        self._withheld: set[int] = set()
+        # The first lines of the paragraph that introduces the current block, and of
+        # the block before it.
+        self._lead_in: int | None = None
+        self._previous: int | None = None
+
+    def reason_for(self, block: Block) -> str | None:
+        if any(heading.start in self._withheld for heading in block.headings):
+            return "under a heading that stays"
+        is_introduced = self._lead_in in self._withheld and not _starts_passage(block)
+        explains = block.kind == "code" or REASON.match(block.text)
+        if is_introduced or (explains and self._previous in self._withheld):
+            return "part of a passage that stays"
+        return None
+
+    def advance(self, block: Block, reason: str | None, *, is_open: bool) -> None:
+        """`is_open` is False for a block within private tags, which leads nowhere."""
+        if reason:
+            self._withheld.add(block.start)
         if block.kind == "text" and is_open and (block.text or reason == _MARKED):
-            lead_in = block.start
-        previous = block.start if is_open else None
+            self._lead_in = block.start
+        elif _starts_passage(block):
+            self._lead_in = None
+        self._previous = block.start if is_open else None
+
+
+def _starts_passage(block: Block) -> bool:
+    """Whether it is a heading or a paragraph."""
+    return bool(block.level or (block.kind == "text" and block.text))
 
 
 def _outside_private_blocks(lines: list[str]) -> list[str]:
-    """What is left of each line. Numbering them lets us see which lines a span has taken."""
+    """What is left of each line. Numbering them shows which ones a span has taken."""
     tagged = _with_tags("\n".join(lines)).split("\n")
     numbered = "\n".join(f"{number} {line}" for number, line in enumerate(tagged))
     left = dict(
@@ -130,21 +174,28 @@ def _outside_private_blocks(lines: list[str]) -> list[str]:
 
 
 def _with_tags(text: str) -> str:
-    """Each pair of comments that encloses a private block becomes `<private>` and `</private>`."""
+    """Turn each pair of comments around a private block into `<private>` tags."""
     *closed, rest = _CLOSER.split(text)
     for index, part in enumerate(closed):
-        opener = _OPENER.search(part) or re.search(rf"(?im)^ *{_WHOLE_MARKER}", part)
-        if opener := opener or re.search(f"(?i){_WHOLE_MARKER}", part):
+        opener = (
+            _OPENER.search(part)
+            or re.search(rf"(?im)^ *{_WHOLE_MARKER}", part)
+            or re.search(f"(?i){_WHOLE_MARKER}", part)
+        )
+        if opener:
             closed[index] = f"{part[: opener.start()]}<private>{part[opener.end() :]}"
     return "</private>".join([*closed, _OPENER.sub("<private>", rest)])
 
 
 def _beside_markers(blocks: list[Block], enclosed: set[int]) -> set[int]:
-    """A marker that starts a line may mean the block after it, or the one that it touches above."""
+    """The first lines of the blocks that a marker at a line's start may mean.
+
+    Those are the block after it, and one that it touches above.
+    """
     markers = [
         n for n, block in enumerate(blocks) if re.match(rf"(?i)\s*{_MARKER}", block.raw)
     ]
-    # With as many closers as markers, those that open a private block mean nothing else.
+    # With as many closers as markers, one that opens a private block means no more.
     are_paired = len(markers) <= sum(
         bool(_CLOSER.search(block.raw)) for block in blocks
     )
@@ -155,12 +206,10 @@ def _beside_markers(blocks: list[Block], enclosed: set[int]) -> set[int]:
             are_paired or _OPENER.search(block.raw) or _CLOSER.search(block.raw)
         ):
             continue
-        found |= {after.start for after in blocks[index + 1 : index + 2]}
-        found |= {
-            above.start
-            for above in blocks[index - 1 : index]
-            if above.end == block.start
-        }
+        if index + 1 < len(blocks):
+            found.add(blocks[index + 1].start)
+        if index > 0 and blocks[index - 1].end == block.start:
+            found.add(blocks[index - 1].start)
     return found
 
 

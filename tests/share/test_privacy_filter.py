@@ -5,7 +5,7 @@ import re
 import pytest
 
 from memrato.memory.layers import Layer
-from memrato.share.personal_info import Telltales, without_homes
+from memrato.share.personal_info import PersonalInfo, without_homes
 from memrato.share.privacy_filter import strip
 from tests.machine import read, write
 
@@ -68,7 +68,7 @@ def planted(seed):
 
 def travelling(tmp_path, text, name=NAME):
     layer = Layer("project", write(tmp_path / "project.md", text), "project.md")
-    return [text for _, text in strip(layer, Telltales([name], DENYLIST)).public]
+    return [text for _, text in strip(layer, PersonalInfo([name], DENYLIST)).public]
 
 
 def test_nothing_planted_survives_and_nothing_else_is_lost(tmp_path):
