@@ -18,7 +18,6 @@ from memrato.system.state import NewerFormat
 
 MEMORY = ".memory"
 PROJECT_FILE = Path(MEMORY, "project.md")
-CONSENT = "consent.json"
 # The folder of spare copies, in a project's state folder.
 SPARES = "spares"
 # Stands for the folder of a session that names none, and so may be of any scope.
@@ -272,37 +271,6 @@ def confined(path: Path, root: Path) -> Path:
             "so it is not used. Replace it with a real file."
         )
     return path
-
-
-def opted_in_since(place: Place) -> float | None:
-    """When the person first ran `init`, here or for all folders. Before that nothing is sent or archived."""
-    markers = [path for path in (_consent(place), _consent(None)) if files.exists(path)]
-    return min(map(_consent_time, markers), default=None)
-
-
-def has_opted_in(place: Place | None) -> bool:
-    """For this very project, or with None for all folders."""
-    return files.exists(_consent(place))
-
-
-def opt_in(place: Place | None) -> None:
-    if not has_opted_in(place):
-        jsonfiles.write(_consent(place), {"v": 1, "since": time.time()})
-
-
-def opt_out(place: Place | None) -> None:
-    files.remove(_consent(place))
-
-
-def _consent(place: Place | None) -> Path:
-    return (place.state if place else folders.data()) / CONSENT
-
-
-def _consent_time(path: Path) -> float:
-    try:
-        return float(jsonfiles.read(path)["since"])
-    except (MemratoError, KeyError, TypeError, ValueError):
-        return path.stat().st_mtime
 
 
 def _is_working_file(path: Path, root: Path) -> bool:

@@ -68,7 +68,7 @@ def _confirmed_file(
 
 def _show(draft: PreparedShare) -> None:
     """Print the share and what it leaves out. An empty share is an error."""
-    if not (draft.bundle.entries or draft.thread.tracks):
+    if not (draft.bundle.entries or draft.history.tracks):
         _show_withheld(draft)
         raise MemratoError(
             "There is nothing to share. Add an entry with `memrato add`."
