@@ -1,7 +1,6 @@
 """Where a command runs: its project, its scope, its settings and its state folder."""
 
 import os
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from memrato import config
 from memrato.config import Config
 from memrato.errors import MemratoError
 from memrato.project import scope_marks, seen_folders
-from memrato.system import files, folders, git, inputs, jsonfiles
+from memrato.system import files, folders, git, inputs
 from memrato.system.git import sparse
 from memrato.system.hashes import short_hash
 from memrato.system.state import NewerFormat
