@@ -86,6 +86,13 @@ def update(home: Path, wanted: Iterable[Clue], unwanted: Iterable[Clue] = ()) ->
             _write(home / FOLDER / name, marks)
 
 
+def clear(home: Path) -> None:
+    """Remove all of this machine's marks."""
+    for name in files.names(_own_folder()):
+        files.remove(home / FOLDER / name)
+        files.remove(_own_folder() / name)
+
+
 def path_clues(folder: Path) -> list[Clue]:
     """The folder's path below the home, since people lay out their machines alike."""
     below = _path_below(_user_home(), folder)

@@ -22,7 +22,10 @@ def mark_projects(settings: Config) -> None:
 
 def unmark_projects(before: Config, after: Config) -> None:
     """Remove the marks of the projects that a change of settings leaves in no scope."""
-    scope_marks.update(after.home, _clues(after), unwanted=_clues(before))
+    if after["scopes"]:
+        scope_marks.update(after.home, _clues(after), unwanted=_clues(before))
+    else:
+        scope_marks.clear(after.home)  # Also those of projects that have moved away.
 
 
 def _clues(settings: Config) -> set[Clue]:

@@ -174,3 +174,10 @@ def test_the_agents_global_proposal_stays_with_the_project_as_a_distilled_one_do
 
     pending = laptop.pending()
     assert [(each["text"], each["layer"]) for each in pending] == [("Globex is leaving", "local")]
+
+
+def test_removing_the_last_scope_frees_a_project_that_had_moved_out_of_it(machine, personal):
+    moved = machine.cwd.rename(machine.home / "billing")
+    assert is_closed(machine, moved)
+    machine.run("scope", "remove", "acme", cwd=machine.home)
+    assert not is_closed(machine, moved)
