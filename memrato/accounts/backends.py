@@ -54,6 +54,21 @@ def usual_model(place: Place) -> Model:
     return place.config.model(backend, at_hand[0])
 
 
+def what_leaves(model: Model) -> str:
+    """A sentence or two on what distilling sends, and to whom."""
+    if model.uses_rules:
+        return (
+            "Sessions are distilled by the `rules` backend, with no model: "
+            "nothing leaves this machine."
+        )
+    return (
+        f"Sessions are distilled by the `{model.backend}` backend: the conversation "
+        "and your memory, with secrets removed, go to the account that they ran under, "
+        f"in at most {model.daily_calls} calls a day. "
+        f"Here that is {model.account.describe()}."
+    )
+
+
 def set_for_project(place: Place, backend: str | None) -> None:
     """None removes the choice."""
     if not (place.project or place.repository):

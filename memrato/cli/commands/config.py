@@ -3,10 +3,9 @@ import json
 import click
 
 from memrato import config as settings
-from memrato import project
+from memrato import configure, project
 from memrato.cli import options, terminal
 from memrato.project import Place
-from memrato.status import configure
 
 
 def _complete_key(

@@ -1,22 +1,19 @@
 import sys
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
 from memrato import project
 from memrato.accounts import backends
-from memrato.accounts.account_checks import Origin
 from memrato.accounts.routes import Held, Router
-from memrato.archive import queries
-from memrato.archive.access import Access
-from memrato.archive.database import Archive
-from memrato.background import sessions
+from memrato.background import distill_now
 from memrato.cli import options, terminal
-from memrato.errors import MemratoError
 from memrato.hooks import entry
-from memrato.learning import backlog, discovery, distiller, jobs
+from memrato.learning import backlog, distiller, jobs
 from memrato.learning.distiller import Outcome
+from memrato.learning.jobs import Job
 from memrato.project import Place, consent
 from memrato.scopes import bindings
 from memrato.system import clock
@@ -38,7 +35,8 @@ from memrato.text.strings import counted
 @click.option(
     "--this-account",
     is_flag=True,
-    help="Allow this shell's account for this project's sessions that ran under another. It asks first.",
+    help="Allow this shell's account for this project's sessions that ran under "
+    "another. It asks first.",
 )
 @options.yes
 def distill(
@@ -50,56 +48,58 @@ def distill(
 ) -> None:
     """Turn sessions into proposals. This happens by itself when a session ends.
 
-    With no FILE it works through the sessions that are waiting, including those that failed. Each goes
-    to the account that it ran under, and waits if this shell does not have that one.
+    With no FILE it works through the sessions that are waiting, including those that
+    failed. Each goes to the account that it ran under, and waits if this shell does not
+    have that one.
 
     \b
     Examples:
       memrato distill --since 30d
       memrato distill --dry-run session.jsonl
     """
+    _check_options(bool(files), bool(since), dry_run, this_account)
+    if not (files or since or dry_run or this_account):
+        _answer_if_called_as_a_hook()
+    place = project.locate()
+    if consent.opted_in_since(place) is None and not dry_run:
+        place.require_project()
+    earlier = []
+    if since:
+        earlier = backlog.undistilled_since(place, clock.since(since).timestamp())
+    named = [path.absolute() for path in files]
+    if this_account:
+        _allow_this_account(place, named, yes)
+    if dry_run:
+        _show_requests(place, [*files, *earlier], with_waiting=not files)
+    elif files:
+        _distill_files(place, named)
+    else:
+        _distill_waiting(place, earlier, yes)
+
+
+def _check_options(files: bool, since: bool, dry_run: bool, this_account: bool) -> None:
     if files and since:
         raise click.UsageError("Give files or --since, not both.")
     if this_account and dry_run:
         raise click.UsageError("Give --this-account or --dry-run, not both.")
-    if not (files or since or dry_run or this_account) and (
-        payload := entry.read_payload().strip()
-    ):
-        entry.run(
-            ["end"], payload
-        )  # The Go memrato wired this command as the end hook.
-    place = project.locate()
-    if consent.opted_in_since(place) is None and not dry_run:
-        place.require_project()
-    earlier = (
-        backlog.undistilled_since(place, clock.since(since).timestamp())
-        if since
-        else []
-    )
-    if this_account:
-        _allow_this_account(place, [path.absolute() for path in files], yes)
-    if dry_run:
-        _show_requests(place, [*files, *earlier], with_waiting=not files)
-    elif files:
-        _distill_files(place, [path.absolute() for path in files])
-    else:
-        if earlier:
-            terminal.say(
-                f"{counted(len(earlier), 'session')} to distill, {_how(place)}."
-            )
-            terminal.confirm("Go ahead?", yes, unattended=True)
-        _distill_waiting(place, earlier)
+
+
+def _answer_if_called_as_a_hook() -> None:
+    """The Go memrato wired this command as the end hook."""
+    payload = entry.read_payload().strip()
+    if payload:
+        entry.run(["end"], payload)
 
 
 def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
     bindings.require_person("distill --this-account")
     router = Router(place)
-    if not (held := router.held(_origins(place, named))):
+    held = router.held(distill_now.origins(place, named))
+    if not held:
         terminal.say("No session here is held for its account.")
         return
-    for destination, count in Counter(
-        account.describe() for _, account in held
-    ).items():
+    destinations = Counter(account.describe() for _, account in held)
+    for destination, count in destinations.items():
         terminal.say(f"{counted(count, 'session')} would go to {destination}.")
     terminal.say("That is not known to be the account that they ran under.", "warning")
     terminal.confirm(
@@ -109,41 +109,11 @@ def _allow_this_account(place: Place, named: list[Path], yes: bool) -> None:
         router.checks.overrule(origin, account)
 
 
-def _origins(place: Place, named: list[Path]) -> list[Origin]:
-    """The project's archived sessions too, which `summarize`, `ask` and `watch` would leave out."""
-    from memrato.search import indexer
-
-    def archived(archive: Archive) -> list[Origin]:
-        indexer.catch_up(archive, Access(place))
-        return [
-            Origin.of(session)
-            for session in queries.sessions(archive, Access(place))
-            if not session.parent
-        ]
-
-    transcripts = [*named, *(job.transcript for job in jobs.waiting(place))]
-    found = [*distiller.origins(place, transcripts), *indexer.with_archive(archived)]
-    return list({origin.id: origin for origin in found}.values())
-
-
-def _how(place: Place) -> str:
-    model = backends.usual_model(place)
-    if model.uses_rules:
-        return "on this machine, with no model"
-    return f"with about one model call each ({model.backend}), and at most {model.daily_calls} a day"
-
-
 def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
-    by_hand = dict.fromkeys(discovery.missed(place), False) if with_waiting else {}
-    by_hand |= {
-        job.transcript: job.by_hand
-        for job in jobs.waiting(place)
-        if with_waiting and job.transcript.exists()
-    }
     count = 0
-    for path, is_named in (by_hand | dict.fromkeys(named, True)).items():
+    for path, by_hand in distill_now.would_read(place, named, with_waiting).items():
         try:
-            preview = distiller.preview(place, path, by_hand=is_named)
+            preview = distiller.preview(place, path, by_hand=by_hand)
         except Held as held:
             terminal.warn(f"{path.stem[:8]} would not be sent: {held}")
             continue
@@ -151,7 +121,8 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
             terminal.warn(preview.problem)
         if preview.stays_here:
             terminal.warn(
-                f"{path.name} goes to no model unless `model.backend` names one. It would get this."
+                f"{path.name} goes to no model unless `model.backend` names one. "
+                "It would get this."
             )
         for request in preview.requests:
             count += 1
@@ -159,16 +130,16 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
             click.echo(request.system)
             terminal.say(f"===== Request {count}: message =====", "strong")
             click.echo(request.prompt)
-    has_model = not backends.usual_model(place).uses_rules
-    note = "" if has_model else " The backend is `rules`, which sends nothing anyway."
-    click.echo(f"{counted(count, 'request')}; nothing was sent.{note}", err=True)
+    summary = f"{counted(count, 'request')}; nothing was sent."
+    if backends.usual_model(place).uses_rules:
+        summary += " The backend is `rules`, which sends nothing anyway."
+    click.echo(summary, err=True)
 
 
 def _distill_files(place: Place, transcripts: list[Path]) -> None:
-    outcomes = []
-    with sessions.in_the_workers_place(place):
-        for path in terminal.progress(transcripts, "Distilling"):
-            outcomes.append(backlog.run(place, jobs.new(place, path, by_hand=True)))
+    outcomes = distill_now.named_files(
+        place, terminal.progress(transcripts, "Distilling")
+    )
     unreadable = [outcome for outcome in outcomes if outcome.is_unreadable]
     for outcome in unreadable:
         terminal.error(f"{outcome.skipped}.")
@@ -177,43 +148,54 @@ def _distill_files(place: Place, transcripts: list[Path]) -> None:
         sys.exit(1)
 
 
-def _distill_waiting(place: Place, earlier: list[Path]) -> None:
-    outcomes = []
-    with sessions.in_the_workers_place(place):
-        for path in earlier:
-            jobs.add(place, path, by_hand=True)
-        waiting = jobs.waiting(place)
-        sessions.archive(place, [job.transcript for job in waiting])
-        try:
-            for job in terminal.progress(waiting, "Distilling"):
-                outcomes.append(backlog.run(place, job))
-        except MemratoError as error:
-            _report(outcomes)
-            raise MemratoError(
-                f"{error} {counted(len(jobs.waiting(place)), 'session')} still waiting."
-            ) from error
+def _distill_waiting(place: Place, earlier: list[Path], yes: bool) -> None:
+    if earlier:
+        terminal.say(f"{counted(len(earlier), 'session')} to distill, {_how(place)}.")
+        terminal.confirm("Go ahead?", yes, unattended=True)
+    try:
+        outcomes = distill_now.waiting(place, earlier, _progress)
+    except distill_now.DistillStopped as stopped:
+        _report(stopped.outcomes)
+        raise
+    _report(outcomes)
     if not outcomes:
         terminal.say("Nothing to distill.")
-    _report(outcomes)
     if any(outcome.held for outcome in outcomes):
         sys.exit(1)
+
+
+def _how(place: Place) -> str:
+    model = backends.usual_model(place)
+    if model.uses_rules:
+        return "on this machine, with no model"
+    return (
+        f"with about one model call each ({model.backend}), "
+        f"and at most {model.daily_calls} a day"
+    )
+
+
+def _progress(queued: Sequence[Job]) -> Iterable[Job]:
+    return terminal.progress(queued, "Distilling")
 
 
 def _report(outcomes: list[Outcome]) -> None:
     for line in jobs.why_held(outcome.held for outcome in outcomes):
         terminal.warn(line)
-    if not (outcomes := [outcome for outcome in outcomes if not outcome.held]):
-        return
-    for outcome in outcomes:
+    done = [outcome for outcome in outcomes if not outcome.held]
+    for outcome in done:
         if outcome.problem:
             terminal.warn(outcome.problem)
         if outcome.skipped:
             terminal.say(f"Skipped {outcome.session[:8]}: {outcome.skipped}.", "faint")
+    if done:
+        terminal.say(_summary(done))
+
+
+def _summary(outcomes: list[Outcome]) -> str:
     read = sum(not outcome.skipped for outcome in outcomes)
     proposals = sum(len(outcome.proposals) for outcome in outcomes)
     cost = sum(outcome.cost for outcome in outcomes)
-    terminal.say(
-        f"Distilled {counted(read, 'session')} into {counted(proposals, 'proposal')}"
-        + (f", for ${cost:.3f}." if cost else ".")
-        + (" Run `memrato review`." if proposals else "")
-    )
+    text = f"Distilled {counted(read, 'session')} into {counted(proposals, 'proposal')}"
+    if cost:
+        text += f", for ${cost:.3f}"
+    return f"{text}. Run `memrato review`." if proposals else f"{text}."

@@ -11,10 +11,12 @@ from memrato.clients.record import Client
 from memrato.doctor import probe
 from memrato.errors import MemratoError
 from memrato.injection import tokens
+from memrato.project import Place
 from memrato.proposals import before_init
 from memrato.pull_requests import merge_driver
 from memrato.system import folders, git
 from memrato.wiring import client_files, gitignore, memory_imports, setup
+from memrato.wiring.plan import FileEdit
 from memrato.wiring.site import Site, everywhere, here
 
 
@@ -44,7 +46,8 @@ def init(
 ) -> None:
     """Set up memory for this project, and wire it into your agent.
 
-    It only adds to your settings, and running it again is safe. `memrato uninstall` undoes it.
+    It only adds to your settings, and running it again is safe. `memrato uninstall`
+    undoes it.
 
     \b
     Example:
@@ -60,37 +63,42 @@ def init(
     place = project.locate()
     site = everywhere(place) if for_all else here(place)
     if for_all:
+        # Imported late: it loads sync, which a project's `init` does without.
         from memrato.cli.dialogues import personal_setup
 
         # Unfit settings must stop us before the store is made.
         setup.plan_install(site, clients, mcp)
         personal_setup.set_up(place, remote)
     edits = setup.install(site, clients, mcp)
+    _show_wiring(site, edits)
     if site.project:
-        moved_projects.remember_location(site.place)
-    where = (
-        f"in {folders.abbreviate(site.root)}" if site.project else "for every folder"
-    )
-    terminal.say(f"Memory is {'' if edits else 'already '}set up {where}.", "strong")
-    wiring_view.show_edits(site, edits)
-    if site.project and (gained := before_init.move_in(site.place)):
-        terminal.say(
-            f"What this repository had learned so far is now in {' and '.join(gained)}."
-        )
-    if site.project and merge_driver.install(site.place):
-        terminal.say(
-            "git now merges the memory entry by entry, in this clone.", "faint"
-        )
+        _settle_project(site.place)
     _explain(site, clients)
     _warn(site, clients)
+    _fetch_vocabulary()
     if edits:
-        shared = (
-            "Commit the new files for your team. "
-            if _has_news_for_the_team(site)
-            else ""
-        )
+        advice = "After your next session, run `memrato review`."
+        if _has_news_for_the_team(site):
+            advice = f"Commit the new files for your team. {advice}"
+        terminal.say(f"\n{advice}", "accent")
+
+
+def _show_wiring(site: Site, edits: list[FileEdit]) -> None:
+    state = "set up" if edits else "already set up"
+    folder = folders.abbreviate(site.root)
+    where = f"in {folder}" if site.project else "for every folder"
+    terminal.say(f"Memory is {state} {where}.", "strong")
+    wiring_view.show_edits(site, edits)
+
+
+def _settle_project(place: Place) -> None:
+    moved_projects.remember_location(place)
+    gained = " and ".join(before_init.move_in(place))
+    if gained:
+        terminal.say(f"What this repository had learned so far is now in {gained}.")
+    if merge_driver.install(place):
         terminal.say(
-            f"\n{shared}After your next session, run `memrato review`.", "accent"
+            "git now merges the memory entry by entry, in this clone.", "faint"
         )
 
 
@@ -104,7 +112,7 @@ def _has_news_for_the_team(site: Site) -> bool:
 def _explain(site: Site, clients: list[Client]) -> None:
     terminal.say()
     model = backends.usual_model(site.place)
-    terminal.say(wiring_view.what_leaves(model))
+    terminal.say(backends.what_leaves(model))
     if not model.uses_rules:
         has_other_vendor = any(
             client.transcripts and client.vendor != known.ANTHROPIC
@@ -112,7 +120,8 @@ def _explain(site: Site, clients: list[Client]) -> None:
         )
         if backends.chosen(site.place) == "auto" and has_other_vendor:
             terminal.say(
-                "Another vendor's sessions stay here, with `rules`, until you set model.backend."
+                "Another vendor's sessions stay here, with `rules`, "
+                "until you set model.backend."
             )
         terminal.say(
             "To send nothing: `memrato config set model.backend rules`.", "faint"
@@ -123,9 +132,11 @@ def _explain(site: Site, clients: list[Client]) -> None:
 
 
 def _warn(site: Site, clients: list[Client]) -> None:
-    if doubt := project.locate().doubt:
+    doubt = project.locate().doubt
+    if doubt:
         terminal.warn(doubt)
-    if trouble := probe.path_trouble():
+    trouble = probe.path_trouble()
+    if trouble:
         terminal.warn(" ".join(trouble))
     if site.project and known.CLAUDE in clients:
         if setup.lacks_personal_settings(site):
@@ -133,6 +144,9 @@ def _warn(site: Site, clients: list[Client]) -> None:
         second_copies.offer_to_remove(site)
         for found in memory_imports.find(site.root):
             terminal.warn(" ".join(memory_imports.describe(site, found)))
+
+
+def _fetch_vocabulary() -> None:
     try:
         with terminal.spinner("Fetching the token vocabulary"):
             tokens.fetch_vocabulary()

@@ -29,22 +29,22 @@ def inject() -> None:
     for problem in memory.problems:
         terminal.warn(problem)
     if memory.left_out:
-        terminal.warn(
-            f"{counted(len(memory.left_out), 'entry', 'entries')} left out. See `memrato status`."
-        )
+        left_out = counted(len(memory.left_out), "entry", "entries")
+        terminal.warn(f"{left_out} left out. See `memrato status`.")
 
 
 def _is_a_start_hook() -> bool:
     # The client sets this variable for hooks, and not for the agent's shell.
-    payload = entry.read_payload() if "CLAUDE_PROJECT_DIR" in os.environ else b""
-    return (
-        bool(payload)
-        and payloads.parse(payload).get("hook_event_name") == "SessionStart"
-    )
+    if "CLAUDE_PROJECT_DIR" not in os.environ:
+        return False
+    payload = entry.read_payload()
+    if not payload:
+        return False
+    return payloads.parse(payload).get("hook_event_name") == "SessionStart"
 
 
 def _answer_as_hook() -> None:
-    """The Go memrato wired this command as the only start hook, so all must fit one hook's output."""
+    """Print what fits one hook: the Go memrato wired this as the only start hook."""
     place = project.locate(despite_problems=True)
     if not claude_start_hooks.wired_parts(place):
         click.echo(injection.build(place, Limits(parts=1)).text, nl=False)

@@ -3,7 +3,8 @@ import click
 
 @click.command()
 def mcp() -> None:
-    """Serve memory, notes and past sessions to an agent, over MCP on standard input and output.
+    """Serve memory, notes and past sessions to an agent, over MCP on standard input and
+    output.
 
     A client starts this for you, once it is registered.
 
@@ -11,6 +12,6 @@ def mcp() -> None:
     Example:
       memrato init --mcp
     """
-    from memrato.mcp import server
+    from memrato.mcp import server  # Imported late: `mcp --help` should not wait.
 
     server.serve()

@@ -79,32 +79,50 @@ def search(
       memrato search --file src/db.py
     """
     text = " ".join(query)
-    if literal and (not text or tag or project or since or file):
+    if literal and (not text or any([tag, project, since, file])):
         raise click.UsageError(
             "--literal needs text to find, "
             "and takes only the filters --kind and --store."
         )
-    kinds = tuple("claude_code" if kind == "claude" else kind for kind in kinds)
     try:
-        place = locate()
-        named_elsewhere = bool(project) and may_widen(place, in_agent_session())
-        covered = requested_access(
-            place, everywhere=everywhere or named_elsewhere, scope=scope
-        )
+        covered = _access(project, everywhere, scope)
         start = 0 if since is None else clock.since(since).timestamp()
-        filters = Filters(kinds, store, project, start, file, tag)
+        filters = Filters(_formats(kinds), store, project, start, file, tag)
         if literal:
             return _grep(covered, text, filters, limit, as_json)
-        hits = find.search(covered, text, filters, limit or 10, OBSERVER)
+        return _rank(covered, text, filters, limit, scope, as_json)
     except MemratoError as error:
         terminal.error(str(error))
         return 2
+
+
+def _access(project: str, everywhere: bool, scope: str | None) -> Access:
+    place = locate()
+    # --project may name another project, if those can be seen from here.
+    if project and may_widen(place, in_agent_session()):
+        everywhere = True
+    return requested_access(place, everywhere=everywhere, scope=scope)
+
+
+def _formats(kinds: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple("claude_code" if kind == "claude" else kind for kind in kinds)
+
+
+def _rank(
+    covered: Access,
+    text: str,
+    filters: Filters,
+    limit: int | None,
+    scope: str | None,
+    as_json: bool,
+) -> int:
+    hits = find.search(covered, text, filters, limit or 10, OBSERVER)
     if as_json:
         terminal.print_json([hit._asdict() for hit in hits])
     elif hits:
         search_view.show_hits(hits, covered, scope)
     else:
-        may_add_all = not covered.everywhere and may_widen(place, in_agent_session())
+        may_add_all = not covered.everywhere and may_widen(locate(), in_agent_session())
         is_bare = not text and filters == NO_FILTERS
         search_view.show_no_hits(is_bare=is_bare, may_add_all=may_add_all)
     return 0 if hits else 1

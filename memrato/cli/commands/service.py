@@ -1,21 +1,21 @@
 import contextlib
 import signal
 import sys
-from datetime import datetime
 
 import click
 
-from memrato.background.service import installation, presence, units
+from memrato.background.service import health, installation, presence, units
+from memrato.background.service.health import ServiceHealth
 from memrato.cli import options, terminal
-from memrato.clients.agent_session import in_agent_session
-from memrato.notes.stores import PERSONAL, Store
-from memrato.sync import problems, targets
-from memrato.system import folders, log
+from memrato.notes.stores import Store
+from memrato.sync import targets
+from memrato.system import folders
 
 
 @click.group()
 def service() -> None:
-    """Keep one small process running, which pushes each write, pulls regularly and runs scheduled upkeep.
+    """Keep one small process running, which pushes each write, pulls regularly and runs
+    scheduled upkeep.
 
     It is optional: without it, your sessions' hooks start the sync.
 
@@ -50,65 +50,31 @@ def uninstall() -> None:
     Example:
       memrato service uninstall
     """
-    terminal.say(
-        "Removed the service."
-        if installation.uninstall()
-        else "The service is not installed."
-    )
-    if pid := presence.running_pid():
+    if installation.uninstall():
+        terminal.say("Removed the service.")
+    else:
+        terminal.say("The service is not installed.")
+    pid = presence.running_pid()
+    if pid:
         terminal.warn(f"`memrato service run` is still running, as process {pid}.")
 
 
 @service.command()
 @options.json
 def status(as_json: bool) -> None:
-    """Say whether the service runs, when each store was synced, and what fails. Exits 1 if it does not run.
+    """Say whether the service runs, when each store was synced, and what fails. Exits 1
+    if it does not run.
 
     \b
     Example:
       memrato service status --json
     """
-    place, pid, installed = (
-        targets.here(),
-        presence.running_pid(),
-        installation.is_installed(),
-    )
-    seen = [
-        store
-        for store in targets.with_remote(place.config)
-        if store.name == PERSONAL
-        or store.scope == place.scope
-        or not in_agent_session()
-    ]
-    synced = {store.name: _last_sync(store) for store in seen}
-    others = [] if in_agent_session() else problems.of_machine()
-    failures = sorted(set(others).union(*map(problems.of, seen)))
+    found = health.of(targets.here())
     if as_json:
-        state = {
-            "installed": installed,
-            "running": bool(pid),
-            "pid": pid,
-            "log": log.path(),
-        }
-        stores = [
-            {"name": name, "last_sync": moment} for name, moment in synced.items()
-        ]
-        seconds = place.config["sync.pull_seconds"]
-        terminal.print_json(
-            {**state, "pull_seconds": seconds, "stores": stores, "problems": failures}
-        )
+        terminal.print_json(found.as_json())
     else:
-        terminal.say(_state(pid, installed), "good" if pid else "plain")
-        for name, moment in synced.items():
-            when = (
-                f"last synced {moment[:16].replace('T', ' ')}"
-                if moment
-                else "not synced yet"
-            )
-            terminal.say(f"  {name}: {when}")
-        for failure in failures:
-            _complain(failure)
-    sys.exit(0 if pid else 1)
+        _show_health(found)
+    sys.exit(0 if found.pid else 1)
 
 
 @service.command()
@@ -119,6 +85,7 @@ def run() -> None:
     Example:
       memrato service run
     """
+    # Imported late: they load the file watcher and sync, which only this command runs.
     from memrato.background import tasks
     from memrato.background.service import loop
 
@@ -141,18 +108,23 @@ def _say_plan(stores: list[Store], seconds: int) -> None:
         )
 
 
+def _show_health(found: ServiceHealth) -> None:
+    terminal.say(_state(found.pid, found.installed), "good" if found.pid else "plain")
+    for name, time in found.last_syncs.items():
+        if time:
+            terminal.say(f"  {name}: last synced {terminal.to_the_minute(time)}")
+        else:
+            terminal.say(f"  {name}: not synced yet")
+    for problem in found.problems:
+        _complain(problem)
+
+
 def _state(pid: int | None, installed: bool) -> str:
+    if pid and installed:
+        return f"The service is running, as process {pid}."
     if pid:
-        return f"The service is running, as process {pid}{'' if installed else ', but is not installed'}."
+        return f"The service is running, as process {pid}, but is not installed."
     if installed:
-        return f"The service is installed, but not running. `{units.for_this_system().diagnose}` says why."
+        command = units.for_this_system().diagnose
+        return f"The service is installed, but not running. `{command}` says why."
     return "The service is not installed. `memrato service install` starts it."
-
-
-def _last_sync(store: Store) -> str | None:
-    moment = targets.record(store).get("synced")
-    return (
-        datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
-        if moment
-        else None
-    )

@@ -16,7 +16,8 @@ from memrato.status.overview import Status
 )
 @options.json
 def status(blame: bool, as_json: bool) -> None:
-    """Show each layer against the budget, what is waiting, and how the last distill went.
+    """Show each layer against the budget, what is waiting, and how the last distill
+    went.
 
     \b
     Examples:

@@ -8,7 +8,7 @@ from memrato.model.exchange import ModelError
 from memrato.project import Place, locate
 from memrato.search import digest_batch, digests
 from memrato.search.digest_batch import DigestBatch
-from memrato.search.digests import Digested, DigestJob
+from memrato.search.digests import Digested
 from memrato.system import clock
 from memrato.text.strings import counted, shorten
 
@@ -63,7 +63,7 @@ def summarize(
       memrato summarize --day yesterday
     """
     if day is not None:
-        if ids or since or limit or as_json:
+        if any([ids, since, limit, as_json]):
             raise click.UsageError("--day takes no ids, --since, --limit or --json.")
         _draft_day(day, scope, dry_run, yes)
         return 0
@@ -77,11 +77,7 @@ def summarize(
         terminal.warn(line)
     batch = digest_batch.plan(covered.place, waiting, limit)
     click.echo(_announcement(batch), err=as_json)
-    done: dict[str, Digested] = {}
-    if waiting and not dry_run:
-        batch.require_model()
-        terminal.confirm("Go ahead?", yes, unattended=True)
-        done = _run(covered.place, batch.jobs, quiet=as_json)
+    done = {} if dry_run else _run(covered.place, batch, yes, quiet=as_json)
     _report(batch, done, as_json)
     is_complete = len(done) == len(batch.jobs) and not (ids and left_out)
     return 0 if dry_run or is_complete else 1
@@ -105,13 +101,19 @@ def _announcement(batch: DigestBatch) -> str:
     )
 
 
-def _run(place: Place, jobs: list[DigestJob], quiet: bool) -> dict[str, Digested]:
+def _run(
+    place: Place, batch: DigestBatch, yes: bool, quiet: bool
+) -> dict[str, Digested]:
+    if not batch.waiting:
+        return {}
+    batch.require_model()
+    terminal.confirm("Go ahead?", yes, unattended=True)
     done = {}
-    for number, job in enumerate(jobs, 1):
+    for number, job in enumerate(batch.jobs, 1):
         name = job.session.id
         title = terminal.styled(shorten(job.session.title, 60))
         try:
-            with terminal.spinner(f"[{number}/{len(jobs)}] {title}"):
+            with terminal.spinner(f"[{number}/{len(batch.jobs)}] {title}"):
                 done[name] = digests.digest(place, job)
         except ModelError as error:
             terminal.error(f"{name}: {error}")

@@ -6,6 +6,7 @@ from memrato import config
 from memrato.cli import options, terminal
 from memrato.cli.views import sync_view
 from memrato.sync import attended, run_sync, targets
+from memrato.sync.exchange import SyncOutcome
 
 
 @click.command()
@@ -44,6 +45,9 @@ def sync(name: str | None, accept_rewrite: bool, as_json: bool) -> None:
         terminal.print_json([outcome.as_json() for outcome in outcomes])
     for problem in config.load().problems:
         terminal.warn(problem)
-    skipped = any(outcome.status == "skipped" for outcome in outcomes)
-    if any(outcome.failed for outcome in outcomes) or (name and skipped):
+    if any(_is_failure(outcome, was_named=bool(name)) for outcome in outcomes):
         sys.exit(1)
+
+
+def _is_failure(outcome: SyncOutcome, was_named: bool) -> bool:
+    return outcome.failed or (was_named and outcome.status == "skipped")

@@ -9,7 +9,8 @@ from memrato.pull_requests import merge_driver
 from memrato.system import cache, git
 from memrato.wiring import setup
 from memrato.wiring.client_files import WIRABLE
-from memrato.wiring.site import everywhere, here
+from memrato.wiring.plan import FileEdit
+from memrato.wiring.site import Site, everywhere, here
 
 
 @click.command()
@@ -22,7 +23,8 @@ from memrato.wiring.site import everywhere, here
     help="Only this agent. May be repeated.",
 )
 def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
-    """Take out what `init` added to your agents' settings. The memory stays, and stays ignored.
+    """Take out what `init` added to your agents' settings. The memory stays, and stays
+    ignored.
 
     \b
     Example:
@@ -40,22 +42,29 @@ def uninstall(for_all: bool, clients: tuple[str, ...]) -> None:
     ):
         merge_driver.remove(site.place)
     cache.clear()
-    terminal.say(
-        "The wiring is removed, and your memory is kept."
-        if edits
-        else "Nothing was wired.",
-        "strong",
-    )
+    if edits:
+        terminal.say("The wiring is removed, and your memory is kept.", "strong")
+    else:
+        terminal.say("Nothing was wired.", "strong")
     wiring_view.show_edits(site, edits)
-    if site.project and any(git.is_tracked(edit.path) for edit in edits):
+    _say_what_remains(site, edits)
+
+
+def _say_what_remains(site: Site, edits: list[FileEdit]) -> None:
+    if not site.project:
+        if not consent.has_opted_in(None):
+            terminal.say(
+                "Projects keep their own wiring. "
+                "`memrato service uninstall` ends the service."
+            )
+        return
+    if any(git.is_tracked(edit.path) for edit in edits):
         terminal.say(
-            "Commit this to remove memrato for the team, or `git restore` it to leave theirs."
+            "Commit this to remove memrato for the team, "
+            "or `git restore` it to leave theirs."
         )
-    if site.project and consent.has_opted_in(None):
+    if consent.has_opted_in(None):
         terminal.warn(
-            "`init --global` still covers this folder. `memrato uninstall --global` undoes that."
-        )
-    if for_all and not consent.has_opted_in(None):
-        terminal.say(
-            "Projects keep their own wiring. `memrato service uninstall` ends the service."
+            "`init --global` still covers this folder. "
+            "`memrato uninstall --global` undoes that."
         )

@@ -2,7 +2,7 @@
 
 from memrato.cli import terminal
 from memrato.model.exchange import RULES
-from memrato.status.memory_status import LayerStatus, MemoryStatus
+from memrato.status.memory_status import LayerStatus, MemoryStatus, PullRequestStatus
 from memrato.status.overview import Status
 from memrato.text import tables
 from memrato.text.strings import counted, shorten
@@ -82,16 +82,20 @@ def _show_outgoing(memory: MemoryStatus) -> None:
         changes = [change for change in memory.outgoing if change.stage == stage]
         if not changes:
             continue
-        if stage == "sent" and request and request.url:
-            meaning = f"in {request.url}"
-        elif stage == "sent" and request:
-            meaning = f"pushed to {request.branch}, for a pull request"
+        if stage == "sent" and request:
+            meaning = _where_sent(request)
         terminal.say(f"{counted(len(changes), 'change')} {meaning}:", "accent")
         for change in changes:
             action = tables.pad(change.action, len("replace"))
             has_new_text = change.action in ("add", "replace")
             text = change.text if has_new_text else change.target
             terminal.say(f"  {action} {shorten(text, 100)}", "faint")
+
+
+def _where_sent(request: PullRequestStatus) -> str:
+    if request.url:
+        return f"in {request.url}"
+    return f"pushed to {request.branch}, for a pull request"
 
 
 def _show_pending(pending: int) -> None:

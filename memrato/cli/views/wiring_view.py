@@ -1,9 +1,8 @@
-"""What `init`, `uninstall` and `doctor` say in the same way."""
+"""What `init` and `uninstall` show in the same way."""
 
 import click
 
 from memrato.cli import terminal
-from memrato.model.exchange import Model
 from memrato.text import tables
 from memrato.wiring.client_files import WIRABLE
 from memrato.wiring.plan import FileEdit
@@ -20,13 +19,3 @@ def show_edits(site: Site, edits: list[FileEdit]) -> None:
         if edit.purpose:
             line += f"  {terminal.styled(edit.purpose, 'faint')}"
         click.echo(line.rstrip())
-
-
-def what_leaves(model: Model) -> str:
-    if model.uses_rules:
-        return "Sessions are distilled by the `rules` backend, with no model: nothing leaves this machine."
-    return (
-        f"Sessions are distilled by the `{model.backend}` backend: the conversation and your memory, with "
-        f"secrets removed, go to the account that they ran under, in at most {model.daily_calls} calls "
-        f"a day. Here that is {model.account.describe()}."
-    )
