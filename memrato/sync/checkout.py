@@ -197,16 +197,23 @@ def _carry_out(
         if is_pending and update_files.can_rename(clone, source, target):
             update_files.rename(clone, source, target)
     moved = {route.source for route in routes.values()}
-    deletions_first = sorted(changes, key=lambda change: bool(change.new))
-    for change in deletions_first:
-        name = change.path
-        route = routes.get(name, _Route(name, name, name))
-        old, new = stage / "old" / route.committed, stage / "new" / name
-        if local_files.is_linked(clone, route.target):
-            continue
-        if not change.new and name not in moved:
-            update_files.delete(clone, name, old)
-        elif change.new and new.exists():
-            committed = old.read_bytes() if change.old or name in routes else None
-            keep_mode = not change.old or change.old.mode == change.new.mode
-            update_files.replace(clone, route.target, committed, new, keep_mode)
+    deleted = [change.path for change in changes if not change.new]
+    for name in deleted:
+        if name not in moved and not local_files.is_linked(clone, name):
+            update_files.delete(clone, name, stage / "old" / name)
+    for change in changes:
+        _write_file(clone, change, stage, routes.get(change.path))
+
+
+def _write_file(
+    clone: Clone, change: FileChange, stage: Path, route: _Route | None
+) -> None:
+    """Put the file's new version in place, if it has one that is still unpacked."""
+    name = change.path
+    committed, _, target = route or _Route(name, name, name)
+    old, new = stage / "old" / committed, stage / "new" / name
+    if not change.new or not new.exists() or local_files.is_linked(clone, target):
+        return
+    old_content = old.read_bytes() if change.old or route else None
+    keep_mode = not change.old or change.old.mode == change.new.mode
+    update_files.replace(clone, target, old_content, new, keep_mode)

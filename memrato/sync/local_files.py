@@ -24,14 +24,7 @@ def renamed(clone: Clone, changed: dict[str, Blob | None]) -> dict[str, str]:
     ]
     if not gone:
         return {}
-    new = [path for path in changed if not (changed[path] or is_linked(clone, path))]
-    reasons = exclusions.by_name(clone, new)
-    taken_out = {path for path, why in reasons.items() if why != exclusions.SECRET_NAME}
-    added = {}
-    for path in sorted(set(new) - taken_out):
-        # A folder, or a file that cannot be read, is like no other.
-        with contextlib.suppress(OSError):
-            added[path] = renames.fingerprint(SplitNote(path, read(clone, path)).public)
+    added = _fingerprints_of_new(clone, [path for path in changed if not changed[path]])
     if not added:
         return {}
     # A missed rename would send the deletion of a note whose new name is held back.
@@ -51,3 +44,17 @@ def is_linked(clone: Clone, name: str) -> bool:
     """Tell whether the path is a symlink, or lies behind one."""
     path = Path(name)
     return any(os.path.islink(clone.folder / part) for part in (path, *path.parents))
+
+
+def _fingerprints_of_new(
+    clone: Clone, new: list[str]
+) -> dict[str, renames.Fingerprint]:
+    paths = [path for path in new if not is_linked(clone, path)]
+    reasons = exclusions.by_name(clone, paths)
+    taken_out = {path for path, why in reasons.items() if why != exclusions.SECRET_NAME}
+    found = {}
+    for path in sorted(set(paths) - taken_out):
+        # A folder, or a file that cannot be read, is like no other.
+        with contextlib.suppress(OSError):
+            found[path] = renames.fingerprint(SplitNote(path, read(clone, path)).public)
+    return found

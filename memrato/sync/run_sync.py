@@ -33,14 +33,7 @@ def sync(
 
 def chosen(place: Place, name: str | None, *, agent: bool = False) -> list[Store]:
     """Return the named store, or with no name all that have a remote."""
-    allowed = stores.every(place.config)
-    # An outcome names files, which an agent must not see of another scope.
-    if agent or in_agent_session():
-        allowed = [
-            store
-            for store in allowed
-            if store.name == PERSONAL or store.scope == place.scope
-        ]
+    allowed = _allowed(place, is_agent=agent or in_agent_session())
     if name is None:
         return [store for store in allowed if store.name == PERSONAL or store.git]
     named = [store for store in allowed if store.name == name]
@@ -92,6 +85,15 @@ def sync_store(
         targets.update_record(store, {"synced": time.time(), "misses": 0})
         notices.clear_failure(problems.task_name(store.name))
     return outcome
+
+
+def _allowed(place: Place, is_agent: bool) -> list[Store]:
+    """Leave out other scopes' stores for an agent, since an outcome names files."""
+    return [
+        store
+        for store in stores.every(place.config)
+        if not is_agent or store.name == PERSONAL or store.scope == place.scope
+    ]
 
 
 def _holds_a_project(store: Store) -> bool:

@@ -119,20 +119,27 @@ def _choose_content(
         chosen.reasons[name] = reason
         return
     if note.spans:
-        chosen.reasons[name] = (
-            exclusions.UNCLOSED if note.unclosed else exclusions.PRIVATE
-        )
-    # Unchanged text keeps its blob, since a filter may not encrypt it the same twice.
-    may_be_unchanged = note.spans or file.is_filtered
-    if committed and may_be_unchanged and note.public == file.earlier():
+        reason = exclusions.UNCLOSED if note.unclosed else exclusions.PRIVATE
+        chosen.reasons[name] = reason
+        public = _public_blob(clone, file, note.public)
+        if public:
+            chosen.public[name] = public
+    elif committed and file.is_filtered and content == file.earlier():
+        # It keeps its blob, since a filter may not encrypt a text the same way twice.
         chosen.public[name] = committed
-    elif not note.spans:
+    else:
         chosen.whole.append(name)
-    # Of a new note that is all private, even the name stays here.
-    elif committed or note.public.strip():
-        mode = committed.mode if committed and committed.is_file else objects.PLAIN_FILE
-        blob_id = objects.write_blob(clone.repo, note.public, name)
-        chosen.public[name] = Blob(mode, blob_id)
+
+
+def _public_blob(clone: Clone, file: _ChangedFile, public: bytes) -> Blob | None:
+    """Return what the commit gets of a note that has private spans."""
+    committed = file.committed
+    if committed and public == file.earlier():
+        return committed
+    if not committed and not public.strip():
+        return None  # Of a new note that is all private, even the name stays here.
+    mode = committed.mode if committed and committed.is_file else objects.PLAIN_FILE
+    return Blob(mode, objects.write_blob(clone.repo, public, file.name))
 
 
 def _why_no_plain_file(clone: Clone, file: _ChangedFile) -> str | None:

@@ -81,7 +81,10 @@ def _repository_at(root: Path) -> Repository | None:
 
 
 def remember_main_checkout(repository: Repository) -> None:
-    """With --separate-git-dir, git itself does not record it, and the other worktrees need to know."""
+    """Note the main checkout of a clone that was made with --separate-git-dir.
+
+    Git does not record it, and the other worktrees need to know.
+    """
     is_separate = (
         repository.root == repository.main
         and repository.own != repository.root / ".git"
