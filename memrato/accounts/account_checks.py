@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memrato.accounts import account_clues
 from memrato.accounts.account_log import AccountLog
 from memrato.archive.queries import Archived
+from memrato.clients.known import CLAUDE_TRANSCRIPTS
 from memrato.model import client_settings, fingerprint
 from memrato.model.account import Account
 from memrato.system import folders
@@ -110,7 +111,7 @@ class Checks:
         for other in logged or self._log.of_project(origin.project):
             if other != account.fingerprint:
                 yield other, _difference(other, account, is_logged=is_logged)
-        if origin.client == "claude_code":
+        if origin.client == CLAUDE_TRANSCRIPTS.format:
             clues = account_clues.of_transcript(origin.transcript, is_logged=is_logged)
             if account_clues.contradict(clues, account):
                 yield clues, "the transcript shows another account than this shell's"
@@ -124,7 +125,7 @@ class Checks:
         is_seen = account.fingerprint in self._log.of_project(origin.project)
         if self._has_unproven_settings(origin, is_proven=is_usual and is_seen):
             return "the project's settings name another endpoint or account"
-        if account.has_declined_key and origin.client == "claude_code":
+        if account.has_declined_key and origin.client == CLAUDE_TRANSCRIPTS.format:
             return "you declined this ANTHROPIC_API_KEY in Claude Code"
         if is_seen:
             return None

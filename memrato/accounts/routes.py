@@ -12,6 +12,7 @@ from typing import NamedTuple
 from memrato.accounts import backends
 from memrato.accounts.account_checks import Checks, Origin
 from memrato.archive.queries import Archived
+from memrato.clients import known
 from memrato.errors import MemratoError
 from memrato.model import account as accounts
 from memrato.model.account import Account
@@ -19,7 +20,6 @@ from memrato.model.exchange import RULES, Model
 from memrato.project import Place
 from memrato.text.strings import counted
 
-_ANTHROPIC_CLIENTS = ("claude_code", "claude_ai", "cloud")
 _BY_CHOICE = "`model.backend` is `rules` for the project or its scope."
 _WITHOUT_MODEL = (
     "the project has no model. See `memrato config get model.backend` there."
@@ -143,7 +143,12 @@ class Router:
         if any(session.project == here for session in selection.sessions):
             return True
         a_new_session = Origin(
-            "", "claude_code", str(self._place.folder), here, Path(), time.time()
+            "",
+            known.CLAUDE_TRANSCRIPTS.format,
+            str(self._place.folder),
+            here,
+            Path(),
+            time.time(),
         )
         try:
             return self.model_for(a_new_session) == selection.model
@@ -188,7 +193,7 @@ class Router:
     def _is_kept_by_vendor(self, origin: Origin, backend: str) -> bool:
         return (
             backend == "auto"
-            and origin.client not in _ANTHROPIC_CLIENTS
+            and not known.is_anthropics(origin.client)
             and not self._any_vendor
         )
 

@@ -1,7 +1,12 @@
 """What one of `doctor`'s checks has found."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+
+class Trouble(NamedTuple):
+    problem: str
+    remedy: str
 
 
 @dataclass(frozen=True)

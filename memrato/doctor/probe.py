@@ -6,10 +6,10 @@ import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from memrato import __version__
 from memrato.clients import known
+from memrato.doctor.diagnosis import Trouble
 from memrato.system import process
 from memrato.text import json_edits
 from memrato.text.json_edits import Route
@@ -22,11 +22,6 @@ _REINSTALL = (
     "Put a working memrato first on PATH: `pipx reinstall memrato`, "
     "then `pipx ensurepath`."
 )
-
-
-class Trouble(NamedTuple):
-    problem: str
-    remedy: str
 
 
 def path_trouble() -> Trouble | None:

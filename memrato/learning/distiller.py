@@ -12,6 +12,7 @@ from memrato.accounts import backends
 from memrato.accounts.account_checks import Origin
 from memrato.accounts.routes import Router
 from memrato.archive import moved_projects, session_scope
+from memrato.clients.known import CLAUDE_TRANSCRIPTS
 from memrato.errors import MemratoError
 from memrato.learning import chunks, distill_request, progress, verify
 from memrato.learning.chunks import TurnPart
@@ -97,7 +98,7 @@ def preview(place: Place, transcript: Path, *, by_hand: bool) -> Preview:
             return Preview([], session.problem)
         origin = _origin(place, session, transcript, done)
         model = _model_for(place, origin, needs_model=False)
-        stays_here = model.uses_rules and session.client != "claude_code"
+        stays_here = model.uses_rules and session.client != CLAUDE_TRANSCRIPTS.format
         if stays_here and not by_hand:
             return Preview([], session.problem)
         prompts = (

@@ -5,8 +5,6 @@ request, and who pays. The start and end hooks take one, so this imports nothing
 they lack.
 """
 
-from __future__ import annotations
-
 import os
 
 from memrato.system import inputs
@@ -99,7 +97,7 @@ def digest(name: str, value: str) -> str:
     return inputs.digest(value.encode(errors="replace")).hex()[:16] if value else ""
 
 
-def of_variables(variables: Mapping[str, str]) -> Fingerprint:
+def of_variables(variables: "Mapping[str, str]") -> Fingerprint:
     return {
         name: digest(name, variables[name])
         for name in variables

@@ -1,7 +1,6 @@
 """Noticing that a memory pull request was merged or closed, and that it was pulled."""
 
 import contextlib
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from memrato.project import Place
 from memrato.proposals import outbox
 from memrato.proposals.outbox import Item, PullRequestRecord
 from memrato.pull_requests import github_pulls, remote, settle, team_layers
-from memrato.system import files, github, notices
+from memrato.system import due, github, notices
 from memrato.system.git import revisions
 from memrato.system.locks import Lock
 
@@ -22,11 +21,9 @@ def in_background(place: Place) -> None:
     """Catch up for the worker, asking the remote at most once in ten minutes."""
     if not outbox.load(place).is_away:
         return
-    stamp = _folder(place) / "looked"
-    if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _QUIET_SECONDS:
+    if not due.take_turn(_folder(place) / "looked", _QUIET_SECONDS):
         _forget_pulled(place)
         return
-    files.write(stamp, "", private=True, durable=False)
     # Being offline is no news. `review` says what is wrong.
     with contextlib.suppress(MemratoError):
         for message in catch_up(place):

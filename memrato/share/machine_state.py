@@ -33,8 +33,6 @@ class _Lists(TypedDict):
 
 
 class ShareRecords(_Lists, total=False):
-    checked: float
-    """When GitHub was last asked for new shares."""
     signature: str
     """The name that the person signs a share with."""
 
@@ -60,7 +58,7 @@ def read() -> ShareRecords:
 
 @contextlib.contextmanager
 def editing() -> Iterator[ShareRecords]:
-    with Lock(_file().parent):
+    with Lock(folder()):
         records = read()
         yield records
         _RECORDS.write(_file(), records)
@@ -71,5 +69,9 @@ def update_mailbox(mailbox: str, changes: MailboxRecord) -> None:
         records["mailboxes"].setdefault(mailbox, {}).update(changes)
 
 
+def folder() -> Path:
+    return folders.data() / "share"
+
+
 def _file() -> Path:
-    return folders.data() / "share" / "records.json"
+    return folder() / "records.json"

@@ -1,12 +1,12 @@
 """The background check for shares that wait, once the person has used `share`."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from memrato.share import machine_state
 from memrato.share.machine_state import MailboxRecord
-from memrato.system import clock, desktop, github, log, notices
+from memrato.system import desktop, due, github, log, notices
+from memrato.system.locks import Lock
 
 _QUIET_SECONDS = 900
 _INVITED = "invited"
@@ -14,10 +14,15 @@ _INVITED = "invited"
 
 def check_for_shares(*, notify: bool = False) -> None:
     """Announce each new one at the next start, and with `notify` on the desktop."""
-    if not (machine_state.was_used() and _claim_turn()):
+    if not machine_state.was_used():
         return
+    known = machine_state.read()["mailboxes"]
+    stamp = machine_state.folder() / "looked"
+    with Lock(stamp.parent):  # Or a worker and the service might both take the turn.
+        if not due.take_turn(stamp, _QUIET_SECONDS):
+            return
     try:
-        for message, state in _news():
+        for message, state in _news(known):
             notices.post_once(message, state)
             if notify:
                 desktop.notify("memrato", message)
@@ -27,25 +32,10 @@ def check_for_shares(*, notify: bool = False) -> None:
             log.write(f"Checking for shares: {error}")
 
 
-def _claim_turn() -> bool:
-    if not _is_due(machine_state.read().get("checked", 0)):
-        return False
-    with machine_state.editing() as stored:
-        due = _is_due(stored.get("checked", 0))
-        if due:
-            stored["checked"] = time.time()
-    return due
-
-
-def _is_due(checked: float) -> bool:
-    return clock.has_passed(_QUIET_SECONDS, checked)
-
-
-def _news() -> Iterator[tuple[str, Path | None]]:
+def _news(known: dict[str, MailboxRecord]) -> Iterator[tuple[str, Path | None]]:
     """Each message, with the state folder of its project if that is known yet."""
     from memrato.share import mailboxes  # Slow to import, and seldom is a check due.
 
-    known = machine_state.read()["mailboxes"]
     invited = {
         invitation.mailbox: invitation.id for invitation in mailboxes.invitations()
     }

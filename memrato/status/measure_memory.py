@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from memrato import project
+from memrato.clients.known import CLAUDE
 from memrato.errors import MemratoError
 from memrato.injection import injection
 from memrato.memory import layers
@@ -21,7 +22,7 @@ from memrato.wiring import limits
 def measure(folder: Path) -> MemoryStatus:
     """It finds the place afresh, so that the cache learns what decided that too."""
     place = project.locate(folder, despite_problems=True)
-    memory = injection.build(place, limits.of("claude", place))
+    memory = injection.build(place, limits.of(CLAUDE, place))
     problems = list(memory.problems)
     pending = queue.count(place)
     if pending.problem:

@@ -13,7 +13,7 @@ from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.notes.stores import PERSONAL, Store
 from memrato.project import consent
-from memrato.system import clock, files, git
+from memrato.system import due, files, git
 from memrato.system.state import StateFile
 
 STATE = "memrato-sync"
@@ -103,7 +103,7 @@ def was_asked_for(store: Store) -> bool:
 
 
 def is_due(store: Store, seconds: float) -> bool:
-    return clock.has_passed(seconds, record(store).get("tried", 0))
+    return due.has_passed(seconds, record(store).get("tried", 0))
 
 
 def record(store: Store) -> SyncRecord:

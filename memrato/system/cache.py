@@ -5,8 +5,6 @@ at. The folder is the same on every system, because asking platformdirs would do
 hook's time.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 import time
@@ -39,7 +37,7 @@ def file_for(kind: str, key: str) -> str:
     return path(_VALUES, f"{kind}-{os.fsencode(key)[-100:].hex()}")
 
 
-def load(kind: str, key: str) -> Any:
+def load(kind: str, key: str) -> "Any":
     try:
         with open(file_for(kind, key), "rb") as file:
             stored_key, value = marshal.loads(file.read())
@@ -48,7 +46,7 @@ def load(kind: str, key: str) -> Any:
     return value if stored_key == _owned(key) else None
 
 
-def save(kind: str, key: str, value: Any) -> None:
+def save(kind: str, key: str, value: "Any") -> None:
     _remove_folder(_UNSAFE_VALUES)
     try:
         files.write(
@@ -61,7 +59,7 @@ def save(kind: str, key: str, value: Any) -> None:
         return  # Without a cache everything still works, only slower.
 
 
-def derived(kind: str, key: str, compute: Callable[[], Any]) -> Any:
+def derived(kind: str, key: str, compute: "Callable[[], Any]") -> "Any":
     """What `compute` gave, until anything that it looked at changes (see `inputs`)."""
     observations, value = load(kind, key) or (None, None)
     if observations is None or not inputs.unchanged(observations):
@@ -71,7 +69,7 @@ def derived(kind: str, key: str, compute: Callable[[], Any]) -> Any:
     return value
 
 
-def last_derived(kind: str, key: str) -> Any:
+def last_derived(kind: str, key: str) -> "Any":
     """Even if it is out of date."""
     return (load(kind, key) or (None, None))[1]
 

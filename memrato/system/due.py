@@ -8,10 +8,7 @@ import os
 import time
 
 from memrato.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memrato.system.files import StrPath
+from memrato.system.files import StrPath
 
 
 def has_passed(seconds: float, since: float) -> bool:
@@ -19,7 +16,7 @@ def has_passed(seconds: float, since: float) -> bool:
     return not 0 <= time.time() - since < seconds
 
 
-def modified(path: "StrPath") -> float:
+def modified(path: StrPath) -> float:
     """Return when a stamp, file or folder last changed, or 0 if it is missing."""
     try:
         return os.path.getmtime(path)
@@ -27,15 +24,15 @@ def modified(path: "StrPath") -> float:
         return 0
 
 
-def is_due(stamp: "StrPath", seconds: float) -> bool:
+def is_due(stamp: StrPath, seconds: float) -> bool:
     return has_passed(seconds, modified(stamp))
 
 
-def mark_done(stamp: "StrPath") -> None:
+def mark_done(stamp: StrPath) -> None:
     files.write(stamp, b"", private=True, durable=False)
 
 
-def take_turn(stamp: "StrPath", seconds: float) -> bool:
+def take_turn(stamp: StrPath, seconds: float) -> bool:
     """Return whether it is due, and if so mark it as done."""
     if not is_due(stamp, seconds):
         return False

@@ -3,16 +3,12 @@
 Hooks import this, so it does without pathlib and tempfile.
 """
 
-from __future__ import annotations
-
 import os
 
 from memrato.errors import MemratoError
 from memrato.system import inputs
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    StrPath = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 # What a process that is killed while it writes may leave behind, as a rule for git.
 DRAFTS = ".*.????????.tmp"

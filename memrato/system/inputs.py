@@ -1,10 +1,9 @@
 """Records what a computation looked at, so its result can be reused until that changes.
 
 The record is cached, so it holds digests and never what a file or a variable says.
-Hooks import this before anything else, so it imports next to nothing.
+Hooks import this before anything else, so it imports next to nothing: not even
+`__future__`, so what only the type checker imports is quoted.
 """
-
-from __future__ import annotations
 
 import os
 import time
@@ -16,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    Observations = dict[tuple[str, str], object]
+Observations = dict[tuple[str, str], object]
 
 MAX_FILE_BYTES = 8_000_000
 
@@ -46,7 +45,7 @@ def _mentions_in_index(subject: str) -> object:
     return data.count(os.fsencode(name) + b"\0")
 
 
-_PROBES: dict[str, Callable[[str], object]] = {
+_PROBES: "dict[str, Callable[[str], object]]" = {
     # Not by size and time, which can stay the same through an edit.
     "content": lambda path: digest(content(path)),
     "exists": os.path.exists,

@@ -1,7 +1,5 @@
 """Exclusive locks on folders. The system frees one when its holder dies."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -68,7 +66,7 @@ if sys.platform == "win32":
 
     from memrato.system import cache
 
-    def _try_lock(folder: str) -> Callable[[], object] | None:
+    def _try_lock(folder: str) -> "Callable[[], object] | None":
         lock = filelock.FileLock(
             cache.path("locks", hashlib.sha256(os.fsencode(folder)).hexdigest())
         )
@@ -82,7 +80,7 @@ else:
     import fcntl
 
     # Locking the folder itself leaves no lock file in a person's repository.
-    def _try_lock(folder: str) -> Callable[[], object] | None:
+    def _try_lock(folder: str) -> "Callable[[], object] | None":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -33,6 +33,7 @@ from memrato.transcripts.session import (
     Turn,
     derived_id,
 )
+from memrato.transcripts.signs import Signs
 from memrato.transcripts.typed_words import error_line, own_words
 
 _TYPED_COMMAND = re.compile(r"<bash-input>(.*?)</bash-input>", re.S)
@@ -43,6 +44,12 @@ _SUBAGENT_TOOLS = ("Agent", "Task")
 _CLIENT_NOTE = "Tool loaded."
 # The work of these steps is left out of a reply's own usage.
 _BILLED_APART = ("advisor_message", "compaction")
+
+
+def recognises(signs: Signs) -> bool:
+    if signs.type in ("summary", "file-history-snapshot"):
+        return True
+    return bool(signs.type and (signs.session_id or signs.message))
 
 
 def read(path: Path, offset: int = 0) -> Session:

@@ -17,9 +17,14 @@ from memrato.transcripts.session import (
     Turn,
     derived_id,
 )
+from memrato.transcripts.signs import Signs
 from memrato.transcripts.typed_words import own_words
 
 _IDE_REQUEST = "## My request for Codex:"
+
+
+def recognises(signs: Signs) -> bool:
+    return bool(signs.type and signs.payload)
 
 
 def read(path: Path, offset: int = 0) -> Session:

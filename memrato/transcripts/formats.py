@@ -1,29 +1,26 @@
 """Recognise a session file by its content, and hand it to its reader."""
 
+import importlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Raw, Struct
-
+from memrato.clients import known
 from memrato.errors import MemratoError
 from memrato.system import non_utf8_paths
-from memrato.transcripts import claude_code, codex, gemini, json_documents
+from memrato.transcripts import json_documents
 from memrato.transcripts.json_documents import UnknownFormat
 from memrato.transcripts.records import COMPRESSED, Lines
 from memrato.transcripts.session import Session
+from memrato.transcripts.signs import Signs
 
 _LINES_TO_RECOGNISE = 200
-
-
-class _Signs(Struct, rename="camel"):
-    type: str = ""
-    id: str = ""
-    session_id: str = ""
-    project_hash: str = ""
-    message: Raw = Raw()
-    payload: Raw = Raw()
-    content: Raw = Raw()
+# Claude Code's lines are the least distinctive, so its reader is asked last.
+_READERS = [
+    importlib.import_module(f"memrato.transcripts.{transcripts.reader}")
+    for transcripts in reversed(known.TRANSCRIPTS)
+    if transcripts.reader
+]
 
 
 def read_transcript(path: Path, offset: int = 0) -> Session:
@@ -75,20 +72,12 @@ def _not_a_transcript(path: Path, cause: str) -> MemratoError:
 
 
 def _line_reader(path: Path) -> Callable[[Path, int], Session]:
-    lines = Lines(path, _Signs)
+    lines = Lines(path, Signs)
     for _, signs in islice(lines, _LINES_TO_RECOGNISE):
-        if signs.type and signs.payload:
-            return codex.read
-        if signs.project_hash or (
-            signs.type in ("user", "gemini") and signs.id and signs.content
-        ):
-            return gemini.read
-        if signs.type and (
-            signs.session_id
-            or signs.message
-            or signs.type in ("summary", "file-history-snapshot")
-        ):
-            return claude_code.read
+        for reader in _READERS:
+            if reader.recognises(signs):
+                read: Callable[[Path, int], Session] = reader.read
+                return read
     if path.suffix == COMPRESSED and lines.problem:
         raise MemratoError(lines.problem)
     raise UnknownFormat

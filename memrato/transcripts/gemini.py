@@ -10,6 +10,12 @@ from memrato.transcripts import gemini_messages, hashed_folders
 from memrato.transcripts.gemini_records import Record
 from memrato.transcripts.records import Lines, decode
 from memrato.transcripts.session import Session, Turn, derived_id
+from memrato.transcripts.signs import Signs
+
+
+def recognises(signs: Signs) -> bool:
+    is_message = signs.type in ("user", "gemini") and signs.id and signs.content
+    return bool(signs.project_hash or is_message)
 
 
 def read(path: Path, offset: int = 0) -> Session:

@@ -1,23 +1,33 @@
-"""Starting the daily run. Asking whether it is due reads the config and one small file."""
+"""Starting the daily run. To know if it is due, only the config and a file are read."""
 
-import contextlib
 import time
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 from memrato import config
 from memrato.config import Config
-from memrato.errors import MemratoError
-from memrato.system import clock, detach, folders, jsonfiles, notices
+from memrato.system import clock, detach, due, folders, notices
+from memrato.system.state import StateFile
 
 _RETRY_SECONDS = 3600
 
 
-def scheduled_upkeep(session_folder: Path | None = None) -> bool:
-    """Start the day's run if it is due, in a process of its own. Returns at once, with whether it did.
+@dataclass(frozen=True)
+class _LastAttempt:
+    at: float
+    retry: bool
 
-    A process that a session started must give the session's folder. Settings there can redirect the API
-    through the environment, so only the person's home and personal store may start a run.
+
+_LAST_ATTEMPT = StateFile(_LastAttempt, remedy=None)
+
+
+def scheduled_upkeep(session_folder: Path | None = None) -> bool:
+    """Start the day's run if it is due, in its own process, and say whether it did.
+
+    A process that a session started must give the session's folder. Settings there can
+    redirect the API through the environment, so only the person's home and personal
+    store may start a run.
     """
     settings = config.load()
     if not settings["maintain.daily_at"] or settings.problems:
@@ -50,7 +60,7 @@ def is_coordinator(settings: Config) -> bool:
 
 def note_attempt(*, retry: bool) -> None:
     """With `retry`, the day's run is still owed, and is tried again in an hour."""
-    jsonfiles.write(_stamp(), {"v": 1, "at": time.time(), "retry": retry})
+    _LAST_ATTEMPT.write(_path(), _LastAttempt(time.time(), retry))
 
 
 def _is_due(daily_at: str) -> bool:
@@ -58,13 +68,13 @@ def _is_due(daily_at: str) -> bool:
     hour, minute = map(int, daily_at.split(":"))
     now = clock.now()
     latest = now.replace(hour=hour, minute=minute, second=0, microsecond=0)
-    latest -= timedelta(days=latest > now)
-    with contextlib.suppress(MemratoError, KeyError, TypeError):
-        last = jsonfiles.read(_stamp())
-        if latest.timestamp() <= last["at"] <= time.time():
-            return bool(last["retry"] and time.time() - last["at"] >= _RETRY_SECONDS)
-    return True
+    if latest > now:
+        latest -= timedelta(days=1)
+    last = _LAST_ATTEMPT.read(_path())
+    if last is None or not latest.timestamp() <= last.at <= time.time():
+        return True
+    return last.retry and due.has_passed(_RETRY_SECONDS, last.at)
 
 
-def _stamp() -> Path:
+def _path() -> Path:
     return folders.data() / "upkeep.json"

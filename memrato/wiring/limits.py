@@ -7,9 +7,7 @@ from memrato.project import Place
 from memrato.wiring import claude_start_hooks
 
 
-def of(client: Client | str, place: Place) -> Limits:
-    if isinstance(client, str):
-        client = CLAUDE
+def of(client: Client, place: Place) -> Limits:
     if client.hooks is None:
         return Limits()
     parts = client.hooks.parts

@@ -1,9 +1,8 @@
-import json
 import sys
 
 import pytest
 
-from tests.machine import read, write
+from tests.machine import read
 from tests.share.team import changes
 
 FACT = "Deploys run on Vercel"
@@ -139,8 +138,8 @@ def test_a_waiting_share_is_announced_once_and_only_to_those_who_share(author, t
         machine.program(name, f"import sys\nprint(sys.argv[-1], file=open({str(desktop)!r}, 'a'))")
 
     def calls_of_a_check(later=False):
-        for records in machine.home.rglob("records.json") if later else []:
-            write(records, json.dumps({**json.loads(read(records)), "checked": 0}))
+        if later:
+            next(machine.home.rglob("share/looked")).unlink()
         before = len(hub().state["calls"])
         machine.execute(sys.executable, "-c", CHECK)
         return hub().state["calls"][before:]
