@@ -10,9 +10,9 @@ from memrato.accounts import account_clues
 from memrato.accounts.account_log import AccountLog
 from memrato.archive.queries import Archived
 from memrato.clients.known import CLAUDE_TRANSCRIPTS
-from memrato.model import client_settings, fingerprint
+from memrato.model import client_settings
 from memrato.model.account import Account
-from memrato.system import folders
+from memrato.system import fingerprint, folders
 from memrato.system.state import Ledger
 
 _REMEDY = (

@@ -4,10 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from memrato.model import fingerprint
 from memrato.model.account import Account
 from memrato.model.client_settings import LOGIN_TOKEN
-from memrato.system import claude_folders
+from memrato.system import claude_folders, fingerprint
 
 Traits = dict[str, str]
 """What kind of account it is. A trait that is left out is not known."""

@@ -8,9 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.model import fingerprint
-from memrato.model.fingerprint import Fingerprint
-from memrato.system import folders
+from memrato.system import fingerprint, folders
+from memrato.system.fingerprint import Fingerprint
 
 
 class Sighting(NamedTuple):

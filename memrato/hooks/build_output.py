@@ -17,10 +17,10 @@ from memrato.injection.budget import Limits
 from memrato.injection.injection import Injection
 from memrato.injection.pieces import Piece
 from memrato.learning import discovery, jobs
-from memrato.model import client_settings, fingerprint
+from memrato.model import client_settings
 from memrato.project import Place, consent
 from memrato.proposals import queue
-from memrato.system import cache, files, folders, notices
+from memrato.system import cache, files, fingerprint, folders, notices
 from memrato.system.hashes import short_hash
 from memrato.system.state import NewerFormat
 from memrato.text.strings import counted, one_line

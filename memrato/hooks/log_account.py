@@ -7,8 +7,7 @@ import os
 import time
 
 from memrato.hooks.cached_output import CachedOutput
-from memrato.model import fingerprint
-from memrato.system import files
+from memrato.system import files, fingerprint
 
 
 def record(output: CachedOutput, payload: bytes) -> None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from memrato.model import client_settings, fingerprint
+from memrato.model import client_settings
 from memrato.model.client_settings import LOGIN_TOKEN, AccountSettings
-from memrato.model.fingerprint import CLOUD_SWITCHES, ENDPOINT, KEY, LOGIN, Fingerprint
+from memrato.system import fingerprint
+from memrato.system.fingerprint import CLOUD_SWITCHES, ENDPOINT, KEY, LOGIN, Fingerprint
 
 _NEEDS_THE_CLIENT = (
     *CLOUD_SWITCHES,

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memrato.errors import MemratoError
-from memrato.model import fingerprint
-from memrato.model.fingerprint import Fingerprint
-from memrato.system import claude_folders, files, inputs, jsonfiles
+from memrato.system import claude_folders, files, fingerprint, inputs, jsonfiles
+from memrato.system.fingerprint import Fingerprint
 
 LOGIN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
 COMMANDS = (

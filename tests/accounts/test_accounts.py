@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from memrato.model import fingerprint
+from memrato.system import fingerprint
 from tests.machine import read, write
 from tests.mock_api import MockApi, all_text, wants_structure
 from tests.samples import SAID
