@@ -157,3 +157,24 @@ def _is_random(key: str) -> bool:
     """Whether it is a UUID or the like, and not a name whose beginning says nothing."""
     beginning = key.removeprefix("T-")[:_SHORT_ID]
     return len(key) > 20 and all(digit in "0123456789abcdef" for digit in beginning)
+
+
+def parent_session(archive: Archive, item: int) -> str:
+    """Return the id of a subagent's parent, which is empty for any other session."""
+    query = "SELECT parent FROM sessions WHERE item = ?"
+    (found,) = archive.execute(query, [item]).fetchone()
+    return str(found)
+
+
+def count_sessions_and_subagents(archive: Archive) -> int:
+    (count,) = archive.execute("SELECT count(*) FROM sessions").fetchone()
+    return int(count)
+
+
+def count_sessions(archive: Archive, areas: Iterable[int]) -> int:
+    """Count the sessions, without subagents."""
+    (count,) = archive.execute(
+        "SELECT count(*) FROM items JOIN sessions ON item = id "
+        f"WHERE parent = '' AND area IN ({id_list(areas)})"
+    ).fetchone()
+    return int(count)

@@ -1,7 +1,6 @@
 """Read archived sessions."""
 
 import json
-from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
 from memrato.archive import passages
@@ -66,27 +65,6 @@ def sessions(archive: Archive, access: Access, since: float = 0) -> list[Archive
 def session(archive: Archive, item: int) -> Archived:
     row = archive.execute(f"{_SELECT} WHERE items.id = ?", [item]).fetchone()
     return _archived(row)
-
-
-def parent(archive: Archive, item: int) -> str:
-    """Return the id of a subagent's parent, which is empty for any other session."""
-    query = "SELECT parent FROM sessions WHERE item = ?"
-    (found,) = archive.execute(query, [item]).fetchone()
-    return str(found)
-
-
-def count_with_subagents(archive: Archive) -> int:
-    (count,) = archive.execute("SELECT count(*) FROM sessions").fetchone()
-    return int(count)
-
-
-def count_in_areas(archive: Archive, areas: Iterable[int]) -> int:
-    """Count the sessions, without subagents."""
-    (count,) = archive.execute(
-        "SELECT count(*) FROM items JOIN sessions ON item = id "
-        f"WHERE parent = '' AND area IN ({id_list(areas)})"
-    ).fetchone()
-    return int(count)
 
 
 def turns(archive: Archive, item: int) -> list[Turn]:

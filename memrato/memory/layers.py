@@ -244,17 +244,6 @@ def private_file(place: Place, name: str, file_name: str) -> Layer:
     return Layer(name, path, label, place.project.main, ignored=True, spare=spare)
 
 
-def refresh_spares(place: Place) -> list[str]:
-    """Bring the spare copies up to date, and return what the person should hear."""
-    messages = []
-    for file_name in ("local.md", "proposed.md"):
-        spare = spares.of(place, place.queue_folder / file_name)
-        message = spare.refresh() if spare else None
-        if message:
-            messages.append(message)
-    return messages
-
-
 def download_team_files(place: Place) -> None:
     """Fetch them in a clone that is both sparse and partial.
 

@@ -21,11 +21,11 @@ def recover_files() -> list[str]:
 def _recover() -> list[str]:
     # Imported late: they would add a sixth to a quick command, such as `config get`.
     from memrato import project
-    from memrato.memory import layers
+    from memrato.memory import layers, spares
 
     place = project.locate(despite_problems=True)
     layers.download_team_files(place)
-    news = layers.refresh_spares(place)
+    news = spares.refresh_all(place)
     if news:
         inputs.note("moment", "")  # News must never be repeated from the cache.
     return news

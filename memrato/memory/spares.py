@@ -117,6 +117,17 @@ def of(place: Place, original: Path) -> Spare | None:
     return Spare(original, place.state, consent.covers(place))
 
 
+def refresh_all(place: Place) -> list[str]:
+    """Bring the spare copies up to date, and return what the person should hear."""
+    messages = []
+    for file_name in ("local.md", "proposed.md"):
+        spare = of(place, place.queue_folder / file_name)
+        message = spare.refresh() if spare else None
+        if message:
+            messages.append(message)
+    return messages
+
+
 def discard(state: Path) -> None:
     import shutil  # Imported late: it would add 3 ms to each command that reads.
 

@@ -4,7 +4,7 @@ import os
 import time
 from typing import NamedTuple
 
-from memrato.archive import indexed_files, queries
+from memrato.archive import indexed_files, items
 from memrato.archive.access import Access
 from memrato.archive.areas import SESSIONS
 from memrato.archive.database import Archive
@@ -52,7 +52,10 @@ def before_a_search(archive: Archive, access: Access) -> list[ChangedFile]:
     when a file was added to it. Otherwise only its recent sessions are checked.
     """
     everything = transcript_roots.visible(archive, access)
-    if not access.everywhere or queries.count_with_subagents(archive) < _MANY_FILES:
+    if (
+        not access.everywhere
+        or items.count_sessions_and_subagents(archive) < _MANY_FILES
+    ):
         return in_transcripts(archive, everything)
 
     roots = [

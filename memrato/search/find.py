@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from memrato.archive import database as archives
-from memrato.archive import items, passages, queries
+from memrato.archive import items, passages
 from memrato.archive.access import Access
 from memrato.archive.candidates import Candidates
 from memrato.archive.database import Archive
@@ -137,7 +137,7 @@ def _hit(
 ) -> Hit:
     session = turn = line = None
     if item.kind == "session":
-        session = queries.parent(archive, item.id) or item.key
+        session = items.parent_session(archive, item.id) or item.key
         turn = None if passage.number == passages.HEADING else passage.number
     else:
         line = passage.line

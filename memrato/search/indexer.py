@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from memrato.archive import database as archives
-from memrato.archive import indexed_files, items, passages, queries, unplaced
+from memrato.archive import indexed_files, items, passages, unplaced
 from memrato.archive.access import Access
 from memrato.archive.areas import SESSIONS, areas_of
 from memrato.archive.database import Archive
@@ -195,7 +195,7 @@ def _index(
     return IndexReport(
         files=len(transcripts) + len(other_files),
         updated=dict(updated),
-        sessions=queries.count_in_areas(archive, visible),
+        sessions=items.count_sessions(archive, visible),
         problems=_problems(archive, covered, named),
     )
 

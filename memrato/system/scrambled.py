@@ -1,9 +1,9 @@
 """Files that only this machine's key opens, for private text in a folder that travels.
 
 The key is in the data folder, so this hides nothing from the person's own programs.
+`hashlib` is imported late: it loads OpenSSL, 3 ms that `search` and `show` can spare.
 """
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -32,11 +32,15 @@ def read(path: Path) -> str | None:
 
 def _tag(key: bytes, data: bytes) -> bytes:
     """It proves the content, and gives each content a mask of its own."""
+    import hashlib
+
     return hashlib.blake2b(data, key=key, digest_size=_TAG_BYTES).digest()
 
 
 def _masked(key: bytes, tag: bytes, data: bytes) -> bytes:
     """Masking twice gives the data back."""
+    import hashlib
+
     mask = hashlib.shake_256(key + tag).digest(len(data))
     masked = int.from_bytes(data, "big") ^ int.from_bytes(mask, "big")
     return masked.to_bytes(len(data), "big")
@@ -44,6 +48,8 @@ def _masked(key: bytes, tag: bytes, data: bytes) -> bytes:
 
 def _key() -> bytes:
     """Empty if there is none yet."""
+    import hashlib
+
     path = _key_file()
     inputs.note("modified", path)
     return hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
