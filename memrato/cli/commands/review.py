@@ -16,7 +16,7 @@ from memrato.proposals.examine import Examiner
 from memrato.proposals.proposal import Proposal
 from memrato.proposals.review import ContraryDecisions, Review, decide_by_id
 from memrato.system import folders, notices
-from memrato.text.strings import counted
+from memrato.text.strings import counted, one_line
 
 
 def _complete_id(
@@ -248,7 +248,8 @@ def _decide_by_id(
     for decision in decisions:
         edit = decision.edit
         fate = f"Accepted for {edit.layer.label}" if edit else "Rejected"
-        terminal.say(f"{fate}: {decision.proposal.text}", "faint")
+        entry = one_line(decision.proposal.change.markdown)
+        terminal.say(f"{fate}: {entry}", "faint")
     _summarise(place, decisions)
 
 
