@@ -18,7 +18,8 @@ from memrato.transcripts import json_stream, torn_lines
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
 COMPRESSED = ".zst"
-_BLOCK_BYTES = 1 << 18
+# Larger blocks are slower: the allocator returns each to the system.
+_BLOCK_BYTES = 1 << 16
 # Some callers want only the first line.
 _FIRST_BLOCK_BYTES = 1 << 12
 
