@@ -43,7 +43,9 @@ def _longest_run(twins: list[Match]) -> list[Match]:
         length = bisect_left(ends, twin.b, key=lambda end: end.b)
         previous[twin] = ends[length - 1] if length else None
         ends[length : length + 1] = [twin]
-    run = ends[-1:]
-    while run and (earlier := previous[run[-1]]):
-        run.append(earlier)
+    run = []
+    last = ends[-1] if ends else None
+    while last:
+        run.append(last)
+        last = previous[last]
     return run[::-1]

@@ -45,7 +45,8 @@ def add(text: str, route: Route, new: dict[str, Any] | list[Any]) -> str:
     container = _locate(text, route)
     members = _members(text, container)
     newline = "\r\n" if "\r\n" in text else "\n"
-    step = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+    indented = re.search(r'\n([ \t]+)"', text)
+    step = indented[1] if indented else "  "
     margin = _margin(text, container.start)
     if not members:
         return replace(text, route, _dump(new, step).replace("\n", newline + margin))

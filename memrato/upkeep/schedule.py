@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memrato import config
 from memrato.config import Config
-from memrato.system import clock, detach, due, folders, notices
+from memrato.system import clock, detach, due, folders, hostname, notices
 from memrato.system.state import StateFile
 
 _RETRY_SECONDS = 3600
@@ -49,13 +49,11 @@ def scheduled_upkeep(session_folder: Path | None = None) -> bool:
 
 
 def is_coordinator(settings: Config) -> bool:
-    if not (wanted := settings["maintain.coordinator"].strip().lower()):
+    wanted = settings["maintain.coordinator"].strip().lower()
+    if not wanted:
         return True
-    from memrato.system import hostname
-
-    return bool(
-        wanted.partition(".")[0] == hostname.current().lower().partition(".")[0]
-    )
+    here = hostname.current().lower()
+    return bool(wanted.partition(".")[0] == here.partition(".")[0])
 
 
 def note_attempt(*, retry: bool) -> None:

@@ -1,57 +1,44 @@
 """A CLAUDE.md that imports a memory file, and so gives sessions a second copy of it."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from memrato.errors import MemratoError
-from memrato.project import MEMORY, confined
+from memrato.memory.instruction_files import FileImport, imports_from
+from memrato.project import MEMORY
 from memrato.system import files
 from memrato.system.locks import Lock
-from memrato.text.markdown import imports
 from memrato.text.strings import BOM
 from memrato.wiring.site import Site
 
 _LOADED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
-@dataclass(frozen=True)
-class MemoryImport:
-    file: Path
-    line: int
-    name: str
-    """The path as it stands after the `@`."""
-
-
-def find(root: Path) -> list[MemoryImport]:
+def find(root: Path) -> list[FileImport]:
     memory = {(root / MEMORY / name).resolve() for name in ("project.md", "local.md")}
-    loaded = [(root / name).resolve() for name in _LOADED if (root / name).exists()]
-    loaded = loaded or [root / "AGENTS.md"]
-    found = []
-    for path in loaded:  # The list grows, since an imported file may import others.
-        for each in _markdown_imports(path, root):
-            target = (path.parent / each.path).resolve()
-            if target in memory:
-                found.append(MemoryImport(path, each.line, each.written))
-            elif target not in loaded:
-                loaded.append(target)
+    loaded = [root / name for name in _LOADED if (root / name).exists()]
+    imports = imports_from(loaded or [root / "AGENTS.md"], within=root)
+    found = [
+        each for each in imports if each.target in memory and each.file not in memory
+    ]
     return list(dict.fromkeys(found))
 
 
-def describe(site: Site, found: MemoryImport) -> tuple[str, str]:
+def describe(site: Site, found: FileImport) -> tuple[str, str]:
     """Return the problem and its remedy."""
     return (
-        f"{site.label(found.file)}:{found.line} imports @{found.name}, "
+        f"{site.label(found.file)}:{found.line} imports @{found.written}, "
         "so sessions get a second copy of it.",
         "Remove that import; in a terminal, `memrato doctor` offers to.",
     )
 
 
-def remove(found: MemoryImport) -> None:
+def remove(found: FileImport) -> None:
     with Lock(found.file.parent):
         lines = re.findall(r".*\n?", files.read_text(found.file))
         if found.line <= len(lines):
-            lines[found.line - 1] = _without_import(lines[found.line - 1], found.name)
+            lines[found.line - 1] = _without_import(
+                lines[found.line - 1], found.written
+            )
             files.write(found.file, "".join(lines))
 
 
@@ -60,11 +47,3 @@ def _without_import(line: str, name: str) -> str:
     if line.strip(f" \t\r\n-*{BOM}") != f"@{name}":
         return line.replace(f"@{name}", name)
     return BOM if line.startswith(BOM) else ""
-
-
-def _markdown_imports(path: Path, root: Path) -> list[imports.Import]:
-    try:
-        text = files.read_text(confined(path, root))
-    except MemratoError:
-        return []
-    return [each for each in imports.find(text) if each.path.endswith(".md")]

@@ -16,7 +16,7 @@ def offer_to_remove(site: Site) -> None:
         for found in reversed(memory_imports.find(site.root)):
             where = f"{site.label(found.file)}:{found.line}"
             terminal.say(
-                f"{where} imports @{found.name}, which the hooks already give.",
+                f"{where} imports @{found.written}, which the hooks already give.",
                 "warning",
             )
             if questions.agrees("Remove this second copy?", default="yes"):
