@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memrato import config
 from memrato.config import Config
-from memrato.system import clock, detach, due, folders, hostname, notices
+from memrato.system import clock, detach, due, folders, notices
 from memrato.system.state import StateFile
 
 _RETRY_SECONDS = 3600
@@ -52,6 +52,9 @@ def is_coordinator(settings: Config) -> bool:
     wanted = settings["maintain.coordinator"].strip().lower()
     if not wanted:
         return True
+    # Imported late: `socket` is slow to load, and every background run checks upkeep.
+    from memrato.system import hostname
+
     here = hostname.current().lower()
     return bool(wanted.partition(".")[0] == here.partition(".")[0])
 
