@@ -21,7 +21,7 @@ _REMEDY = (
 )
 
 
-class Origin(NamedTuple):
+class SessionOrigin(NamedTuple):
     """Where and when a session ran."""
 
     id: str
@@ -35,7 +35,7 @@ class Origin(NamedTuple):
     """When the first of the words that are to be sent was said."""
 
     @classmethod
-    def of(cls, session: Archived) -> "Origin":
+    def of(cls, session: Archived) -> "SessionOrigin":
         name = session.parent or session.id
         return cls(
             name,
@@ -75,14 +75,14 @@ class Checks:
         self._overruled = {line.objection for line in _OVERRULINGS.read(_overrulings())}
         self._naming_files: dict[Path, list[Path]] = {}
 
-    def ran_under_a_key(self, origin: Origin) -> bool:
+    def ran_under_a_key(self, origin: SessionOrigin) -> bool:
         return any(
             fingerprint.KEY in each
             for each in self._log.of_session(origin.id, origin.since)
         )
 
     def objections(
-        self, origin: Origin, account: Account, *, is_usual: bool = True
+        self, origin: SessionOrigin, account: Account, *, is_usual: bool = True
     ) -> list[Objection]:
         """The objections that the person has not overruled.
 
@@ -96,14 +96,14 @@ class Checks:
                 standing.append(Objection(name, f"{reason}. {_REMEDY}"))
         return standing
 
-    def overrule(self, origin: Origin, account: Account) -> None:
+    def overrule(self, origin: SessionOrigin, account: Account) -> None:
         """Only on the person's word."""
         for objection in self.objections(origin, account):
             _OVERRULINGS.append(_overrulings(), _Overruling(objection.id))
             self._overruled.add(objection.id)
 
     def _reasons(
-        self, origin: Origin, account: Account, is_usual: bool
+        self, origin: SessionOrigin, account: Account, is_usual: bool
     ) -> Iterator[tuple[object, str]]:
         """Each reason against the account, after the thing that it is about."""
         logged = self._log.of_session(origin.id, origin.since)
@@ -119,7 +119,9 @@ class Checks:
         if doubt:
             yield origin.id, f"no hook noted the account, and {doubt}"
 
-    def _doubt(self, origin: Origin, account: Account, is_usual: bool) -> str | None:
+    def _doubt(
+        self, origin: SessionOrigin, account: Account, is_usual: bool
+    ) -> str | None:
         """Why a session that is not in the log may not have run under this account."""
         folder = origin.start_folder
         is_seen = account.fingerprint in self._log.of_project(origin.project)
@@ -135,7 +137,7 @@ class Checks:
             return "direnv gives the folder another one than this shell has"
         return None
 
-    def _has_unproven_settings(self, origin: Origin, *, is_proven: bool) -> bool:
+    def _has_unproven_settings(self, origin: SessionOrigin, *, is_proven: bool) -> bool:
         """Whether the repository names an account that the session may not have used.
 
         Its settings are followed only if a session has been seen to follow them

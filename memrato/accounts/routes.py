@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.accounts import backends
-from memrato.accounts.account_checks import Checks, Origin
+from memrato.accounts.account_checks import Checks, SessionOrigin
 from memrato.archive.queries import Archived
 from memrato.clients import known
 from memrato.errors import MemratoError
@@ -41,7 +41,7 @@ _NOT_FOR_THE_API = (
 )
 
 
-class Held(MemratoError):
+class AccountNotAtHand(MemratoError):
     """A session's account is not at hand. The message is worded to follow a colon."""
 
 
@@ -69,8 +69,8 @@ class Router:
         self._accounts: dict[tuple[Path | None, str], list[Account]] = {}
         self._backends: dict[tuple[str, str], tuple[str, str]] = {}
 
-    def model_for(self, origin: Origin, *, needs_model: bool = False) -> Model:
-        """The model that may read the session. Raises Held.
+    def model_for(self, origin: SessionOrigin, *, needs_model: bool = False) -> Model:
+        """The model that may read the session. Raises AccountNotAtHand.
 
         Its backend is `rules` if no model may read the session, or none is at hand.
         """
@@ -84,11 +84,11 @@ class Router:
             # The rules send nothing, but must not use up the turns of a session that a
             # model could read from another shell.
             if needs_model or (not account and self.checks.ran_under_a_key(origin)):
-                raise Held(_NO_MODEL)
+                raise AccountNotAtHand(_NO_MODEL)
         elif not account:
-            raise Held(self.checks.objections(origin, at_hand[0])[0].reason)
+            raise AccountNotAtHand(self.checks.objections(origin, at_hand[0])[0].reason)
         if model.backend == "api" and not model.account.suits_the_api:
-            raise Held(_NOT_FOR_THE_API)
+            raise AccountNotAtHand(_NOT_FOR_THE_API)
         return model
 
     def sendable(
@@ -100,14 +100,14 @@ class Router:
         """
         routed, left_out = [], Counter[str]()
         for session in sessions:
-            origin = Origin.of(session)
+            origin = SessionOrigin.of(session)
             reason = self._why_never_sent(origin)
             if reason:
                 left_out[reason] += 1
                 continue
             try:
                 routed.append((session, self.model_for(origin)))
-            except Held as held:
+            except AccountNotAtHand as held:
                 left_out[str(held)] += 1
         with_model = [
             (session, model) for session, model in routed if not model.uses_rules
@@ -142,7 +142,7 @@ class Router:
         here = str(self._place.identity)
         if any(session.project == here for session in selection.sessions):
             return True
-        a_new_session = Origin(
+        a_new_session = SessionOrigin(
             "",
             known.CLAUDE_TRANSCRIPTS.format,
             str(self._place.folder),
@@ -152,23 +152,25 @@ class Router:
         )
         try:
             return self.model_for(a_new_session) == selection.model
-        except Held:
+        except AccountNotAtHand:
             return False
 
-    def held(self, origins: Iterable[Origin]) -> list[tuple[Origin, Account]]:
+    def held(
+        self, origins: Iterable[SessionOrigin]
+    ) -> list[tuple[SessionOrigin, Account]]:
         """The sessions held for their account, each with the one this shell offers."""
         found = []
         for origin in origins:
             try:
                 self.model_for(origin)
-            except Held:
+            except AccountNotAtHand:
                 backend, _ = self._backend(origin)
                 account = self._at_hand(origin, backend)[0]
                 if self.checks.objections(origin, account):
                     found.append((origin, account))
         return found
 
-    def _why_never_sent(self, origin: Origin) -> str | None:
+    def _why_never_sent(self, origin: SessionOrigin) -> str | None:
         backend, whose = self._backend(origin)
         if backend == RULES and whose != "machine":
             return _BY_CHOICE
@@ -176,7 +178,9 @@ class Router:
             return _OTHER_VENDOR
         return None
 
-    def _first_fitting(self, origin: Origin, at_hand: list[Account]) -> Account | None:
+    def _first_fitting(
+        self, origin: SessionOrigin, at_hand: list[Account]
+    ) -> Account | None:
         for account in at_hand:
             if not self.checks.objections(
                 origin, account, is_usual=account is at_hand[0]
@@ -184,20 +188,20 @@ class Router:
                 return account
         return None
 
-    def _backend(self, origin: Origin) -> tuple[str, str]:
+    def _backend(self, origin: SessionOrigin) -> tuple[str, str]:
         key = (origin.project, origin.folder)
         if key not in self._backends:
             self._backends[key] = backends.choice(self._place, *key)
         return self._backends[key]
 
-    def _is_kept_by_vendor(self, origin: Origin, backend: str) -> bool:
+    def _is_kept_by_vendor(self, origin: SessionOrigin, backend: str) -> bool:
         return (
             backend == "auto"
             and not known.is_anthropics(origin.client)
             and not self._any_vendor
         )
 
-    def _at_hand(self, origin: Origin, backend: str) -> list[Account]:
+    def _at_hand(self, origin: SessionOrigin, backend: str) -> list[Account]:
         key = (origin.start_folder, backend)
         if key not in self._accounts:
             # Whoever names the `api` backend means their key to be used, where a

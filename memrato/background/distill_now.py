@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from memrato.accounts.account_checks import Origin
+from memrato.accounts.account_checks import SessionOrigin
 from memrato.archive import queries
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
@@ -62,17 +62,17 @@ def would_read(place: Place, named: list[Path], with_waiting: bool) -> dict[Path
     return by_hand | dict.fromkeys(named, True)
 
 
-def origins(place: Place, named: list[Path]) -> list[Origin]:
+def origins(place: Place, named: list[Path]) -> list[SessionOrigin]:
     """The origins of the named, the waiting and the archived sessions of a project.
 
     The archived ones count because `summarize`, `ask` and `watch` send those.
     """
     from memrato.search import indexer  # Imported late: only --this-account needs it.
 
-    def archived(archive: Archive) -> list[Origin]:
+    def archived(archive: Archive) -> list[SessionOrigin]:
         indexer.catch_up(archive, Access(place))
         stored = queries.sessions(archive, Access(place))
-        return [Origin.of(session) for session in stored if not session.parent]
+        return [SessionOrigin.of(session) for session in stored if not session.parent]
 
     transcripts = [*named, *(job.transcript for job in jobs.waiting(place))]
     found = [*distiller.origins(place, transcripts), *indexer.with_archive(archived)]

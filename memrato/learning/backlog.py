@@ -50,14 +50,14 @@ def undistilled_since(place: Place, since: float) -> list[Path]:
 
 def run(place: Place, job: Job) -> "Outcome":
     """Distill one job. If it fails or is held it is kept, unless it is unreadable."""
-    from memrato.accounts.routes import Held
+    from memrato.accounts.routes import AccountNotAtHand
     from memrato.learning import distiller
 
     try:
         outcome = distiller.distill(
             place, job.transcript, by_hand=job.by_hand, needs_model=job.for_a_model
         )
-    except Held as held:
+    except AccountNotAtHand as held:
         jobs.hold(job, str(held))
         notices.post_once(f"A session is not distilled: {held}", place.state)
         return distiller.Outcome(job.transcript.stem, held=str(held))

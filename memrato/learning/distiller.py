@@ -9,7 +9,7 @@ from typing import Any
 
 from memrato import project
 from memrato.accounts import backends
-from memrato.accounts.account_checks import Origin
+from memrato.accounts.account_checks import SessionOrigin
 from memrato.accounts.routes import Router
 from memrato.archive import moved_projects, session_scope
 from memrato.clients.known import CLAUDE_TRANSCRIPTS
@@ -19,7 +19,7 @@ from memrato.learning.chunks import TurnPart
 from memrato.learning.progress import Progress
 from memrato.memory import layers
 from memrato.model import call
-from memrato.model.exchange import OPENING, RULES, Model, Request, TooLong
+from memrato.model.exchange import OPENING, RULES, Model, ModelRequest, TooLong
 from memrato.project import Place, consent
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal
@@ -56,7 +56,7 @@ class Outcome:
 
 @dataclass
 class Preview:
-    requests: list[Request]
+    requests: list[ModelRequest]
     problem: str
     stays_here: bool = False
     """Whether it is another vendor's session, for which no model has been named."""
@@ -122,7 +122,7 @@ def _within_memory(transcript: Path) -> Iterator[None]:
         raise Unreadable(formats.too_large_for_memory(transcript)) from error
 
 
-def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
+def origins(place: Place, transcripts: list[Path]) -> list[SessionOrigin]:
     """Return where each transcript ran, for those that can be read."""
     found = []
     with progress.opened(place) as done:
@@ -133,18 +133,20 @@ def origins(place: Place, transcripts: list[Path]) -> list[Origin]:
     return found
 
 
-def _model_for(place: Place, origin: Origin, needs_model: bool) -> Model:
+def _model_for(place: Place, origin: SessionOrigin, needs_model: bool) -> Model:
     if backends.chosen(place) == RULES:
         # Even for another project's file, since this project's memory would go along.
         return place.config.model(RULES)
     return Router(place).model_for(origin, needs_model=needs_model)
 
 
-def _origin(place: Place, session: Session, transcript: Path, done: Progress) -> Origin:
+def _origin(
+    place: Place, session: Session, transcript: Path, done: Progress
+) -> SessionOrigin:
     times = [epoch_seconds(turn.time) for turn in _new_turns(session, done)]
     # A file that the person names may be another project's.
     has_folder = os.path.isabs(session.cwd) and os.path.isdir(session.cwd)
-    return Origin(
+    return SessionOrigin(
         session.parent or session.id,
         session.client,
         session.cwd or str(place.folder),

@@ -8,7 +8,7 @@ from urllib3.util import Retry
 
 from memrato.model import exchange
 from memrato.model.account import Account
-from memrato.model.exchange import CallUsage, Model, ModelError, Request
+from memrato.model.exchange import CallUsage, Model, ModelError, ModelRequest
 
 _DEFAULT_MODEL = "claude-haiku-5-5"
 _DOLLARS_PER_MILLION = {
@@ -28,7 +28,7 @@ _RETRY = Retry(
 )
 
 
-def send(model: Model, request: Request) -> tuple[object, CallUsage]:
+def send(model: Model, request: ModelRequest) -> tuple[object, CallUsage]:
     name = model.name or _DEFAULT_MODEL
     body = {
         "model": name,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from memrato.model import exchange, ledger
-from memrato.model.exchange import CallUsage, Model, ModelError, Request
+from memrato.model.exchange import CallUsage, Model, ModelError, ModelRequest
 from memrato.system import log, schemas
 from memrato.text.secrets import redact
 from memrato.text.strings import visible
@@ -32,9 +32,9 @@ class ModelReply:
     usage: CallUsage
 
 
-def build_request(system: str, prompt: str, schema: str) -> Request:
+def build_request(system: str, prompt: str, schema: str) -> ModelRequest:
     """Exactly what `ask` sends."""
-    return Request(
+    return ModelRequest(
         system,
         f"{exchange.OPENING}\n\n{redact(visible(prompt))}",
         _sendable(schemas.load(schema)),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memrato.model import exchange
-from memrato.model.exchange import CallUsage, Model, ModelError, Request
+from memrato.model.exchange import CallUsage, Model, ModelError, ModelRequest
 from memrato.system import process
 
 # With no tools, hooks, servers or saved session, a transcript's text cannot make
@@ -35,7 +35,7 @@ _ENVIRONMENT = {
 }
 
 
-def send(model: Model, request: Request) -> tuple[object, CallUsage]:
+def send(model: Model, request: ModelRequest) -> tuple[object, CallUsage]:
     result = _run(model, request)
     if result.code == process.TIMED_OUT:
         raise exchange.timed_out(model)
@@ -53,7 +53,7 @@ def send(model: Model, request: Request) -> tuple[object, CallUsage]:
     return reply["structured_output"], usage
 
 
-def _run(model: Model, request: Request) -> process.Result:
+def _run(model: Model, request: ModelRequest) -> process.Result:
     account = model.account
     command = [shutil.which("claude") or "claude", "-p"]
     command += ["--model", model.name or "haiku", *_FLAGS]

@@ -30,7 +30,7 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     system: str
     prompt: str
     schema: dict[str, Any]

@@ -7,7 +7,7 @@ import click
 
 from memrato import project
 from memrato.accounts import backends
-from memrato.accounts.routes import Held, Router
+from memrato.accounts.routes import AccountNotAtHand, Router
 from memrato.background import distill_now
 from memrato.cli import options, terminal
 from memrato.hooks import entry
@@ -114,7 +114,7 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
     for path, by_hand in distill_now.would_read(place, named, with_waiting).items():
         try:
             preview = distiller.preview(place, path, by_hand=by_hand)
-        except Held as held:
+        except AccountNotAtHand as held:
             terminal.warn(f"{path.stem[:8]} would not be sent: {held}")
             continue
         if preview.problem:
