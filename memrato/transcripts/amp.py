@@ -37,7 +37,7 @@ class _Block(Struct):
     id: str = ""
     name: str = ""
     input: _Input = field(default_factory=_Input)
-    answers: str = field(default="", name="toolUseID")
+    call_id: str = field(default="", name="toolUseID")
     run: _Run = field(default_factory=_Run)
 
 
@@ -54,7 +54,7 @@ class _Meta(Struct, rename="camel"):
     sent_at: float = 0
 
 
-class _Message(Struct):
+class _AmpMessage(Struct):
     role: str = ""
     content: list[_Block | str] = []
     usage: _Usage = field(default_factory=_Usage)
@@ -78,58 +78,62 @@ class _Thread(Struct):
     title: str = ""
     created: float = 0
     env: _Environment = field(default_factory=_Environment)
-    messages: list[_Message] = []
+    messages: list[_AmpMessage] = []
 
 
 def from_json(data: bytes) -> Session:
     thread = decode(data, _Thread) or _Thread()
     trees = thread.env.initial.trees
-    session = Session(
-        thread.id,
-        "amp",
-        unquote(urlparse(trees[0].uri).path) if trees else "",
-        title=thread.title,
-    )
+    folder = unquote(urlparse(trees[0].uri).path) if trees else ""
+    session = Session(thread.id, "amp", folder, title=thread.title)
     calls: dict[str, ToolCall] = {}
     time = iso_time(thread.created / 1000)
     for number, message in enumerate(thread.messages):
-        blocks = [
-            _Block("text", block) if isinstance(block, str) else block
-            for block in message.content
-        ]
-        text = "\n\n".join(
-            block.text for block in blocks if block.type == "text"
-        ).strip()
         time = message.usage.timestamp or iso_time(message.meta.sent_at / 1000) or time
         if message.role == "assistant":
-            # Not from its text, which grows while the thread is saved.
-            key = derived_id(
-                thread.id, number, session.turns[-1].id if session.turns else ""
-            )
-            used = {
-                block.id: _call(block) for block in blocks if block.type == "tool_use"
-            }
-            calls |= used
-            usage = message.usage
-            session.turns.append(
-                Turn(
-                    key,
-                    "agent",
-                    text,
-                    time,
-                    [*used.values()],
-                    _tokens(usage),
-                    usage.model,
-                )
-            )
-        elif message.role == "user" and (words := own_words(text)):
-            session.turns.append(
-                Turn(derived_id(thread.id, number, text), "user", words, time)
-            )
-        for block in blocks:
-            if block.answers in calls and _has_failed(block.run, calls[block.answers]):
-                calls[block.answers].failed = True
+            # The id is not made from the text, which grows while the thread is saved.
+            previous = session.turns[-1].id if session.turns else ""
+            key = derived_id(thread.id, number, previous)
+            session.turns.append(_reply(key, message, time, calls))
+        elif message.role == "user":
+            text = _text(message)
+            words = own_words(text)
+            if words:
+                key = derived_id(thread.id, number, text)
+                session.turns.append(Turn(key, "user", words, time))
+        _note_failures(message, calls)
     return session
+
+
+def _blocks(message: _AmpMessage) -> list[_Block]:
+    return [
+        _Block("text", block) if isinstance(block, str) else block
+        for block in message.content
+    ]
+
+
+def _text(message: _AmpMessage) -> str:
+    texts = [block.text for block in _blocks(message) if block.type == "text"]
+    return "\n\n".join(texts).strip()
+
+
+def _reply(
+    key: str, message: _AmpMessage, time: str, calls: dict[str, ToolCall]
+) -> Turn:
+    """The agent's turn. Its calls are added to `calls`, by their ids."""
+    blocks = _blocks(message)
+    made = {block.id: _call(block) for block in blocks if block.type == "tool_use"}
+    calls.update(made)
+    turn = Turn(key, "agent", _text(message), time, list(made.values()))
+    turn.tokens, turn.model = _tokens(message.usage), message.usage.model
+    return turn
+
+
+def _note_failures(message: _AmpMessage, calls: dict[str, ToolCall]) -> None:
+    for block in _blocks(message):
+        call = calls.get(block.call_id)
+        if call and _has_failed(block.run, call):
+            call.failed = True
 
 
 def _call(block: _Block) -> ToolCall:

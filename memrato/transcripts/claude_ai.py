@@ -4,10 +4,10 @@ from msgspec import Raw, Struct
 
 from memrato.transcripts.claude_records import Content, texts
 from memrato.transcripts.records import decode
-from memrato.transcripts.session import Session, Turn, derived_id
+from memrato.transcripts.session import Session, Speaker, Turn, derived_id
 
 
-class _Message(Struct):
+class _ExportedMessage(Struct):
     uuid: str = ""
     sender: str = ""
     text: str = ""
@@ -19,7 +19,7 @@ class _Conversation(Struct):
     uuid: str = ""
     name: str = ""
     created_at: str = ""
-    chat_messages: list[_Message] = []
+    chat_messages: list[_ExportedMessage] = []
 
 
 def from_json(data: bytes | Raw) -> Session | None:
@@ -36,8 +36,7 @@ def _session(conversation: _Conversation) -> Session:
         text = "\n\n".join(texts(message.content)).strip() or message.text.strip()
         if text:
             key = message.uuid or derived_id(conversation.uuid, number, text)
-            session.turns.append(
-                Turn(key, "user" if message.sender == "human" else "agent", text, time)
-            )
+            speaker: Speaker = "user" if message.sender == "human" else "agent"
+            session.turns.append(Turn(key, speaker, text, time))
             session.offset += len(text)
     return session

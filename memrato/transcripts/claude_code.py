@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from memrato.transcripts import claude_dialogs, claude_queue, claude_todos, rewinds
 from memrato.transcripts.claude_records import (
-    Block,
+    ClaudeRecord,
+    ClaudeUsage,
     Content,
+    ContentBlock,
     Message,
-    Record,
     ToolInput,
-    Usage,
     outcome,
     result_text,
     texts,
@@ -53,20 +53,22 @@ def recognises(signs: Signs) -> bool:
 
 
 def read(path: Path, offset: int = 0) -> Session:
-    lines = Lines(path, Record, offset)
+    lines = Lines(path, ClaudeRecord, offset)
     session = from_records(lines, Session(id=path.stem, client="claude_code"))
     session.offset, session.problem = lines.offset, lines.problem
     return session
 
 
-def from_records(records: Iterable[tuple[int, Record]], session: Session) -> Session:
+def from_records(
+    records: Iterable[tuple[int, ClaudeRecord]], session: Session
+) -> Session:
     reader = _ClaudeReader(session)
     reader.add_all(records)
     reader.finish()
     return session
 
 
-def _tokens(usage: Usage) -> Tokens:
+def _tokens(usage: ClaudeUsage) -> Tokens:
     tokens = Tokens(
         usage.input_tokens,
         usage.output_tokens,
@@ -86,7 +88,7 @@ def _add_text(turn: Turn, text: str) -> None:
         turn.text = f"{turn.text}\n\n{text}".strip()
 
 
-def _is_from_person(record: Record) -> bool:
+def _is_from_person(record: ClaudeRecord) -> bool:
     is_human = record.origin is None or record.origin.kind == "human"
     return is_human and not (record.is_sidechain or record.is_meta)
 
@@ -102,7 +104,7 @@ class _ModelReply(Struct, gc=False):
 
     id: str
     turn: Turn
-    usage: Usage | None = None
+    usage: ClaudeUsage | None = None
 
 
 class _ClaudeReader:
@@ -119,11 +121,11 @@ class _ClaudeReader:
         self._queue = claude_queue.Queue()
         self._replays = Replays()
         self._withdrawn: list[Turn] = []
-        self._titles: list[Record] = []
+        self._titles: list[ClaudeRecord] = []
         self._awaits_first_reply = True
         self._is_identified = False
 
-    def add_all(self, records: Iterable[tuple[int, Record]]) -> None:
+    def add_all(self, records: Iterable[tuple[int, ClaudeRecord]]) -> None:
         for offset, record in self._without_repeats(records):
             message = record.message
             if record.type == "assistant" and message is not None:
@@ -135,8 +137,8 @@ class _ClaudeReader:
                 self._add_event(offset, record)
 
     def _without_repeats(
-        self, records: Iterable[tuple[int, Record]]
-    ) -> Iterator[tuple[int, Record]]:
+        self, records: Iterable[tuple[int, ClaudeRecord]]
+    ) -> Iterator[tuple[int, ClaudeRecord]]:
         """Yield each record once, and note its parent and its time."""
         session, parents = self._session, self._parents
         for offset, record in records:
@@ -193,7 +195,7 @@ class _ClaudeReader:
             clients_name = record.summary or record.ai_title
             session.title = persons_name or clients_name or session.title
 
-    def _identify(self, record: Record) -> None:
+    def _identify(self, record: ClaudeRecord) -> None:
         session = self._session
         if not self._is_identified and record.agent_id and record.is_sidechain:
             session.id, session.parent = record.agent_id, record.session_id
@@ -206,7 +208,7 @@ class _ClaudeReader:
         if record.entrypoint:
             session.headless = record.entrypoint.startswith("sdk-")
 
-    def _add_event(self, offset: int, record: Record) -> None:
+    def _add_event(self, offset: int, record: ClaudeRecord) -> None:
         """Add a record that is no message."""
         kind = record.type
         if kind == "attachment":
@@ -222,7 +224,7 @@ class _ClaudeReader:
         elif kind in _TITLE_RECORDS:
             self._titles.append(record)
 
-    def _add_reply(self, offset: int, record: Record, message: Message) -> None:
+    def _add_reply(self, offset: int, record: ClaudeRecord, message: Message) -> None:
         if record.is_api_error_message or message.model == "<synthetic>":
             return
         reply = self._replies_by_id.get(message.id)
@@ -245,10 +247,10 @@ class _ClaudeReader:
                 _add_text(reply.turn, block.text)
 
     def _begin_reply(
-        self, offset: int, record: Record, message: Message
+        self, offset: int, record: ClaudeRecord, message: Message
     ) -> _ModelReply:
         self._identify(record)
-        self._queue.settle()
+        self._queue.keep_delivered()
         turn = self._add_turn(offset, record, "agent")
         turn.model = message.model
         reply = _ModelReply(message.id, turn, message.usage)
@@ -260,7 +262,9 @@ class _ClaudeReader:
         self._awaits_first_reply = False
         return reply
 
-    def _add_call(self, block: Block, record: Record, reply: _ModelReply) -> None:
+    def _add_call(
+        self, block: ContentBlock, record: ClaudeRecord, reply: _ModelReply
+    ) -> None:
         turn, name = reply.turn, block.name
         if name in _SUBAGENT_TOOLS and reply.id:
             self._session.landmarks.append(reply.id)
@@ -275,11 +279,11 @@ class _ClaudeReader:
         elif name in claude_todos.TOOLS and self._is_own(record):
             self._todos.add_call(block, given)
 
-    def _is_own(self, record: Record) -> bool:
+    def _is_own(self, record: ClaudeRecord) -> bool:
         """False for a subagent's record that an older client wrote into its parent."""
         return bool(self._session.parent) == record.is_sidechain
 
-    def _is_plain_result(self, record: Record, content: Content) -> bool:
+    def _is_plain_result(self, record: ClaudeRecord, content: Content) -> bool:
         """Whether the record only says that a call succeeded, as most do."""
         block = content[0] if len(content) == 1 else ""
         if isinstance(block, str) or block.is_error or record.user_feedback:
@@ -291,7 +295,9 @@ class _ClaudeReader:
             and made.call.name not in _TOOLS_WHOSE_RESULT_MATTERS
         )
 
-    def _add_user_record(self, offset: int, record: Record, content: Content) -> None:
+    def _add_user_record(
+        self, offset: int, record: ClaudeRecord, content: Content
+    ) -> None:
         self._identify(record)
         results = tool_results(content)
         parts = texts(content)
@@ -302,7 +308,7 @@ class _ClaudeReader:
         elif self._session.parent and not self._session.turns:
             self._session.title = "\n".join(parts)  # The subagent's task.
 
-    def _add_prompt(self, offset: int, record: Record, parts: list[str]) -> None:
+    def _add_prompt(self, offset: int, record: ClaudeRecord, parts: list[str]) -> None:
         text = "\n".join(parts)
         typed = _TYPED_COMMAND.match(text)
         plan = claude_dialogs.approved_plan(record, text)
@@ -318,7 +324,7 @@ class _ClaudeReader:
             if _is_from_person(record):
                 self._add_words(offset, record, parts, is_prompt=True)
 
-    def _add_plan(self, offset: int, record: Record, plan: Exchange) -> None:
+    def _add_plan(self, offset: int, record: ClaudeRecord, plan: Exchange) -> None:
         if not self._session.turns:
             self._session.title = plan.agent.partition("\n")[0].lstrip("# ")
         turn = self._add_turn(offset, record, "agent", plan.agent)
@@ -327,7 +333,11 @@ class _ClaudeReader:
         self._add_words(offset, self._extra_record(record, "feedback"), plan.typed)
 
     def _add_results(
-        self, offset: int, record: Record, results: list[Block], notes: list[str]
+        self,
+        offset: int,
+        record: ClaudeRecord,
+        results: list[ContentBlock],
+        notes: list[str],
     ) -> None:
         typed: list[str] = []
         for result in results:
@@ -343,7 +353,7 @@ class _ClaudeReader:
         if typed:
             self._add_words(offset, record, dict.fromkeys(typed))
 
-    def _add_result(self, record: Record, result: Block) -> Exchange:
+    def _add_result(self, record: ClaudeRecord, result: ContentBlock) -> Exchange:
         """Note how a call ended, and return what was said in its dialog."""
         made = self._calls.get(result.tool_use_id)
         if result.is_error or record.user_feedback:
@@ -361,7 +371,7 @@ class _ClaudeReader:
         return Exchange()
 
     def _add_failure(
-        self, record: Record, result: Block, made: _MadeCall | None
+        self, record: ClaudeRecord, result: ContentBlock, made: _MadeCall | None
     ) -> Exchange:
         """Note that a call failed or was refused, and return the reason typed."""
         output = result_text(result)
@@ -373,7 +383,7 @@ class _ClaudeReader:
             made.call.error = error_line(output)
         return claude_dialogs.rejection(record, output, made.given.questions or [])
 
-    def _add_queued_prompt(self, offset: int, record: Record) -> None:
+    def _add_queued_prompt(self, offset: int, record: ClaudeRecord) -> None:
         queued = record.attachment
         if not queued or queued.type != "queued_command":
             return
@@ -382,7 +392,7 @@ class _ClaudeReader:
         if queued.command_mode == "prompt" and _is_from_person(record):
             self._add_words(offset, record, texts(queued.prompt))
 
-    def _add_queue_operation(self, offset: int, record: Record) -> None:
+    def _add_queue_operation(self, offset: int, record: ClaudeRecord) -> None:
         content = "\n".join(texts(record.content or ""))
         if record.operation == "enqueue":
             self._enqueue(offset, record, content)
@@ -392,7 +402,7 @@ class _ClaudeReader:
         elif record.operation == "remove":
             self._queue.deliver(content)
 
-    def _enqueue(self, offset: int, record: Record, content: str) -> None:
+    def _enqueue(self, offset: int, record: ClaudeRecord, content: str) -> None:
         words = claude_queue.words(content)
         # A script's opening prompt passes through the queue before the session begins.
         if not words or not self._is_identified or self._session.parent:
@@ -406,7 +416,7 @@ class _ClaudeReader:
     def _add_words(
         self,
         offset: int,
-        record: Record,
+        record: ClaudeRecord,
         parts: Iterable[str],
         *,
         is_prompt: bool = False,
@@ -420,14 +430,14 @@ class _ClaudeReader:
         if is_prompt:
             self._prompts.append(turn)
 
-    def _extra_record(self, record: Record, label: str) -> Record:
+    def _extra_record(self, record: ClaudeRecord, label: str) -> ClaudeRecord:
         """A made-up record that gives a second turn in `record` an id of its own."""
         uuid = derived_id(record.uuid or record.timestamp, label)
         self._parents[uuid] = record.uuid
-        return Record(uuid=uuid, timestamp=record.timestamp)
+        return ClaudeRecord(uuid=uuid, timestamp=record.timestamp)
 
     def _add_turn(
-        self, offset: int, record: Record, speaker: Speaker, text: str = ""
+        self, offset: int, record: ClaudeRecord, speaker: Speaker, text: str = ""
     ) -> Turn:
         key = record.uuid or derived_id(record.timestamp, offset, text)
         turn = Turn(key, speaker, text, record.timestamp, offset=offset)

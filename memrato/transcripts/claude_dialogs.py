@@ -1,12 +1,13 @@
-"""What a person said in one of Claude Code's dialogs: a permission prompt, a question or a plan."""
+"""What a person said in a Claude Code dialog: a permission, a question or a plan."""
 
 import re
 
-from memrato.transcripts.claude_records import Outcome, Record
+from memrato.transcripts.claude_records import ClaudeRecord, DialogOutcome
 from memrato.transcripts.questions import Exchange, Question, exchange
 
 _REJECTION = re.compile(
-    r"(?:The user doesn't want to proceed with this tool use|Permission for this tool use was denied)\."
+    r"(?:The user doesn't want to proceed with this tool use"
+    r"|Permission for this tool use was denied)\."
     r".*?[Tt]he user said:\s(.*)",
     re.DOTALL,
 )
@@ -25,8 +26,8 @@ _PLAN_POSTSCRIPT = "\n\nIf you need specific details from before exiting plan mo
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan:"
 
 
-def rejection(record: Record, output: str, questions: list[Question]) -> Exchange:
-    """What was typed to refuse a call. `questions` are those that the call asked, if any."""
+def rejection(record: ClaudeRecord, output: str, questions: list[Question]) -> Exchange:
+    """What was typed to refuse a call, which may have asked `questions`."""
     quoted = _REJECTION.match(output)
     reason = record.user_feedback or (quoted[1] if quoted else "")
     reason = reason.partition(_CLIENT_POSTSCRIPT)[0]
@@ -39,7 +40,7 @@ def rejection(record: Record, output: str, questions: list[Question]) -> Exchang
     return exchange(questions, given)
 
 
-def answers(questions: list[Question], outcome: Outcome) -> Exchange:
+def answers(questions: list[Question], outcome: DialogOutcome) -> Exchange:
     given = {
         question: [answer] if isinstance(answer, str) else answer
         for question, answer in outcome.answers.items()
@@ -51,12 +52,10 @@ def answers(questions: list[Question], outcome: Outcome) -> Exchange:
     return exchange([*asked.values(), *unlisted], given)
 
 
-def approved_plan(record: Record, text: str) -> Exchange | None:
-    """After "clear context", the client opens a session with the agent's plan in the person's name."""
-    if not (
-        record.plan_content
-        or (text.startswith(_PLAN_OPENING) and _PLAN_POSTSCRIPT in text)
-    ):
+def approved_plan(record: ClaudeRecord, text: str) -> Exchange | None:
+    """The agent's plan, which "clear context" sends as the person's first prompt."""
+    reads_as_plan = text.startswith(_PLAN_OPENING) and _PLAN_POSTSCRIPT in text
+    if not record.plan_content and not reads_as_plan:
         return None
     plan, _, postscript = text.removeprefix(_PLAN_OPENING).partition(_PLAN_POSTSCRIPT)
     feedback = (postscript or plan).partition(_PLAN_FEEDBACK)[2]

@@ -1,7 +1,8 @@
 """Messages that were typed while Claude Code worked.
 
-Each is logged as it enters a queue. Older clients write no other record of one that they deliver mid-turn,
-so it counts from then on, unless the person takes it back or a proper record of it follows.
+Each is logged as it enters a queue. Older clients write no other record of one that
+they deliver mid-turn, so it counts from then on, unless the person takes it back or a
+proper record of it follows.
 """
 
 import re
@@ -28,7 +29,7 @@ class _Waiting:
 
 
 class Queue:
-    """The queued turns that may yet be withdrawn. Methods that withdraw some return them."""
+    """Queued turns that may yet be withdrawn. A method returns those it withdraws."""
 
     def __init__(self) -> None:
         self._waiting: list[_Waiting] = []
@@ -40,13 +41,13 @@ class Queue:
         self._waiting.append(_Waiting(turn, content.strip()))
 
     def deliver(self, content: str) -> None:
-        """Older clients do not say which message, and deliver all at once."""
+        """Mark a message as delivered. Older clients name none, and deliver all."""
         for waiting in self._waiting:
             if content.strip() in ("", waiting.content):
                 waiting.delivered = True
 
-    def settle(self) -> None:
-        """A reply has begun, so any other record of a delivered message would have been written by now."""
+    def keep_delivered(self) -> None:
+        """Keep the delivered messages for good: no record of one follows a reply."""
         if self._waiting:
             self._waiting = [
                 waiting for waiting in self._waiting if not waiting.delivered
@@ -62,7 +63,7 @@ class Queue:
         return self._withdraw(named if everything else named[-1:])
 
     def recorded_as(self, text: str) -> list[Turn]:
-        """One record may join several messages, each on lines of its own."""
+        """Withdraw the messages in a proper record, which may join several."""
         if not self._waiting:
             return []
         lines = f"\n{text.strip()}\n"

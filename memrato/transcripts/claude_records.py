@@ -6,7 +6,7 @@ from memrato.transcripts.questions import Question
 from memrato.transcripts.records import decode
 
 
-class Todo(Struct, gc=False):
+class ClaudeTodo(Struct, gc=False):
     content: str = ""
     status: str = ""
 
@@ -15,7 +15,7 @@ class Annotation(Struct, gc=False):
     notes: str = ""
 
 
-class Outcome(Struct, gc=False):
+class DialogOutcome(Struct, gc=False):
     """How a dialog ended. Answers and annotations are keyed by the question's text."""
 
     questions: list[Question] = []
@@ -28,7 +28,7 @@ class ToolInput(Struct, gc=False):
     command: str = ""
     file_path: str = ""
     notebook_path: str = ""
-    todos: list[Todo] | None = None
+    todos: list[ClaudeTodo] | None = None
     subject: str = ""
     status: str = ""
     task_id: str | int = field(default="", name="taskId")
@@ -36,7 +36,7 @@ class ToolInput(Struct, gc=False):
     plan: str = ""
 
 
-class Block(Struct, gc=False):
+class ContentBlock(Struct, gc=False):
     type: str = ""
     text: str = ""
     id: str = ""
@@ -47,26 +47,26 @@ class Block(Struct, gc=False):
     content: Raw = Raw()
 
 
-Content = str | list[Block | str]
+Content = str | list[ContentBlock | str]
 
 
-class Usage(Struct, gc=False):
+class ClaudeUsage(Struct, gc=False):
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_input_tokens: int = 0
     cache_creation_input_tokens: int = 0
     type: str = ""
-    iterations: "list[Usage] | None" = None
+    iterations: "list[ClaudeUsage] | None" = None
 
 
 class Message(Struct, gc=False):
     model: str = ""
     id: str = ""
     content: Content = ""
-    usage: Usage | None = None
+    usage: ClaudeUsage | None = None
 
 
-class Origin(Struct, gc=False):
+class PromptOrigin(Struct, gc=False):
     kind: str = "human"
 
 
@@ -75,10 +75,10 @@ class Attachment(Struct, gc=False, rename="camel"):
     prompt: Content = ""
     command_mode: str = "prompt"
     is_meta: bool = False
-    origin: Origin | None = None
+    origin: PromptOrigin | None = None
 
 
-class Record(Struct, gc=False, rename="camel"):
+class ClaudeRecord(Struct, gc=False, rename="camel"):
     # The common fields are in the order in which the client writes them, which is the
     # quickest to decode.
     parent_uuid: str | None = ""
@@ -97,7 +97,7 @@ class Record(Struct, gc=False, rename="camel"):
     is_meta: bool = False
     is_compact_summary: bool = False
     is_api_error_message: bool = False
-    origin: Origin | None = None
+    origin: PromptOrigin | None = None
     attachment: Attachment | None = None
     user_feedback: str = ""
     plan_content: str = ""
@@ -120,20 +120,20 @@ def texts(content: Content) -> list[str]:
     ]
 
 
-def tool_results(content: Content) -> list[Block]:
+def tool_results(content: Content) -> list[ContentBlock]:
     if isinstance(content, str):
         return []
     blocks = [block for block in content if not isinstance(block, str)]
     return [block for block in blocks if block.type == "tool_result"]
 
 
-def result_text(result: Block) -> str:
+def result_text(result: ContentBlock) -> str:
     """A tool's output, which is decoded only here because few are ever needed."""
     message = decode(b'{"content":%b}' % bytes(result.content), Message)
     return "\n".join(texts(message.content)) if message else ""
 
 
-def outcome(record: Record) -> Outcome:
+def outcome(record: ClaudeRecord) -> DialogOutcome:
     if not record.tool_use_result:
-        return Outcome()
-    return decode(record.tool_use_result, Outcome) or Outcome()
+        return DialogOutcome()
+    return decode(record.tool_use_result, DialogOutcome) or DialogOutcome()

@@ -1,6 +1,7 @@
-"""Find the second copy of a conversation, which the editor extension writes into its file on reopening it.
+"""Find the copy of a conversation that the editor extension writes on reopening it.
 
-The copy has new record ids and times. Its replies keep their message ids, and those give it away.
+The copy follows in the same file, with new record ids and times. Its replies keep their
+message ids, and those give it away.
 """
 
 from memrato.transcripts.session import Turn
@@ -9,12 +10,12 @@ _Wording = tuple[str, str, str]
 
 
 class Replays:
-    """Is told of each reply's records, and of the turns between them."""
+    """Collects `copies`, given each record of a reply and each turn between them."""
 
     def __init__(self) -> None:
         self.copies: list[Turn] = []
         self._answered: set[_Wording] = set()
-        # The turns that the conversation ended with. No copied reply will follow their copies.
+        # The turns that the conversation ended with. No reply will follow their copies.
         self._unanswered: list[_Wording] = []
         self._yet_to_be_copied: list[_Wording] = []
         self._since_reply: list[Turn] = []
@@ -31,19 +32,21 @@ class Replays:
             self._since_reply.append(turn)
 
     def add_reply(self, message_id: str, *, is_known: bool) -> None:
-        if (
-            not self._since_reply
-            and not self._is_replaying
-            and (not is_known or message_id == self._last_reply)
-        ):
-            self._last_reply = message_id
+        """`is_known` says whether an earlier record had this message id."""
+        is_out_of_order = is_known and message_id != self._last_reply
+        self._last_reply = message_id
+        if not (self._since_reply or self._is_replaying or is_out_of_order):
             return
         if not is_known:
             self._is_replaying = False
             self._unanswered = []
-        elif message_id != self._last_reply or self._has_new_prompt:
+        elif is_out_of_order or self._has_new_prompt:
             # Otherwise it is only the next part of the reply being written.
             self._is_replaying = True
+        self._sort_turns_since_reply()
+        self._has_new_prompt = False
+
+    def _sort_turns_since_reply(self) -> None:
         for turn in self._since_reply:
             if not self._is_replaying:
                 self._answered.add(_wording(turn))
@@ -52,11 +55,7 @@ class Replays:
             else:
                 self._unanswered.append(_wording(turn))
         self._yet_to_be_copied = self._unanswered.copy()
-        self._since_reply, self._has_new_prompt, self._last_reply = (
-            [],
-            False,
-            message_id,
-        )
+        self._since_reply = []
 
 
 def _wording(turn: Turn) -> _Wording:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memrato.transcripts import codex_calls, codex_history
 from memrato.transcripts.codex_questions import LATE_ANSWERS, Questions
-from memrato.transcripts.codex_records import Counts, Line, Payload, Usage, joined
+from memrato.transcripts.codex_records import CodexUsage, Counts, Line, Payload, joined
 from memrato.transcripts.questions import Exchange
 from memrato.transcripts.records import COMPRESSED, Lines
 from memrato.transcripts.session import (
@@ -28,21 +28,21 @@ def recognises(signs: Signs) -> bool:
 
 
 def read(path: Path, offset: int = 0) -> Session:
-    # A line's meaning depends on any before it (the model, the last token count), so all are read.
+    # All lines are read: the model and the last token count come from earlier ones.
     session = Session(id=Path(path.name.removesuffix(COMPRESSED)).stem, client="codex")
     rollouts = codex_history.rollouts(path)
     _describe(session, rollouts[-1].header.payload or Payload())
-    reading = _Reading(session)
+    reader = _CodexReader(session)
     for rollout in rollouts:
-        reading.add_rollout(rollout)
-    reading.name_replies()
+        reader.add_rollout(rollout)
+    reader.identify_replies()
     if session.parent:
         # A subagent's replay is only context, which its parent holds.
         session.passed_over |= session.replayed
         session.turns = [
             turn for turn in session.turns if turn.id not in session.replayed
         ]
-    session.reaches_back = bool(session.rewound) or reading.calls.changed_earlier_reply
+    session.reaches_back = bool(session.rewound) or reader.calls.changed_earlier_reply
     session.turns = [turn for turn in session.turns if turn.offset >= offset]
     return session
 
@@ -58,12 +58,26 @@ def _describe(session: Session, meta: Payload) -> None:
 
 
 def _is_same_message(shown: str, sent: str) -> bool:
-    """The screen's copy lacks the elements that end a message, such as a proposed plan."""
+    """The screen's copy lacks the elements that end a message, such as a plan."""
     return sent.startswith(shown) and sent.removeprefix(shown).lstrip()[:1] in ("", "<")
 
 
-class _Reading:
-    """Codex writes most messages twice: as an event for the screen, and as an item for the model."""
+def _without_context(message: Payload) -> str:
+    """The client sends its own context in the user's role, always inside an element."""
+    parts = [
+        part
+        for part in message.content or []
+        if not part.text.startswith("<") or LATE_ANSWERS.match(part.text)
+    ]
+    return joined(parts)
+
+
+class _CodexReader:
+    """Fills a session from its rollouts.
+
+    Codex writes most messages twice: as an event for the screen, and as an item for the
+    model.
+    """
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -72,11 +86,11 @@ class _Reading:
         self._prompt_offsets: list[int] = []
         self._unanswered_prompt = ""
         self._questions = Questions()
-        self._total: Usage | None = None
+        self._total: CodexUsage | None = None
         self._offset = 0
         self._time = self._model = ""
         self._turn_id = self._prompts_hash = ""
-        self._occasions: list[tuple[Turn, str]] = []
+        self._replies_and_prompts: list[tuple[Turn, str]] = []
         self._is_replay = False
         self._awaits_first_reply = False
 
@@ -100,15 +114,15 @@ class _Reading:
         session.offset += lines.offset
         session.problem = lines.problem
 
-    def name_replies(self) -> None:
-        """A fork changes every time stamp, so a reply is known by what it answers and what it begins with."""
-        for turn, occasion in self._occasions:
-            opening = turn.text or [
-                (call.command, call.path) for call in turn.tools[:1]
-            ]
-            turn.replies = (
-                Reply(derived_id(occasion, opening), len(turn.tools), turn.tokens),
-            )
+    def identify_replies(self) -> None:
+        """Give each reply an id from what it answers and how it begins.
+
+        Its time would not do, since a fork changes every time stamp.
+        """
+        for turn, prompts in self._replies_and_prompts:
+            first_call = [(call.command, call.path) for call in turn.tools[:1]]
+            key = derived_id(prompts, turn.text or first_call)
+            turn.replies = (Reply(key, len(turn.tools), turn.tokens),)
 
     def _add(self, kind: str, payload: Payload) -> None:
         self._model = payload.model or self._model
@@ -131,30 +145,33 @@ class _Reading:
             self._add_calls(self.calls.from_command_event(event))
         elif kind in ("patch_apply_end", "FileChange"):
             self._add_calls(self.calls.from_edit_event(event))
-        elif kind == "task_started":
+        else:
+            self._add_state_change(event)
+
+    def _add_state_change(self, event: Payload) -> None:
+        if event.type == "task_started":
             self._turn_id = event.turn_id or ""
-        elif kind == "token_count" and event.info:
-            self._count(event.info)
-        elif kind == "thread_rolled_back" and event.num_turns > 0:
+        elif event.type == "token_count" and event.info:
+            self._count_tokens(event.info)
+        elif event.type == "thread_rolled_back" and event.num_turns > 0:
             is_partial = event.num_turns <= len(self._prompt_offsets)
             self._take_back(self._prompt_offsets[-event.num_turns] if is_partial else 0)
-        elif kind == "thread_name_updated" and not self._is_replay:
+        elif event.type == "thread_name_updated" and not self._is_replay:
             self.session.title = event.thread_name
 
     def _add_item(self, item: Payload) -> None:
         if item.type == "message" and item.role == "user":
-            # The client sends its own context in the user's role, always inside an element.
-            parts = [
-                p
-                for p in item.content or []
-                if p.text[:1] != "<" or LATE_ANSWERS.match(p.text)
-            ]
-            self._add_prompt(joined(parts))
+            self._add_prompt(_without_context(item))
         elif item.type == "message" and item.role == "assistant":
             self._add_words_of_agent(joined(item.content))
         elif item.type.endswith("_call"):
             self._add_request(item)
-        elif answered := self._questions.answered_in_output(item):
+        else:
+            self._add_output(item)
+
+    def _add_output(self, item: Payload) -> None:
+        answered = self._questions.answered_in_output(item)
+        if answered:
             self._add_exchange(answered)
         elif item.type.endswith("_call_output"):
             self._add_calls(self.calls.from_output(item))
@@ -165,7 +182,8 @@ class _Reading:
             self.session.passed_over.add(self._id_for("user", text))
         if not text or self.session.parent or text == self._unanswered_prompt:
             return
-        if answered := self._questions.answered_in_message(text):
+        answered = self._questions.answered_in_message(text)
+        if answered:
             self._add_exchange(answered)
         else:
             self._append("user", text)
@@ -202,15 +220,12 @@ class _Reading:
             self._reply().tools += calls
 
     def _last_reply(self) -> Turn | None:
-        """The last turn, if it is the agent's and on this side of a replay's end."""
+        """The last turn, if it is the agent's and no replay has ended since."""
         turns = self.session.turns
         if not turns or turns[-1].speaker != "agent":
             return None
-        return (
-            turns[-1]
-            if self._is_replay == (turns[-1].id in self.session.replayed)
-            else None
-        )
+        was_replayed = turns[-1].id in self.session.replayed
+        return turns[-1] if was_replayed == self._is_replay else None
 
     def _reply(self) -> Turn:
         return self._last_reply() or self._append("agent")
@@ -225,24 +240,23 @@ class _Reading:
             key = derived_id(key, self._offset)
         self._ids.add(key)
         turn = Turn(key, speaker, text, self._time, offset=self._offset)
+        follows_prompt = session.turns and session.turns[-1].speaker == "user"
         if self._is_replay:
             session.replayed.add(turn.id)
-        elif (
-            speaker == "agent" and session.turns and session.turns[-1].speaker == "user"
-        ):
-            # A prompt given with the fork is written in one go with the replay, but answered here.
+        elif speaker == "agent" and follows_prompt:
+            # A prompt given with the fork is written with the replay, but is its own.
             session.replayed.discard(session.turns[-1].id)
         if speaker == "agent":
             turn.model, self._awaits_first_reply = self._model, False
-            self._occasions.append((turn, self._turn_id + self._prompts_hash))
+            self._replies_and_prompts.append((turn, self._turn_id + self._prompts_hash))
         self._unanswered_prompt = ""
         self.calls.begin_reply()
         session.turns.append(turn)
         return turn
 
-    def _count(self, counts: Counts) -> None:
-        """Codex repeats its last count, also at the start of a file that goes on from another."""
+    def _count_tokens(self, counts: Counts) -> None:
         usage = counts.last_token_usage
+        # Codex repeats its last count, even at the start of a file that goes on.
         if not usage or counts.total_token_usage == self._total:
             return
         self._total = counts.total_token_usage

@@ -1,7 +1,7 @@
 """Codex's tool calls, and how each ended.
 
-A model calls a tool directly, or from JavaScript that it gives to the one tool `exec`. Either way, newer
-versions also report each command and edit in an event of its own.
+A model calls a tool directly, or from JavaScript that it gives to the one tool `exec`.
+Either way, newer versions also report each command and edit in an event of its own.
 """
 
 import re
@@ -11,7 +11,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from memrato.transcripts.codex_records import Arguments, Payload, joined
+from memrato.transcripts.codex_records import CodexArguments, Payload, joined
 from memrato.transcripts.records import decode
 from memrato.transcripts.session import TYPED_COMMAND, ToolCall
 from memrato.transcripts.typed_words import error_line
@@ -24,7 +24,7 @@ _EXIT_CODE = re.compile(
     r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE
 )
 _TOOL_IN_SCRIPT = re.compile(r"\btools\.(\w+)\(")
-# Only a command that is one plain string: what the script puts together is known from its event alone.
+# Only a plain string. A command that the script puts together is known from its event.
 _COMMAND_IN_SCRIPT = re.compile(
     r"""\bcmd["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|'([^'\\]*)'|`([^`\\$]*)`)\s*[,}]"""
 )
@@ -34,22 +34,24 @@ class _Exit(Struct):
     exit_code: int = 0
 
 
-class _Output(Struct):
+class _CommandResult(Struct):
     output: str = ""
     metadata: _Exit | None = None
     exit_code: int | None = None
 
 
-def arguments(item: Payload) -> Arguments:
-    if isinstance(item.arguments, Arguments):
+def arguments(item: Payload) -> CodexArguments:
+    if isinstance(item.arguments, CodexArguments):
         return item.arguments
     raw = item.arguments or item.input
-    given = decode(raw.encode(), Arguments) if raw.lstrip().startswith("{") else None
-    return item.action or given or Arguments(input=raw)
+    given = (
+        decode(raw.encode(), CodexArguments) if raw.lstrip().startswith("{") else None
+    )
+    return item.action or given or CodexArguments(input=raw)
 
 
 class Calls:
-    """The methods that return calls return the new ones, which belong to the current reply."""
+    """The calls so far. A method returns those it adds to the current reply."""
 
     def __init__(self) -> None:
         self._direct: dict[str, ToolCall] = {}
@@ -61,7 +63,7 @@ class Calls:
     def begin_reply(self) -> None:
         self._current = []
 
-    def from_request(self, item: Payload, given: Arguments) -> list[ToolCall]:
+    def from_request(self, item: Payload, given: CodexArguments) -> list[ToolCall]:
         if item.name == _SCRIPT and item.input:
             calls = self._scripts[item.call_id] = _in_script(item.input)
             for call in calls:
@@ -75,16 +77,16 @@ class Calls:
     def from_output(self, item: Payload) -> list[ToolCall]:
         if item.call_id in self._scripts:
             return self._end_script(self._scripts[item.call_id], item)
-        if call := self._direct.get(item.call_id):
-            output = joined(item.output)
-            result = (
-                decode(output.encode(), _Output) if output.startswith("{") else None
-            )
-            code = _EXIT_CODE.search(output[:300])
-            if result and result.metadata:
-                self._end(call, result.metadata.exit_code != 0, result.output)
-            elif code:
-                self._end(call, code[1] != "0", output)
+        call = self._direct.get(item.call_id)
+        if not call:
+            return []
+        output = joined(item.output)
+        result = _as_result(output)
+        code = _EXIT_CODE.search(output[:300])
+        if result and result.metadata:
+            self._end(call, result.metadata.exit_code != 0, result.output)
+        elif code:
+            self._end(call, code[1] != "0", output)
         return []
 
     def from_command_event(self, event: Payload) -> list[ToolCall]:
@@ -95,57 +97,63 @@ class Calls:
             call = self._unreported[command].pop(0)
         new = [] if call else [ToolCall(TYPED_COMMAND if is_typed else _SHELL, command)]
         self._current += new
-        self._end(
-            call or new[0],
-            _has_failed(event) and not is_typed,
-            event.aggregated_output or "",
-        )
+        has_failed = _has_failed(event) and not is_typed
+        self._end(call or new[0], has_failed, event.aggregated_output or "")
         return new
 
     def from_edit_event(self, event: Payload) -> list[ToolCall]:
         call = self._direct.get(event.call_id or event.id)
-        new = (
-            []
-            if call
-            else [ToolCall(_PATCH, path=path) for path in sorted(event.changes or {})]
-        )
+        if call:
+            self._end(call, _has_failed(event), event.stderr or "")
+            return []
+        new = [ToolCall(_PATCH, path=path) for path in sorted(event.changes or {})]
         self._current += new
-        for each in [call] if call else new:
-            self._end(each, _has_failed(event), event.stderr or "")
+        for edit in new:
+            self._end(edit, _has_failed(event), event.stderr or "")
         return new
 
     def _end_script(self, calls: list[ToolCall], item: Payload) -> list[ToolCall]:
-        """Where no event reports on commands, a script that prints each one's result still does."""
-        parts = (
-            [item.output]
-            if isinstance(item.output, str)
-            else [part.text for part in item.output]
-        )
-        commands = [call for call in calls if call.command]
-        printed = [
-            decode(part.encode(), _Output) for part in parts if part.startswith("{")
-        ]
-        results = [
-            result for result in printed if result and result.exit_code is not None
-        ]
-        if len(results) == len(commands):
-            for call, result in zip(commands, results, strict=True):
-                if any(call is waiting for waiting in self._unreported[call.command]):
-                    self._end(call, result.exit_code != 0, result.output)
-        if not parts or not parts[0].startswith("Script failed"):
+        if isinstance(item.output, str):
+            printed = [item.output]
+        else:
+            printed = [part.text for part in item.output]
+        self._end_unreported_commands(calls, printed)
+        if not printed or not printed[0].startswith("Script failed"):
             return []
-        is_bare = bool(calls) and calls[0].name == _SCRIPT
-        new = [] if is_bare else [ToolCall(_SCRIPT)]
+        # The failure is the script's own, so the script must be among the calls.
+        is_listed = bool(calls) and calls[0].name == _SCRIPT
+        new = [] if is_listed else [ToolCall(_SCRIPT)]
         self._current += new
-        self._end((new or calls)[0], True, "\n".join(parts))
+        self._end((new or calls)[0], True, "\n".join(printed))
         return new
+
+    def _end_unreported_commands(
+        self, calls: list[ToolCall], printed: list[str]
+    ) -> None:
+        """End the commands without an event, if the script printed each result."""
+        commands = [call for call in calls if call.command]
+        decoded = map(_as_result, printed)
+        results = [each for each in decoded if each and each.exit_code is not None]
+        if len(results) != len(commands):
+            return
+        for call, result in zip(commands, results, strict=True):
+            if _is_among(call, self._unreported[call.command]):
+                self._end(call, result.exit_code != 0, result.output)
 
     def _end(self, call: ToolCall, has_failed: bool, output: str) -> None:
         if has_failed and not call.failed:
             call.failed, call.error = True, error_line(output)
-            self.changed_earlier_reply |= not any(
-                call is other for other in self._current
-            )
+            if not _is_among(call, self._current):
+                self.changed_earlier_reply = True
+
+
+def _is_among(call: ToolCall, calls: list[ToolCall]) -> bool:
+    """By identity, since two calls of one command are equal."""
+    return any(call is other for other in calls)
+
+
+def _as_result(output: str) -> _CommandResult | None:
+    return decode(output.encode(), _CommandResult) if output.startswith("{") else None
 
 
 def _has_failed(event: Payload) -> bool:
@@ -165,15 +173,14 @@ def _shell_line(command: str | list[str]) -> str:
     return shlex.join(command)
 
 
-def _direct_calls(item: Payload, given: Arguments) -> list[ToolCall]:
+def _direct_calls(item: Payload, given: CodexArguments) -> list[ToolCall]:
     command = _shell_line(given.command) or given.cmd
     name = item.name or item.type.removesuffix("_call")
-    patched = _PATCHED_FILE.findall(
-        "\n".join([given.patch, given.input, command.replace("'***", "\n***")])
-    )
-    return [ToolCall(name, path=path.strip()) for path in patched] or [
-        ToolCall(name, command)
-    ]
+    patches = [given.patch, given.input, command.replace("'***", "\n***")]
+    patched = _PATCHED_FILE.findall("\n".join(patches))
+    if patched:
+        return [ToolCall(name, path=path.strip()) for path in patched]
+    return [ToolCall(name, command)]
 
 
 def _in_script(script: str) -> list[ToolCall]:

@@ -1,4 +1,4 @@
-"""What a Codex rollout has from an earlier one: a fork's replay, or the turns before a revert."""
+"""What a Codex rollout has from an earlier one: by a fork, or by going back."""
 
 import glob
 import re
@@ -27,20 +27,23 @@ def _header(path: Path) -> Line:
 
 
 def rollouts(path: Path) -> list[Rollout]:
-    """The files of a session, oldest first. Going back to an earlier prompt begins a new one."""
+    """A session's files, oldest first. Going back to a prompt begins a new one."""
     found = [Rollout(path, _header(path))]
-    while (meta := found[0].header.payload) and meta.history_base:
+    while True:
+        meta = found[0].header.payload
+        if not meta or not meta.history_base:
+            break
         earlier = _find(path, meta.id, meta.history_base.thread_id)
         if not earlier or earlier in [rollout.path for rollout in found]:
             break
-        found.insert(
-            0, Rollout(earlier, _header(earlier), meta.history_base.end_byte_offset)
-        )
+        reverted_from = meta.history_base.end_byte_offset
+        found.insert(0, Rollout(earlier, _header(earlier), reverted_from))
     return found
 
 
 def _find(later: Path, session_id: str, rollout_id: str) -> Path | None:
-    """A file's name holds its session's id, and ends with its own. A fork's base is another session's."""
+    """The session's earlier file with this id. None if it is another session's."""
+    # A later file's name holds its session's id, and ends with its own.
     if f"{session_id}_" not in later.name:
         return None
     tops = [folder for folder in later.parents[:4] if folder.name == "sessions"]
@@ -58,7 +61,10 @@ def _find(later: Path, session_id: str, rollout_id: str) -> Path | None:
 
 
 class Replay:
-    """A fork may begin with its origin's lines, stamped with the time of the fork. No line ends them."""
+    """Tells which lines of a fork repeat its origin.
+
+    They come first, stamped with the time of the fork, and no line marks their end.
+    """
 
     def __init__(self, header: Line) -> None:
         meta = header.payload or Payload()
@@ -70,7 +76,7 @@ class Replay:
         self._lines = 0
 
     def holds(self, line: Line, payload: Payload) -> bool:
-        """To be asked of every line, in order."""
+        """Whether the line is part of the replay. Ask of every line, in order."""
         self._lines += 1
         if self._own_from is not None and line.ordinal is not None:
             return line.ordinal < self._own_from
@@ -82,10 +88,8 @@ class Replay:
 
     def _goes_on(self, line: Line, payload: Payload) -> bool:
         if payload.type == "task_started":
-            turn, fork = (
-                _MILLISECOND.match(payload.turn_id or ""),
-                _MILLISECOND.match(self._id),
-            )
+            turn = _MILLISECOND.match(payload.turn_id or "")
+            fork = _MILLISECOND.match(self._id)
             if turn and fork:
                 self._is_in_older_turn = turn[0] < fork[0]
                 return self._is_in_older_turn

@@ -8,7 +8,7 @@ from memrato.transcripts.codex_records import Payload, joined
 from memrato.transcripts.questions import Exchange, Option, Question, exchange
 from memrato.transcripts.records import decode
 
-# The answers to questions that the agent did not wait for come later, as a message that repeats them.
+# If the agent did not wait, the answers come as a message that repeats the questions.
 LATE_ANSWERS = re.compile(
     r"<send_user_message_question_reply>(.*?)</send_user_message_question_reply>", re.S
 )
@@ -55,16 +55,12 @@ class Questions:
         if not isinstance(item.arguments, str):
             return
         if item.name == "request_user_input":
-            self._by_call[item.call_id] = (
-                decode(item.arguments.encode(), _Request) or _Request()
-            ).questions
+            request = decode(item.arguments.encode(), _Request) or _Request()
+            self._by_call[item.call_id] = request.questions
         elif item.name == "request_user_input_async":
-            for late in (
-                decode(item.arguments.encode(), _LateRequest) or _LateRequest()
-            ).questions:
-                self._late_options[late.title] = [
-                    Option(label) for label in late.options
-                ]
+            late = decode(item.arguments.encode(), _LateRequest) or _LateRequest()
+            for question in late.questions:
+                self._late_options[question.title] = list(map(Option, question.options))
 
     def answered_in_output(self, item: Payload) -> Exchange | None:
         if item.call_id not in self._by_call:
@@ -85,19 +81,12 @@ class Questions:
         lists = LATE_ANSWERS.findall(message)
         if not lists:
             return None
-        outputs = [
-            decode(b'{"answers":%b}' % text.encode(), _LateOutput) for text in lists
-        ]
-        given = {
-            each.question: [each.answer]
-            for output in outputs
-            if output
-            for each in output.answers
-        }
-        answered = exchange(
-            [Question(title, self._late_options.get(title, [])) for title in given],
-            given,
-        )
-        return Exchange(
-            answered.agent, (*answered.typed, LATE_ANSWERS.sub("", message))
-        )
+        given = {}
+        for text in lists:
+            output = decode(b'{"answers":%b}' % text.encode(), _LateOutput)
+            for each in output.answers if output else []:
+                given[each.question] = [each.answer]
+        asked = [Question(title, self._late_options.get(title, [])) for title in given]
+        answered = exchange(asked, given)
+        typed_beside = LATE_ANSWERS.sub("", message)
+        return Exchange(answered.agent, (*answered.typed, typed_beside))

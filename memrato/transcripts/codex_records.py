@@ -1,21 +1,21 @@
-"""The fields that memrato reads in Codex's records. All others are skipped undecoded."""
+"""The fields that memrato reads in Codex's records. Others are not decoded."""
 
 from msgspec import Raw, Struct
 
 
-class Part(Struct, gc=False):
+class CodexPart(Struct, gc=False):
     text: str = ""
 
 
-class Usage(Struct, gc=False):
+class CodexUsage(Struct, gc=False):
     input_tokens: int = 0
     cached_input_tokens: int = 0
     output_tokens: int = 0
 
 
 class Counts(Struct, gc=False):
-    total_token_usage: Usage | None = None
-    last_token_usage: Usage | None = None
+    total_token_usage: CodexUsage | None = None
+    last_token_usage: CodexUsage | None = None
 
 
 class Step(Struct, gc=False):
@@ -23,7 +23,7 @@ class Step(Struct, gc=False):
     status: str = ""
 
 
-class Arguments(Struct, gc=False):
+class CodexArguments(Struct, gc=False):
     command: str | list[str] = ""
     cmd: str = ""
     patch: str = ""
@@ -54,15 +54,15 @@ class Payload(Struct, gc=False):
     turn_id: str | None = None
     model: str = ""
     role: str = ""
-    content: list[Part] | None = None
+    content: list[CodexPart] | None = None
     message: str = ""
     item: "Payload | None" = None
     name: str = ""
     call_id: str = ""
-    arguments: str | Arguments | None = None
+    arguments: str | CodexArguments | None = None
     input: str = ""
-    action: Arguments | None = None
-    output: str | list[Part] = ""
+    action: CodexArguments | None = None
+    output: str | list[CodexPart] = ""
     command: str | list[str] = ""
     aggregated_output: str | None = None
     exit_code: int | None = None
@@ -82,7 +82,7 @@ class Line(Struct, gc=False):
     payload: Payload | None = None
 
 
-def joined(parts: str | list[Part] | None) -> str:
+def joined(parts: str | list[CodexPart] | None) -> str:
     if isinstance(parts, str):
         return parts
     return "\n".join(part.text for part in parts or [] if part.text).strip()

@@ -40,7 +40,7 @@ def read_transcript(path: Path, offset: int = 0) -> Session:
 
 
 def read_sessions(path: Path, offset: int = 0) -> Iterator[Session]:
-    """Every session in a file. A format that is rewritten as it grows is read whole, whatever `offset`."""
+    """Every session in a file. `offset` is ignored where a file is rewritten whole."""
     try:
         size = path.stat().st_size
         if not size:

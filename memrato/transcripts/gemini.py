@@ -1,4 +1,4 @@
-"""Gemini CLI's chats: one JSON object in older versions, a line per change in newer ones."""
+"""Gemini CLI's chats: one JSON object in older versions, later a line per change."""
 
 import os
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.transcripts import gemini_messages, hashed_folders
-from memrato.transcripts.gemini_records import Record
+from memrato.transcripts.gemini_records import GeminiRecord
 from memrato.transcripts.records import Lines, decode
 from memrato.transcripts.session import Session, Turn, derived_id
 from memrato.transcripts.signs import Signs
@@ -20,7 +20,7 @@ def recognises(signs: Signs) -> bool:
 
 def read(path: Path, offset: int = 0) -> Session:
     # A later line may revise any message, so the file is always read from its start.
-    lines = Lines(path, Record)
+    lines = Lines(path, GeminiRecord)
     session = _from_records(path, lines)
     session.turns = [turn for turn in session.turns if turn.offset >= offset]
     session.offset, session.problem = lines.offset, lines.problem
@@ -28,31 +28,21 @@ def read(path: Path, offset: int = 0) -> Session:
 
 
 def from_json(path: Path, data: bytes) -> Session:
-    return _from_records(path, [(0, decode(data, Record) or Record())])
+    return _from_records(path, [(0, decode(data, GeminiRecord) or GeminiRecord())])
 
 
-def _from_records(path: Path, records: Iterable[tuple[int, Record]]) -> Session:
+def _from_records(path: Path, records: Iterable[tuple[int, GeminiRecord]]) -> Session:
     session = Session(id=path.stem, client="gemini")
     chat = _Chat(session)
     project_hash = ""
     for offset, line in records:
         record = line.update or line
-        session.id, session.title = (
-            record.session_id or session.id,
-            record.summary or session.title,
-        )
+        session.id = record.session_id or session.id
+        session.title = record.summary or session.title
         project_hash = record.project_hash or project_hash
         if record.kind == "subagent":
             session.parent = path.parent.name
-        if record.rewind_to:
-            chat.rewind(record.rewind_to)
-        elif line.patch:
-            chat.drop_from_context(line.patch.remove_ids)
-        elif line.update and record.messages:
-            chat.replace_context(offset, record.messages)
-        else:
-            for message in [record, *record.messages]:
-                chat.add(offset, message)
+        chat.apply(offset, line)
     session.turns = [
         turn for message in chat.messages.values() for turn in message.turns
     ]
@@ -61,7 +51,7 @@ def _from_records(path: Path, records: Iterable[tuple[int, Record]]) -> Session:
 
 
 @dataclass(slots=True)
-class _Message:
+class _ChatMessage:
     offset: int
     wording: tuple[str, str]
     turns: list[Turn]
@@ -71,17 +61,34 @@ class _Message:
 class _Chat:
     """Everything that was said, once.
 
-    The client records the model's context, which it rewrites to save room. What leaves the context was still
-    said, and what stays in it may be written again under new ids.
+    The client records the model's context, which it rewrites to save room. What leaves
+    the context was still said, and what stays in it may be written again under new ids.
     """
 
     def __init__(self, session: Session) -> None:
-        self.messages: dict[str, _Message] = {}
+        self.messages: dict[str, _ChatMessage] = {}
         self._session = session
         self._in_context: set[str] = set()
         self._originals: dict[str, str] = {}
+        """The id of each copy's original, by the id of the copy."""
 
-    def add(self, offset: int, record: Record) -> None:
+    def apply(self, offset: int, line: GeminiRecord) -> None:
+        record = line.update or line
+        if record.rewind_to:
+            self._rewind(self._original(record.rewind_to))
+        elif line.patch:
+            dropped = set(map(self._original, line.patch.remove_ids))
+            self._drop_from_context(dropped, new=set())
+        elif line.update and record.messages:
+            self._replace_context(offset, record.messages)
+        else:
+            for message in [record, *record.messages]:
+                self._add(offset, message)
+
+    def _original(self, key: str) -> str:
+        return self._originals.get(key, key)
+
+    def _add(self, offset: int, record: GeminiRecord) -> None:
         session = self._session
         if not record.type or record.id in self._originals:
             return
@@ -95,81 +102,84 @@ class _Chat:
             turns = [turn for turn in turns if turn.speaker == "agent"]
         if not turns:
             session.passed_over.add(key)
+        wording = gemini_messages.wording(record)
         is_from_model = bool(record.model or record.tokens)
-        self.messages[key] = _Message(
-            offset, gemini_messages.wording(record), turns, is_from_model
-        )
+        self.messages[key] = _ChatMessage(offset, wording, turns, is_from_model)
         self._in_context.add(key)
+        self._note_todos(record)
+
+    def _note_todos(self, record: GeminiRecord) -> None:
         for call in record.tool_calls:
             if call.name == "write_todos":
-                todos = call.args.todos
-                session.todos = [
-                    t.description
-                    for t in todos
-                    if t.status in ("pending", "in_progress")
+                self._session.todos = [
+                    todo.description
+                    for todo in call.args.todos
+                    if todo.status in ("pending", "in_progress")
                 ]
 
-    def rewind(self, key: str) -> None:
-        key = self._originals.get(key, key)
+    def _rewind(self, key: str) -> None:
         if key in self.messages:
             keys = list(self.messages)
             for later in keys[keys.index(key) :]:
                 self._session.rewound += self.messages.pop(later).turns
 
-    def replace_context(self, offset: int, records: list[Record]) -> None:
-        """A known message stays as it was first written, since the client masks its tools' results here."""
+    def _replace_context(self, offset: int, records: list[GeminiRecord]) -> None:
+        # A known message stays as it was: here the client masks its tools' results.
         new = [record for record in records if record.id not in self.messages]
         for record in new:
-            self.add(offset, record)
-        kept = {self._originals.get(record.id, record.id) for record in records}
-        self._find_copies(self._in_context - kept, {record.id for record in new})
+            self._add(offset, record)
+        kept = {self._original(record.id) for record in records}
+        self._drop_from_context(self._in_context - kept, {record.id for record in new})
 
-    def drop_from_context(self, keys: list[str]) -> None:
-        self._find_copies({self._originals.get(key, key) for key in keys}, set())
-
-    def _find_copies(self, dropped: set[str], new: set[str]) -> None:
-        """Copies are written just before their originals are dropped, with no real reply between."""
+    def _drop_from_context(self, dropped: set[str], new: set[str]) -> None:
+        """Drop messages from the context, and remove the copies that replace them."""
         self._in_context -= dropped
         if not dropped:
             return
-        fresh = []
-        for key, message in reversed(self.messages.items()):
-            if key not in self._in_context or (
-                message.is_from_model and key not in new
-            ):
-                break
-            fresh.append(key)
-        unmatched: dict[tuple[str, str], list[str]] = {}
+        by_wording: dict[tuple[str, str], list[str]] = {}
         for key, message in self.messages.items():
             if key in dropped:
-                unmatched.setdefault(message.wording, []).append(key)
-        # From the end, since the client keeps the newest messages.
-        for key in fresh:
-            if originals := unmatched.get(self.messages[key].wording):
-                self._originals[key] = originals.pop()
-                self._in_context.remove(key)
-                self._in_context.add(self._originals[key])
-                self._session.passed_over.update(
-                    turn.id for turn in self.messages.pop(key).turns
-                )
+                by_wording.setdefault(message.wording, []).append(key)
+        for key in self._possible_copies(new):
+            originals = by_wording.get(self.messages[key].wording)
+            if originals:
+                # The last one, since the client keeps the newest messages.
+                self._remove_copy(key, originals.pop())
+
+    def _possible_copies(self, new: set[str]) -> list[str]:
+        """The messages since the last real reply, newest first.
+
+        The client writes its copies just before it drops their originals.
+        """
+        keys = []
+        for key, message in reversed(self.messages.items()):
+            is_real_reply = message.is_from_model and key not in new
+            if is_real_reply or key not in self._in_context:
+                break
+            keys.append(key)
+        return keys
+
+    def _remove_copy(self, key: str, original: str) -> None:
+        self._originals[key] = original
+        self._in_context.remove(key)
+        self._in_context.add(original)
+        copy = self.messages.pop(key)
+        self._session.passed_over.update(turn.id for turn in copy.turns)
 
 
 def _project_root(path: Path, project_hash: str, turns: list[Turn]) -> str:
-    """A chat names its folder only by a hash. Newer versions leave the path in a file above it."""
+    """The chat's folder, which it names only by a hash, or else a placeholder."""
+    # Newer versions leave the path in a file above the chat.
     for above in path.parents[:3]:
         with suppress(OSError):
-            return (
-                (above / ".project_root").read_text("utf-8", "surrogateescape").strip()
-            )
+            marker = above / ".project_root"
+            return marker.read_text("utf-8", "surrogateescape").strip()
+
     unknown = hashed_folders.placeholder(project_hash)
-    touched = {
-        call.path for turn in turns for call in turn.tools if os.path.isabs(call.path)
-    }
+    touched = {call.path for turn in turns for call in turn.tools}
+    files = [os.path.normpath(file) for file in touched if os.path.isabs(file)]
     tried = set()
-    for folder in (
-        os.getcwd(),
-        *(os.path.dirname(os.path.normpath(file)) for file in touched),
-    ):
+    for folder in (os.getcwd(), *map(os.path.dirname, files)):
         while folder not in tried:
             if hashed_folders.placeholder_for(folder) == unknown:
                 return folder

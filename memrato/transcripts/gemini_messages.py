@@ -4,7 +4,14 @@ import re
 
 from msgspec import Struct
 
-from memrato.transcripts.gemini_records import Call, Content, Record, Response, Usage
+from memrato.transcripts.gemini_records import (
+    Call,
+    Content,
+    GeminiPart,
+    GeminiRecord,
+    GeminiUsage,
+    Response,
+)
 from memrato.transcripts.questions import Exchange, exchange
 from memrato.transcripts.records import decode
 from memrato.transcripts.session import (
@@ -38,13 +45,14 @@ _PLAN_FEEDBACK = re.compile(
 # The client lists these after a command's output, which may hold such lines of its own.
 _ENDING = re.compile(
     r"\n(?:Exit Code: -?[1-9]\d*|(?:Exit Code: \(none\)\n)?Signal: (?!\(none\)|0\b)\w+)"
-    r"(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*\s*(?:</untrusted_context>|<hook_context>|\Z)"
+    r"(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*"
+    r"\s*(?:</untrusted_context>|<hook_context>|\Z)"
 )
 _TIMED_OUT = "Command was automatically cancelled because it exceeded the timeout"
 _BEFORE_OUTPUT = re.compile(r"\A.*?^(?:Output|Stdout): ", re.DOTALL | re.MULTILINE)
 
 
-class _Answers(Struct):
+class _AnswersByNumber(Struct):
     answers: dict[str, str] = {}
 
 
@@ -52,17 +60,17 @@ class _Display(Struct):
     text: str = ""
 
 
-def wording(message: Record) -> tuple[str, str]:
+def wording(message: GeminiRecord) -> tuple[str, str]:
     """What a copy of the message has in common with it."""
     return message.type, _without_context(_text(message.content))
 
 
-def is_summary(message: Record) -> bool:
-    """The model's account of the chat so far, which the client sends in the person's name."""
+def is_summary(message: GeminiRecord) -> bool:
+    """Whether it is the model's summary of the chat, sent in the person's name."""
     return message.type == "user" and bool(_SUMMARY.search(_text(message.content)))
 
 
-def turns(key: str, message: Record, offset: int) -> list[Turn]:
+def turns(key: str, message: GeminiRecord, offset: int) -> list[Turn]:
     if message.type == "user":
         found = [_prompt(key, message)]
     elif message.type == "gemini":
@@ -75,50 +83,54 @@ def turns(key: str, message: Record, offset: int) -> list[Turn]:
 
 
 def _text(content: Content) -> str:
-    parts = [content] if isinstance(content, str) else content
-    texts = [
-        part if isinstance(part, str) else "" if part.thought else part.text
-        for part in parts
-    ]
-    return "\n".join(texts).strip()
+    if isinstance(content, str):
+        return content.strip()
+    return "\n".join(map(_text_of_part, content)).strip()
+
+
+def _text_of_part(part: GeminiPart | str) -> str:
+    if isinstance(part, str):
+        return part
+    return "" if part.thought else part.text
 
 
 def _without_context(text: str) -> str:
     return own_words(text.partition(_ATTACHED_FILES)[0])
 
 
-def _prompt(key: str, message: Record) -> Turn:
+def _prompt(key: str, message: GeminiRecord) -> Turn:
     sent = _text(message.content)
+    shown = _text(message.display_content) or sent
     # The client's own "Please continue." is displayed as the prompt before it.
-    is_nudge = sent == "Please continue." and _text(message.display_content) not in (
-        "",
-        sent,
-    )
+    is_nudge = sent == "Please continue." and shown != sent
     if is_nudge or sent.startswith(_CLIENT_AS_PERSON) or is_summary(message):
         return Turn(key, "user")
-    if typed := _TYPED_COMMAND.match(sent):
+    typed = _TYPED_COMMAND.match(sent)
+    if typed:
         return Turn(key, "agent", tools=[ToolCall(TYPED_COMMAND, typed[1])])
-    if steering := _STEERING.match(sent):
-        return Turn(key, "user", steering[1])
-    return Turn(key, "user", _without_context(_text(message.display_content) or sent))
+    steering = _STEERING.match(sent)
+    return Turn(key, "user", steering[1] if steering else _without_context(shown))
 
 
-def _reply_and_answers(key: str, message: Record) -> list[Turn]:
-    usage = message.tokens or Usage()
+def _reply_and_answers(key: str, message: GeminiRecord) -> list[Turn]:
+    reply = Turn(key, "agent", model=message.model)
     text = _text(message.display_content or message.content)
-    reply = Turn(
-        key, "agent", "" if text in _CLIENT_AS_AGENT else text, model=message.model
-    )
-    reply.tokens = Tokens(
-        usage.input - usage.cached, usage.output + usage.thoughts, usage.cached
-    )
+    if text not in _CLIENT_AS_AGENT:
+        reply.text = text
+    usage = message.tokens or GeminiUsage()
+    uncached = usage.input - usage.cached
+    reply.tokens = Tokens(uncached, usage.output + usage.thoughts, usage.cached)
+
     answers = []
     for number, call in enumerate(message.tool_calls):
         response = _response(call)
         reply.tools.append(_tool_call(call, response))
         dialog = _dialog(call, response.output)
+        if not dialog:
+            continue
         reply.text = f"{reply.text}\n\n{dialog.agent}".strip()
-        if typed := "\n\n".join(filter(None, dialog.typed)):
+        typed = "\n\n".join(filter(None, dialog.typed))
+        if typed:
             answers.append(Turn(derived_id(key, number), "user", typed, call.timestamp))
     return [reply, *answers]
 
@@ -133,38 +145,39 @@ def _response(call: Call) -> Response:
 
 
 def _tool_call(call: Call, response: Response) -> ToolCall:
-    made = ToolCall(
-        call.name, call.args.command, call.args.file_path or call.args.absolute_path
-    )
+    path = call.args.file_path or call.args.absolute_path
+    error = _error(call, response)
+    return ToolCall(call.name, call.args.command, path, error is not None, error or "")
+
+
+def _error(call: Call, response: Response) -> str | None:
+    """The line that says why a call failed, or None if it did not."""
     if call.status == "error":
-        display = (
-            decode(b'{"text":%b}' % bytes(call.result_display), _Display) or _Display()
-        )
-        made.failed, made.error = True, error_line(display.text or response.error)
-    elif call.name == "run_shell_command":
-        # A command that fails is a successful call of the tool.
-        output = response.output
-        if ending := _ENDING.search(output, max(0, output.rfind("\nExit Code: "))):
-            printed = _BEFORE_OUTPUT.sub("", output[: ending.start()]).removesuffix(
-                "\nError: (none)"
-            )
-            made.failed, made.error = True, error_line(printed)
-        elif output.removeprefix("<untrusted_context>\n").startswith(_TIMED_OUT):
-            made.failed, made.error = True, _TIMED_OUT
-    return made
+        display = decode(b'{"text":%b}' % bytes(call.result_display), _Display)
+        return error_line(display.text if display and display.text else response.error)
+    if call.name != "run_shell_command":
+        return None
+    # A command that fails is a successful call of the tool.
+    output = response.output
+    ending = _ENDING.search(output, max(0, output.rfind("\nExit Code: ")))
+    if ending:
+        printed = _BEFORE_OUTPUT.sub("", output[: ending.start()])
+        return error_line(printed.removesuffix("\nError: (none)"))
+    if output.removeprefix("<untrusted_context>\n").startswith(_TIMED_OUT):
+        return _TIMED_OUT
+    return None
 
 
-def _dialog(call: Call, output: str) -> Exchange:
-    if call.name == "exit_plan_mode" and (feedback := _PLAN_FEEDBACK.match(output)):
-        return Exchange("", (feedback[1].strip(),))
+def _dialog(call: Call, output: str) -> Exchange | None:
+    if call.name == "exit_plan_mode":
+        feedback = _PLAN_FEEDBACK.match(output)
+        return Exchange("", (feedback[1].strip(),)) if feedback else None
     if call.name != "ask_user":
-        return Exchange()
-    answers = (
-        decode(output.partition("\n\n<hook_context>")[0].encode(), _Answers)
-        or _Answers()
-    ).answers
-    asked = call.args.questions
-    return exchange(
-        asked,
-        {each.question: [answers.get(str(at), "")] for at, each in enumerate(asked)},
-    )
+        return None
+    as_json = output.partition("\n\n<hook_context>")[0].encode()
+    answers = (decode(as_json, _AnswersByNumber) or _AnswersByNumber()).answers
+    given = {
+        question.question: [answers.get(str(number), "")]
+        for number, question in enumerate(call.args.questions)
+    }
+    return exchange(call.args.questions, given)

@@ -1,28 +1,28 @@
-"""The fields that memrato reads in Gemini CLI's records. All others are skipped undecoded."""
+"""The fields that memrato reads in Gemini CLI's records. Others are not decoded."""
 
 from msgspec import Raw, Struct, field
 
 from memrato.transcripts.questions import Question
 
 
-class Part(Struct, gc=False):
+class GeminiPart(Struct, gc=False):
     text: str = ""
     thought: bool = False
 
 
-Content = str | list[Part | str]
+Content = str | list[GeminiPart | str]
 
 
-class Todo(Struct, gc=False):
+class GeminiTodo(Struct, gc=False):
     description: str = ""
     status: str = ""
 
 
-class Arguments(Struct, gc=False):
+class GeminiArguments(Struct, gc=False):
     command: str = ""
     file_path: str = ""
     absolute_path: str = ""
-    todos: list[Todo] = []
+    todos: list[GeminiTodo] = []
     questions: list[Question] = []
 
 
@@ -43,14 +43,14 @@ class ResultPart(Struct, gc=False, rename="camel"):
 class Call(Struct, gc=False, rename="camel"):
     id: str = ""
     name: str = ""
-    args: Arguments = field(default_factory=Arguments)
+    args: GeminiArguments = field(default_factory=GeminiArguments)
     status: str = ""
     timestamp: str = ""
     result: list[ResultPart] | None = None
     result_display: Raw = Raw()
 
 
-class Usage(Struct, gc=False):
+class GeminiUsage(Struct, gc=False):
     input: int = 0
     output: int = 0
     cached: int = 0
@@ -61,22 +61,22 @@ class Patch(Struct, gc=False, rename="camel"):
     remove_ids: list[str] = []
 
 
-class Record(Struct, gc=False, rename="camel"):
+class GeminiRecord(Struct, gc=False, rename="camel"):
     """The header, a message, or a change to either."""
 
     session_id: str = ""
     project_hash: str = ""
     kind: str = ""
     summary: str = ""
-    messages: "list[Record]" = []
+    messages: "list[GeminiRecord]" = []
     id: str = ""
     type: str = ""
     timestamp: str = ""
     content: Content = ""
     display_content: Content = ""
     model: str = ""
-    tokens: Usage | None = None
+    tokens: GeminiUsage | None = None
     tool_calls: list[Call] = []
-    update: "Record | None" = field(default=None, name="$set")
+    update: "GeminiRecord | None" = field(default=None, name="$set")
     patch: Patch | None = field(default=None, name="$patch")
     rewind_to: str = field(default="", name="$rewindTo")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from memrato.project import UNKNOWN_FOLDER
+from memrato.system.hashes import short_hash
 
 
 def placeholder(digest: str) -> str:
@@ -12,6 +13,4 @@ def placeholder(digest: str) -> str:
 
 def placeholder_for(folder: str | Path) -> str:
     """The placeholder that a session in `folder` would have."""
-    import hashlib  # Takes milliseconds to import, and few searches need it.
-
-    return placeholder(hashlib.sha256(os.fsencode(folder)).hexdigest())
+    return placeholder(short_hash(os.fsencode(folder)))

@@ -13,7 +13,7 @@ from msgspec import Raw, Struct, field, json
 
 from memrato.errors import MemratoError
 from memrato.transcripts import amp, claude_ai, claude_code, gemini, json_stream
-from memrato.transcripts.claude_records import Record
+from memrato.transcripts.claude_records import ClaudeRecord
 from memrato.transcripts.json_stream import Fitted
 from memrato.transcripts.records import decode, first_and_more, repaired
 from memrato.transcripts.session import Session
@@ -109,7 +109,7 @@ def _read_chat(path: Path, data: bytes, signs: _Signs) -> Session | None:
     if signs.chat_messages:
         return claude_ai.from_json(data)
     if signs.loglines is not None:
-        decoded = (decode(line, Record) for line in signs.loglines)
+        decoded = (decode(line, ClaudeRecord) for line in signs.loglines)
         records = enumerate(filter(None, decoded))
         session = claude_code.from_records(records, Session(path.stem, "cloud"))
         session.id = path.stem

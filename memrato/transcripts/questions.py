@@ -18,7 +18,7 @@ class Question(Struct, gc=False, rename="camel"):
 
 
 class Exchange(NamedTuple):
-    """One dialog, divided by who wrote the words. An option that the person picked is the agent's wording."""
+    """One dialog, divided by who wrote the words. A picked option is the agent's."""
 
     agent: str = ""
     typed: tuple[str, ...] = ()
@@ -33,9 +33,8 @@ def exchange(questions: list[Question], given: dict[str, list[str]]) -> Exchange
             continue  # The client hides this answer as it is typed.
         labels = [option.label for option in question.options if option.label]
         # The client may repeat a typed answer as a note.
-        for answer in dict.fromkeys(
-            text.strip() for text in given.get(question.question, [])
-        ):
+        answers = [text.strip() for text in given.get(question.question, [])]
+        for answer in dict.fromkeys(answers):
             picked, rest = _split_picks(answer, labels, question.multi_select)
             lines += [f"(Picked from the options: {label})" for label in picked]
             typed.append(rest)
@@ -45,13 +44,14 @@ def exchange(questions: list[Question], given: dict[str, list[str]]) -> Exchange
 def _split_picks(
     answer: str, labels: list[str], several: bool
 ) -> tuple[list[str], str]:
-    """Several picks are joined by commas, and what was typed comes last."""
+    """The picked options, which commas join, and what was typed after them."""
     if answer in labels:
         return [answer], ""
     picked = []
-    while several and (
-        leading := [label for label in labels if f"{answer}, ".startswith(f"{label}, ")]
-    ):
+    while several:
+        leading = [label for label in labels if f"{answer}, ".startswith(f"{label}, ")]
+        if not leading:
+            break
         picked.append(max(leading, key=len))
         answer = answer.removeprefix(picked[-1]).removeprefix(", ")
     return picked, answer

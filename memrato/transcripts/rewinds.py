@@ -1,4 +1,4 @@
-"""Which turns the person took back, in a transcript whose records each name their parent."""
+"""Which turns the person took back, where each record names its parent."""
 
 from memrato.transcripts.session import Session, Turn
 
@@ -7,24 +7,31 @@ Parents = dict[str, str | None]
 
 
 def take_back(session: Session, prompts: list[Turn], parents: Parents) -> None:
-    """A prompt with the same parent as an earlier one replaces it, and all that followed from it.
+    """Move the turns that were taken back to `session.rewound`.
 
-    A branch that goes on afterwards was not taken back: the session was open in two terminals.
+    A prompt with the same parent as an earlier one replaces it, and all that followed
+    from it.
     """
-    if not (replaced := _replaced(prompts, parents)):
+    replaced = _replaced(prompts, parents)
+    if not replaced:
         return
     branches = _branches(replaced, {prompt.id for prompt in prompts}, parents)
-    continued = {
+    continued = _continued(session.turns, replaced, branches)
+    gone = {key for key, roots in branches.items() if not continued.issuperset(roots)}
+    session.rewound = [turn for turn in session.turns if turn.id in gone]
+    session.turns = [turn for turn in session.turns if turn.id not in gone]
+
+
+def _continued(
+    turns: list[Turn], replaced: dict[str, int], branches: dict[str, tuple[str, ...]]
+) -> set[str]:
+    """The replaced prompts whose branch went on, as it does in a second terminal."""
+    return {
         root
-        for turn in session.turns
+        for turn in turns
         for root in branches.get(turn.id, ())
         if turn.offset > replaced[root]
     }
-    gone = {
-        record for record, roots in branches.items() if not continued.issuperset(roots)
-    }
-    session.rewound = [turn for turn in session.turns if turn.id in gone]
-    session.turns = [turn for turn in session.turns if turn.id not in gone]
 
 
 def _replaced(prompts: list[Turn], parents: Parents) -> dict[str, int]:
@@ -34,13 +41,13 @@ def _replaced(prompts: list[Turn], parents: Parents) -> dict[str, int]:
     for number, prompt in enumerate(prompts):
         parent = parents.get(prompt.id, "")
         earlier, latest[parent] = latest.get(parent), prompt
-        # After a resume, the client may hang each first prompt from the same record that it never wrote.
+        # After a resume, each first prompt may name the same unwritten parent.
         if not earlier or (parent is not None and parent not in parents):
             continue
-        # Having no parent may only mean a lost link, so such a prompt replaces no more than a false start.
-        if parent or (
-            earlier is prompts[number - 1] and earlier.id in parents.values()
-        ):
+        # Having no parent may only mean a lost link, so such a prompt replaces no more
+        # than the one just before it.
+        is_just_before = earlier is prompts[number - 1]
+        if parent or (is_just_before and earlier.id in parents.values()):
             replaced[earlier.id] = prompt.offset
     return replaced
 

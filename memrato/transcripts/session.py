@@ -8,7 +8,7 @@ from memrato.system.hashes import short_hash
 
 Speaker = Literal["user", "agent"]
 
-# The name of a shell command that the person typed, which is no tool call of the agent's.
+# The name of a `ToolCall` that is a shell command which the person typed.
 TYPED_COMMAND = "!"
 # How the landmark of a compaction begins.
 COMPACTION = "compaction "
@@ -42,7 +42,7 @@ class ToolCall:
 
 
 class Reply(NamedTuple):
-    """One request's share of a turn. Its id is the same in every file that copies it."""
+    """One request's share of a turn. Its id is the same in every copy of the turn."""
 
     id: str
     calls: int
@@ -62,7 +62,7 @@ class Turn:
     model: str = ""
     # Where the turn begins in its file, for formats that can be read from the middle.
     offset: int = 0
-    # What the tools and tokens are made of, in order, for formats that give each reply an id.
+    # The requests that its tools and tokens came from, for formats that tell.
     replies: tuple[Reply, ...] = ()
 
 
@@ -79,19 +79,21 @@ class Session:
     offset: int = 0
     todos: list[str] = field(default_factory=list)
     title: str = ""
-    # The time of the newest record of any kind, in formats that have more records than turns.
+    # The time of the newest record, in formats that have more records than turns.
     updated: str = ""
     # The byte offset of each compaction.
     compactions: list[int] = field(default_factory=list)
-    # Turns that the person took back. They cost tokens, but are no part of the conversation.
+    # Turns that the person took back. They cost tokens, but are not archived.
     rewound: list[Turn] = field(default_factory=list)
-    # A record follows on from one before this read, so earlier turns may have been taken back, or up again.
+    # Whether a record refers to one before this read, and so may change earlier turns.
     reaches_back: bool = False
-    # The offset of the first record whose meaning later ones may change. The next read must include it.
+    # The offset of the first record whose meaning later ones may change. The next read
+    # must include it.
     unsettled: int | None = None
-    # The ids of what the file holds and the reader left out on purpose, so the archive must not keep it.
+    # The ids of records that were left out on purpose, so the archive must drop them.
     passed_over: set[str] = field(default_factory=set)
-    # The ids of the places where a copy of this session can begin. Sessions that share one are compared.
+    # The ids of the places where a copy of this session can begin. Sessions that share
+    # one are compared.
     landmarks: list[str] = field(default_factory=list)
     # The ids of the turns that a fork repeats from its origin under new ids and times.
     replayed: set[str] = field(default_factory=set)
@@ -106,7 +108,7 @@ def derived_id(*parts: object) -> str:
 
 
 def iso_time(seconds: float) -> str:
-    """Seconds since the epoch as a turn's time; empty for none, or one that no calendar holds."""
+    """Seconds since the epoch as a turn's time; empty if they are 0 or out of range."""
     if not 0 < seconds < 1e11:
         return ""
     return datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,9 +1,10 @@
 import json
 import random
 
+import msgspec
 import pytest
 
-from memrato.transcripts import json_stream, torn_lines
+from memrato.transcripts import json_stream, records, torn_lines
 
 _AWKWARD = ['"', "\\", "{", "}", "[", "]", '{"', " ", "é", "😀", "\n", "word"]
 
@@ -36,6 +37,56 @@ def test_a_list_gives_its_objects_however_it_is_divided_or_cut_off():
         with pytest.raises(EOFError):
             found.extend(each.data for each in json_stream.objects(divided(data[:cut], size)))
         assert found == [part for at, part in enumerate(parts, 1) if len(b",".join(parts[:at])) <= cut]
+
+
+def test_guessing_where_objects_begin_changes_nothing_even_if_the_guess_is_wrong():
+    chance = random.Random(4)
+
+    def found(data, size, key):
+        objects = []
+        try:
+            objects.extend(json_stream.objects(divided(data, size), key))
+        except EOFError:
+            objects.append("cut off")
+        return objects
+
+    for _ in range(500):
+        # "inner" is a key at every depth, and so misleads.
+        key = chance.choice([b'"messages"', b'"inner"'])
+        values = [
+            {"name": chance.choice([text(chance), "}, {"]), "messages": record(chance)}
+            for _ in range(chance.randrange(8))
+        ]
+        data = b", ".join(encoded(chance, value) for value in values) + b"]"
+        data = data[: chance.choice([len(data), chance.randrange(len(data))])]
+        size = chance.randrange(1, 900)
+        assert found(data, size, key) == found(data, size, None)
+
+
+def test_lines_keep_their_offsets_wherever_a_block_ends(tmp_path, monkeypatch):
+    class Numbered(msgspec.Struct):
+        number: int = -1
+
+    monkeypatch.setattr(json_stream, "PIECE_BYTES", 256)
+    monkeypatch.setattr(records, "_FIRST_BLOCK_BYTES", 8)
+    monkeypatch.setattr(records, "_BLOCK_BYTES", 128)
+    chance = random.Random(5)
+    for _ in range(200):
+        data, expected, damaged = b"", [], []
+        for number in range(chance.randrange(20)):
+            if chance.random() < 0.1:
+                damaged.append(len(data))
+                data += b'{"number": \n'
+            else:
+                expected.append((len(data), number))
+                padding = "x" * chance.choice([0, 9, chance.randrange(600)])
+                data += json.dumps({"padding": padding, "number": number}).encode() + b"\n"
+        (tmp_path / "lines").write_bytes(data + chance.choice([b"", b'{"padding": "being writ']))
+
+        lines = records.Lines(tmp_path / "lines", Numbered)
+        assert [(offset, line.number) for offset, line in lines] == expected
+        assert lines.offset == len(data)
+        assert f"byte {damaged[0]}" in lines.problem if damaged else not lines.problem
 
 
 def test_only_long_strings_are_cut_and_what_is_left_is_json(monkeypatch):

@@ -8,7 +8,6 @@ character: bytes are several times quicker to search, and the offsets are the sa
 """
 
 import functools
-import string
 
 from memrato.text.credentials import compiled
 
@@ -50,14 +49,14 @@ def _table(**kinds: str) -> bytes:
     return bytes(table)
 
 
-_SPACES = string.whitespace + "\x1c\x1d\x1e\x1f"
-_SHAPES = _table(x=string.ascii_letters + string.digits + "_-", s=_SPACES)
+_SMALL = "abcdefghijklmnopqrstuvwxyz"
+_DIGITS = "0123456789"
+_SPACES = " \t\n\r\v\f\x1c\x1d\x1e\x1f"
+_SHAPES = _table(x=_SMALL + _SMALL.upper() + _DIGITS + "_-", s=_SPACES)
 _LONG_RUN = b"x" * 16
 _LONGEST_NAME = 200
 # Small letter, capital, digit, and what joins the parts of a name.
-_KINDS = _table(
-    a=string.ascii_lowercase, A=string.ascii_uppercase, d=string.digits, _="_-"
-)
+_KINDS = _table(a=_SMALL, A=_SMALL.upper(), d=_DIGITS, _="_-")
 _LONG_SMALL_RUN = b"a" * 16
 _MOST_CAPITALS_IN_A_NAME = 0.2
 # These two match the kinds of a word's characters. In a name, capitals and digits are
