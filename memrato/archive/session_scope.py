@@ -1,6 +1,7 @@
 """The scope of a folder's sessions, also once it is gone or its path is used again."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from memrato.config import Config
@@ -27,15 +28,14 @@ def scope_of_sessions(folder: str, project: str, settings: Config) -> str | None
         return None
     seen = seen_folders.get(folder)
     if seen.assigned:
-        scopes = {_by_project(folder, later, settings) for later in seen.since_assigned}
+        scopes = _scopes_by_project(folder, seen.since_assigned, settings)
         scopes.add(_as_assigned(folder, seen.assigned, settings))
     elif is_unknown:
         return IN_DOUBT
     else:
-        projects = _known_projects(folder, project)
-        if not projects:
-            return bound_scope(Path(folder), settings) or IN_DOUBT
-        scopes = {_by_project(folder, each, settings) for each in projects}
+        scopes = _scopes_by_project(folder, _known_projects(folder, project), settings)
+    if not scopes:
+        return bound_scope(Path(folder), settings) or IN_DOUBT
     return scopes.pop() if len(scopes) == 1 else IN_DOUBT
 
 
@@ -75,6 +75,12 @@ def _known_projects(folder: str, archived: str) -> set[str]:
     if not projects and os.path.exists(folder):
         projects.add(project_of(folder))
     return projects
+
+
+def _scopes_by_project(
+    folder: str, projects: Iterable[str], settings: Config
+) -> set[str | None]:
+    return {_by_project(folder, project, settings) for project in projects}
 
 
 def _by_project(folder: str, project: str, settings: Config) -> str | None:

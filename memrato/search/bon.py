@@ -57,10 +57,14 @@ def read(path: Path) -> tuple[list[Searchable], str | None]:
         for number, item in latest.values()
         if not item.deleted
     ]
-    if not damaged:
-        return found, None
-    more = f", like {len(damaged) - 1} more," if len(damaged) > 1 else ""
-    return found, f"{source}: line {damaged[0]}{more} is damaged, and was skipped."
+    return found, _damage_report(source, damaged)
+
+
+def _damage_report(source: str, lines: list[int]) -> str | None:
+    if not lines:
+        return None
+    more = f", like {len(lines) - 1} more," if len(lines) > 1 else ""
+    return f"{source}: line {lines[0]}{more} is damaged, and was skipped."
 
 
 def _listed(project: Path) -> str:

@@ -117,11 +117,11 @@ def _with_month(words: list[str], at: int, today: date) -> DateMention | None:
         return None
     start, end = at, at + 1
     before, after = _word(words, at - 1), _word(words, at + 1)
-    day = _day(before) or _day(after)
+    day = None
     if _day(before):
-        start -= 1
-    elif day:
-        end += 1
+        day, start = _day(before), start - 1
+    elif _day(after):
+        day, end = _day(after), end + 1
     year = _year(_word(words, end))
     if not (day or year or before in _BEFORE_A_MONTH.split()):
         return None  # "May" and "march" are words too.

@@ -99,9 +99,7 @@ def _project(
     archive: Archive, access: Access, project: str, areas: list[Area]
 ) -> ToForget:
     current = {area.id for area in areas if project in (area.project, area.folder)}
-    earlier = set()
-    if project == str(access.place.identity):
-        earlier = {area.id for area in areas if access.was_own(area)} - current
+    earlier = _before_moving(access, project, areas) - current
     found = items.in_areas(archive, current | earlier)
     sessions = [item for item in found if item.parent == ""]
     return ToForget(
@@ -111,6 +109,13 @@ def _project(
         sessions=len(sessions),
         moved=[session.key for session in sessions if session.area in earlier],
     )
+
+
+def _before_moving(access: Access, project: str, areas: list[Area]) -> set[int]:
+    """Return the areas that the project has left, which are known only from inside."""
+    if project != str(access.place.identity):
+        return set()
+    return {area.id for area in areas if access.was_own(area)}
 
 
 def _project_at(folder: str, areas: list[Area]) -> str | None:
