@@ -10,7 +10,7 @@ from memrato.archive.database import Archive
 from memrato.background import sessions
 from memrato.errors import MemratoError
 from memrato.learning import backlog, discovery, distiller, jobs
-from memrato.learning.distiller import Outcome
+from memrato.learning.distiller import Distilled
 from memrato.learning.jobs import Job
 from memrato.project import Place
 from memrato.text.strings import counted
@@ -21,12 +21,12 @@ Progress = Callable[[Sequence[Job]], Iterable[Job]]
 class DistillStopped(MemratoError):
     """A job failed, and the rest are left waiting."""
 
-    def __init__(self, message: str, outcomes: list[Outcome]) -> None:
+    def __init__(self, message: str, outcomes: list[Distilled]) -> None:
         super().__init__(message)
         self.outcomes = outcomes
 
 
-def named_files(place: Place, transcripts: Iterable[Path]) -> list[Outcome]:
+def named_files(place: Place, transcripts: Iterable[Path]) -> list[Distilled]:
     outcomes = []
     with sessions.in_the_workers_place(place):
         for path in transcripts:
@@ -34,7 +34,7 @@ def named_files(place: Place, transcripts: Iterable[Path]) -> list[Outcome]:
     return outcomes
 
 
-def waiting(place: Place, earlier: list[Path], progress: Progress) -> list[Outcome]:
+def waiting(place: Place, earlier: list[Path], progress: Progress) -> list[Distilled]:
     """Distill the waiting sessions, after adding the `earlier` ones to them."""
     outcomes = []
     with sessions.in_the_workers_place(place):

@@ -15,7 +15,7 @@ from memrato.system import files, log, notices
 from memrato.system.locks import Lock
 
 if TYPE_CHECKING:
-    from memrato.learning.distiller import Outcome
+    from memrato.learning.distiller import Distilled
 
 _TASK = "Distilling"
 
@@ -48,7 +48,7 @@ def undistilled_since(place: Place, since: float) -> list[Path]:
         ]
 
 
-def run(place: Place, job: Job) -> "Outcome":
+def run(place: Place, job: Job) -> "Distilled":
     """Distill one job. If it fails or is held it is kept, unless it is unreadable."""
     from memrato.accounts.routes import AccountNotAtHand
     from memrato.learning import distiller
@@ -60,9 +60,9 @@ def run(place: Place, job: Job) -> "Outcome":
     except AccountNotAtHand as held:
         jobs.hold(job, str(held))
         notices.post_once(f"A session is not distilled: {held}", place.state)
-        return distiller.Outcome(job.transcript.stem, held=str(held))
+        return distiller.Distilled(job.transcript.stem, held=str(held))
     except distiller.Unreadable as error:
-        outcome = distiller.Outcome(
+        outcome = distiller.Distilled(
             job.transcript.stem, skipped=str(error).rstrip("."), is_unreadable=True
         )
     except Exception as error:
@@ -73,7 +73,7 @@ def run(place: Place, job: Job) -> "Outcome":
     return outcome
 
 
-def _record(place: Place, outcome: "Outcome") -> None:
+def _record(place: Place, outcome: "Distilled") -> None:
     """Note how a job went, for the log and for `status`."""
     if outcome.skipped:
         log.write(f"Skipped session {outcome.session}: {outcome.skipped}.")

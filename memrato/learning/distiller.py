@@ -39,7 +39,7 @@ class Unreadable(MemratoError):
 
 
 @dataclass
-class Outcome:
+class Distilled:
     session: str
     backend: str = ""
     skipped: str = ""
@@ -64,7 +64,7 @@ class Preview:
 
 def distill(
     place: Place, transcript: Path, *, by_hand: bool = False, needs_model: bool = False
-) -> Outcome:
+) -> Distilled:
     """Queue proposals from the turns of a transcript that have not been read yet.
 
     Raises Held if the session's account is not at hand, or if it `needs_model` and
@@ -75,7 +75,7 @@ def distill(
     with progress.opened(place, by_hand=by_hand) as done, _within_memory(transcript):
         size = transcript.stat().st_size if transcript.is_file() else 0
         session = _read(place, transcript, by_hand)
-        outcome = Outcome(
+        outcome = Distilled(
             session.id, backends.usual_model(place).backend, problem=session.problem
         )
         reason = reason_to_skip(place, session, done, by_hand=by_hand)
@@ -236,7 +236,7 @@ def _new_parts(session: Session, done: Progress) -> Iterator[TurnPart]:
 
 
 def _learn(
-    place: Place, model: Model, session: Session, done: Progress, outcome: Outcome
+    place: Place, model: Model, session: Session, done: Progress, outcome: Distilled
 ) -> None:
     found: list[Proposal] = []
     read: list[str] = []
@@ -275,7 +275,7 @@ def _ask(
     model: Model,
     chunk: list[TurnPart],
     found: list[Proposal],
-    outcome: Outcome,
+    outcome: Distilled,
 ) -> list[dict[str, Any]]:
     """Ask the model for suggestions. A chunk that is too long is asked in halves."""
     try:

@@ -12,7 +12,7 @@ from memrato.background import distill_now
 from memrato.cli import options, terminal
 from memrato.hooks import entry
 from memrato.learning import backlog, distiller, jobs
-from memrato.learning.distiller import Outcome
+from memrato.learning.distiller import Distilled
 from memrato.learning.jobs import Job
 from memrato.project import Place, consent
 from memrato.scopes import bindings
@@ -178,7 +178,7 @@ def _progress(queued: Sequence[Job]) -> Iterable[Job]:
     return terminal.progress(queued, "Distilling")
 
 
-def _report(outcomes: list[Outcome]) -> None:
+def _report(outcomes: list[Distilled]) -> None:
     for line in jobs.why_held(outcome.held for outcome in outcomes):
         terminal.warn(line)
     done = [outcome for outcome in outcomes if not outcome.held]
@@ -191,7 +191,7 @@ def _report(outcomes: list[Outcome]) -> None:
         terminal.say(_summary(done))
 
 
-def _summary(outcomes: list[Outcome]) -> str:
+def _summary(outcomes: list[Distilled]) -> str:
     read = sum(not outcome.skipped for outcome in outcomes)
     proposals = sum(len(outcome.proposals) for outcome in outcomes)
     cost = sum(outcome.cost for outcome in outcomes)
