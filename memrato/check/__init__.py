@@ -1,4 +1,5 @@
-"""Holding memory against the code. `checking.check` is the way in.
+"""Check memory against the code. `run_check.check` is the way in.
 
-A citation is dead only if git shows that the repository once had the thing, so a guess is never reported.
+A citation is dead only if git shows that the repository once had the thing, so a guess
+is never reported.
 """

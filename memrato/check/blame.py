@@ -13,7 +13,8 @@ from memrato.text.markdown.blocks import Block
 from memrato.text.strings import comparable, one_line
 
 _LINE = re.compile(
-    r"(?m)^([0-9a-f]{40,64}) \d+ (\d+)(?: \d+)?\n(?:author (.*)\n.*\nauthor-time (-?\d+)$)?"
+    r"(?m)^([0-9a-f]{40,64}) \d+ (\d+)(?: \d+)?\n"
+    r"(?:author (.*)\n.*\nauthor-time (-?\d+)$)?"
 )
 
 
@@ -43,22 +44,20 @@ def ages(place: Place) -> list[Age]:
     layer = layers.require(place, layers.PROJECT)
     if not place.repository:
         raise MemratoError(
-            "Authors and dates come from git, and this project is not in a git repository."
+            "Authors and dates come from git, "
+            "and this project is not in a git repository."
         )
     commits = _commits_by_line(place)
-    cut_off = files.read_text(place.repository.common / "shallow").split()
+    shallow_commits = files.read_text(place.repository.common / "shallow").split()
     found = []
     for entry in layer.read().entries:
-        own = [commits.get(index + 1) for index in range(entry.start, entry.end)]
-        latest = (
-            max(filter(None, own), key=lambda commit: commit.time) if all(own) else None
-        )
-        found.append(_age(entry, latest, cut_off, place.config["stale_days"]))
+        latest = _latest_commit(entry, commits)
+        found.append(_age(entry, latest, shallow_commits, place.config["stale_days"]))
     return found
 
 
 def stale(place: Place, found: list[Age]) -> list[Age]:
-    """Oldest first, without those that the person's pull request deals with."""
+    """The stale entries, oldest first, but for those in the person's pull request."""
     waiting = {
         comparable(item.change.target)
         for item in outbox.load(place).at("merged", "sent", "unsent")
@@ -67,14 +66,22 @@ def stale(place: Place, found: list[Age]) -> list[Age]:
     return sorted(due, key=lambda age: age.date or "")
 
 
+def _latest_commit(entry: Block, commits: dict[int, _Commit]) -> _Commit | None:
+    """None if any of the entry's lines is not committed."""
+    lines = range(entry.start + 1, entry.end + 1)
+    if not all(line in commits for line in lines):
+        return None
+    return max((commits[line] for line in lines), key=lambda commit: commit.time)
+
+
 def _age(
-    entry: Block, commit: _Commit | None, cut_off: list[str], stale_days: int
+    entry: Block, commit: _Commit | None, shallow_commits: list[str], stale_days: int
 ) -> Age:
     if not commit:
         return Age(entry.start + 1, entry.section, entry.text)
     when = datetime.fromtimestamp(commit.time).astimezone()
     days = max((clock.now() - when).days, 0)
-    shallow = commit.id in cut_off
+    shallow = commit.id in shallow_commits
     return Age(
         entry.start + 1,
         entry.section,
@@ -89,7 +96,7 @@ def _age(
 
 
 def _commits_by_line(place: Place) -> dict[int, _Commit]:
-    """Moving an entry, or changing its spacing or line ending, does not make it young."""
+    """The commit that last changed each line, apart from moves and white space."""
     top = layers_in_git.repo_of(place).folder
     path = layers_in_git.path_of(place, layers.PROJECT)
     text = layers.require(place, layers.PROJECT).text()
@@ -98,9 +105,9 @@ def _commits_by_line(place: Place) -> dict[int, _Commit]:
     # The text is piped in, since a sparse checkout may not have the file.
     blame = ("blame", "--porcelain", "-w", "-M10", "--contents", "-")
     result = git.run(top, *blame, "--", path, stdin=text, timeout=120)
-    # Git stops if `blame.ignoreRevsFile`, which is often set globally, names a file that is not here.
     report = result.out
     if not result.ok:
+        # `blame.ignoreRevsFile` is often set globally, to a file that is not here.
         report = git.output(
             top, *blame, "--no-ignore-revs-file", "--", path, stdin=text
         )

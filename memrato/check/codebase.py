@@ -1,4 +1,4 @@
-"""The code that memory is held against, and what cannot be known about it here."""
+"""The code that memory is checked against, and what cannot be known about it here."""
 
 import os
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from memrato.check import (
 )
 from memrato.check.findings import Finding
 from memrato.check.git_history import History
-from memrato.check.passages import passages
+from memrato.check.mentions import scanned_blocks
 from memrato.check.tree import Tree
 from memrato.errors import MemratoError
 from memrato.memory.layers import Layer
@@ -25,6 +25,10 @@ from memrato.text.markdown.document import Document
 from memrato.text.secrets import redact
 
 _UNCHECKED = "so paths, scripts, targets and dependencies were not checked."
+_SHALLOW = (
+    "This clone is shallow, so what was removed before its first commit was not "
+    "checked. Run `git fetch --unshallow`, or in a workflow set `fetch-depth: 0`."
+)
 
 
 @dataclass(frozen=True)
@@ -32,79 +36,72 @@ class Codebase:
     tree: Tree
     history: History
     gaps: list[str]
+    """What could not be checked, and why."""
 
     def dead_citations(self, documents: dict[Layer, Document]) -> list[Finding]:
-        texts = list(passages(documents))
-        words = {
-            word
-            for passage in texts
-            for word in git_history.WORD.findall(passage.text.lower())
-        }
-        former = self.history.former_names(words)
+        blocks = list(scanned_blocks(documents))
+        all_text = "\n".join(scanned.text for scanned in blocks).lower()
+        former = self.history.former_names(set(git_history.WORD.findall(all_text)))
         found = [
-            *paths.dead_citations(texts, self.tree, self.history),
-            *commands.dead_citations(texts, self.tree, former),
-            *dependencies.dead_citations(texts, self.tree, former),
-            *versions.dead_citations(texts, self.tree),
+            *paths.dead_citations(blocks, self.tree, self.history),
+            *commands.dead_citations(blocks, self.tree, former),
+            *dependencies.dead_citations(blocks, self.tree, former),
+            *versions.dead_citations(blocks, self.tree),
         ]
-        # A finding is printed and injected, so it must not repeat what is private.
-        public = {
-            block: redact(block.raw)
-            for block in {each.block for each in found}
-            if block
-        }
-        return [
-            finding
-            for finding in found
-            if finding.block and finding.subject in public[finding.block]
-        ]
+        return _without_private(found)
 
 
-def read(place: Place, base: str = "") -> Codebase:
+def _without_private(findings: list[Finding]) -> list[Finding]:
+    """A finding is printed and injected, so it must not repeat what is private."""
+    blocks = {finding.block for finding in findings if finding.block}
+    public = {block: redact(block.raw) for block in blocks}
+    return [
+        finding
+        for finding in findings
+        if finding.block and finding.subject in public[finding.block]
+    ]
+
+
+def read(place: Place, base: str | None = None) -> Codebase:
     repository = place.repository
     if not repository:
         root = place.project.root if place.project else place.folder
         gap = f"This is not a git repository, {_UNCHECKED}"
         return Codebase(tree.on_disk(root, os.listdir(root)), History(root), [gap])
+
     root, gaps = repository.root, []
     listed = set(work_tree.file_names(objects.repo_at(root)))
-    if head := revisions.resolve(Git(root), "HEAD"):
-        past = git_history.read(repository, head, base)
-    else:
-        past, gaps = History(root), [f"There are no commits yet, {_UNCHECKED}"]
+    head = revisions.resolve(Git(root), "HEAD")
+    history = git_history.read(repository, head, base) if head else History(root)
+    if not head:
+        gaps.append(f"There are no commits yet, {_UNCHECKED}")
     if (repository.common / "shallow").exists():
-        gaps.append(
-            "This clone is shallow, so what was removed before its first commit was not checked. "
-            "Run `git fetch --unshallow`, or in a workflow set `fetch-depth: 0`."
-        )
+        gaps.append(_SHALLOW)
+
     # Git still lists a file whose deletion is not staged.
-    missing = {
-        change.path
-        for change in past.uncommitted
-        if not os.path.lexists(root / change.path)
-    }
+    changed = {change.path for change in history.uncommitted}
+    missing = {path for path in changed if not os.path.lexists(root / path)}
     present = tree.on_disk(root, listed - missing)
-    gaps += [
-        f"{path} cannot be read, so what it declares was not checked."
-        for path in present.unreadable[:5]
-    ]
-    return Codebase(present, past, gaps)
+    for path in present.unreadable[:5]:
+        gaps.append(f"{path} cannot be read, so what it declares was not checked.")
+    return Codebase(present, history, gaps)
 
 
-def fork_point(place: Place, name: str) -> str:
-    """Where this branch left the named one; in a clone too shallow to tell, the named commit itself."""
+def fork_point(place: Place, name: str) -> str | None:
+    """Where this branch left the named one, or that one if the clone is too shallow."""
     if not place.repository:
         raise MemratoError(
-            f"--base needs git, and {place.folder} is not in a repository. Leave it out."
+            f"--base needs git, and {place.folder} is not in a repository. "
+            f"Leave it out."
         )
-    root = place.repository.root
-    if name == "HEAD" and not revisions.resolve(Git(root), name):
-        return ""  # The first commit is about to be made, so everything is new.
-    if not (
-        commit := revisions.resolve(Git(root), name)
-        or revisions.resolve(Git(root), f"origin/{name}")
-    ):
+    repo = Git(place.repository.root)
+    commit = revisions.resolve(repo, name)
+    if not commit and name == "HEAD":
+        return None  # The first commit is about to be made, so everything is new.
+    commit = commit or revisions.resolve(repo, f"origin/{name}")
+    if not commit:
         raise MemratoError(
-            f"Git has no commit {name!r} here. Fetch it; in a workflow, set `fetch-depth: 0`."
+            f"Git has no commit {name!r} here. Fetch it; "
+            f"in a workflow, set `fetch-depth: 0`."
         )
-    return revisions.merge_base(Git(root), commit, "HEAD") or commit
+    return revisions.merge_base(repo, commit, "HEAD") or commit

@@ -8,13 +8,14 @@ from memrato.check import wording
 from memrato.check.findings import Finding
 from memrato.check.git_history import Former
 from memrato.check.manifests import Kind, Name, package_key
-from memrato.check.passages import Mention, Passage
+from memrato.check.mentions import Mention, ScannedBlock
 from memrato.check.tree import Tree
 
 _COMMAND = re.compile(
     r"(?a)(?<![\w./-])(npm|pnpm|yarn|bun|composer|uv|poetry|pdm|poe|make|just)"
     r"(?=((?:[ \t]+[\w@:./=*-]+){1,12}))"
 )
+_ARGUMENT = re.compile(r"\S*[^\s.:]")
 _NAMED = re.compile(
     r"`([\w:.-]+)` (?:(?:npm|package|make|Makefile) )?(script|target|recipe)\b"
 )
@@ -25,71 +26,51 @@ _KINDS: dict[str, Kind] = {
     "recipe": "just",
 }
 _TITLES = {"script": "script", "make": "make target", "just": "just recipe"}
-_TAKE_A_VALUE = (
-    "-C",
-    "-f",
-    "-F",
-    "-w",
-    "--filter",
-    "--prefix",
-    "--cwd",
-    "--dir",
-    "--workspace",
-    "workspace",
-)
+_TAKE_A_VALUE = {
+    *["-C", "-f", "-F", "-w", "workspace"],
+    *["--filter", "--prefix", "--cwd", "--dir", "--workspace"],
+}
 _RUN = ("run", "run-script")
-# These run a script by its bare name, unless they have a command of that name themselves.
+# These run a script by its bare name, unless they have a command of that name.
 _SHORT_FORM = ("pnpm", "yarn", "composer", "pdm", "poe")
-_BUILT_IN = (
-    "add",
-    "audit",
-    "dedupe",
-    "exec",
-    "install",
-    "link",
-    "pack",
-    "publish",
-    "update",
-    "version",
-)
+_BUILT_IN = r"add|audit|dedupe|exec|install|link|pack|publish|update|version"
 _INVOKED = r"run|runs|running|with|via|use|using|call|then|or|by"
 
 
 def dead_citations(
-    passages: list[Passage], tree: Tree, former: dict[Name, Former]
+    blocks: list[ScannedBlock], tree: Tree, former: dict[Name, Former]
 ) -> Iterator[Finding]:
-    for passage in passages:
-        for kind, mention in _mentions(passage):
+    for scanned in blocks:
+        for kind, mention in _mentions(scanned):
             was = former.get((kind, mention.text))
-            if (
-                not was
-                or was.manifest in tree.unreadable
-                or _exists(kind, mention.text, tree)
-            ):
+            if not was or was.manifest in tree.unreadable:
                 continue
-            new = was.successor if (kind, was.successor) in tree.declared else ""
-            fate = f"was renamed to `{new}` in" if new else "is no longer in"
-            message = f"the {_TITLES[kind]} `{mention.text}` {fate} {was.manifest}"
-            yield mention.finding(
-                "script" if kind == "script" else "target", message, [was.manifest], new
-            )
+            if not _exists(kind, mention.text, tree):
+                yield _finding(kind, mention, was, tree)
 
 
-def _mentions(passage: Passage) -> Iterator[tuple[Kind, Mention]]:
-    for command in _COMMAND.finditer(passage.text):
-        words = re.finditer(r"\S*[^\s.:]", command[2])
-        arguments = [
-            Mention(passage, command.start(2) + w.start(), command.start(2) + w.end())
-            for w in words
-        ]
-        if named := _named_by(Mention(passage, *command.span(1)), _operands(arguments)):
-            whole = Mention(passage, command.start(), named[-1].end)
-            if wording.relies_on(whole):
-                yield from (
-                    (_KINDS.get(command[1], "script"), mention) for mention in named
-                )
-    for phrase in _NAMED.finditer(passage.text):
-        if wording.relies_on(mention := Mention(passage, *phrase.span(1))):
+def _finding(kind: Kind, mention: Mention, was: Former, tree: Tree) -> Finding:
+    new = was.successor if (kind, was.successor) in tree.declared else None
+    fate = f"was renamed to `{new}` in" if new else "is no longer in"
+    message = f"the {_TITLES[kind]} `{mention.text}` {fate} {was.manifest}"
+    return mention.finding(
+        "script" if kind == "script" else "target", message, [was.manifest], new or ""
+    )
+
+
+def _mentions(scanned: ScannedBlock) -> Iterator[tuple[Kind, Mention]]:
+    """The scripts, targets and recipes that a block runs, or calls by those words."""
+    for command in _COMMAND.finditer(scanned.text):
+        runner = Mention(scanned, *command.span(1))
+        words = _ARGUMENT.finditer(scanned.text, *command.span(2))
+        arguments = [Mention(scanned, *word.span()) for word in words]
+        named = _named_by(runner, _operands(arguments))
+        if named and wording.relies_on(Mention(scanned, runner.start, named[-1].end)):
+            for mention in named:
+                yield _KINDS.get(runner.text, "script"), mention
+    for phrase in _NAMED.finditer(scanned.text):
+        mention = Mention(scanned, *phrase.span(1))
+        if wording.relies_on(mention):
             yield _KINDS.get(phrase[2], "script"), mention
 
 
@@ -100,28 +81,31 @@ def _operands(arguments: list[Mention]) -> list[Mention]:
         argument
         for argument, before in zip(arguments, previous, strict=False)
         if not re.match(r"-|\w+=", argument.text)
-        and not {before, argument.text} & set(_TAKE_A_VALUE)
+        and not {before, argument.text} & _TAKE_A_VALUE
     ]
 
 
 def _named_by(runner: Mention, operands: list[Mention]) -> list[Mention]:
+    """The operands that name something for this program to run."""
     if not operands:
         return []
-    first = operands[0].text
     if runner.text in ("make", "just"):
-        if runner.code:
-            return operands if runner.text == "make" else operands[:1]
-        # "Make docs clearer" is English.
-        is_command = wording.follows(runner, _INVOKED) or re.search(r"\w[-_:]\w", first)
-        return operands[:1] if is_command else []
+        return _targets(runner, operands)
+    first = operands[0].text
     if first in _RUN:
         return operands[1:2]
-    is_short = (
-        first in ("test", "start")
-        if runner.text == "npm"
-        else runner.text in _SHORT_FORM
-    )
-    return operands[:1] if is_short and first not in _BUILT_IN else []
+    if runner.text == "npm":
+        return operands[:1] if first in ("test", "start") else []
+    is_script = runner.text in _SHORT_FORM and not re.fullmatch(_BUILT_IN, first)
+    return operands[:1] if is_script else []
+
+
+def _targets(runner: Mention, operands: list[Mention]) -> list[Mention]:
+    if runner.code:
+        return operands if runner.text == "make" else operands[:1]
+    # "Make docs clearer" is English.
+    is_no_word = re.search(r"\w[-_:]\w", operands[0].text)
+    return operands[:1] if wording.follows(runner, _INVOKED) or is_no_word else []
 
 
 def _exists(kind: Kind, name: str, tree: Tree) -> bool:

@@ -43,10 +43,6 @@ class Finding:
 
     @property
     def identity(self) -> tuple[Layer, str, str, str]:
-        """The same for one fault in two versions of a file, wherever its line has moved."""
-        return (
-            self.source,
-            self.kind,
-            self.subject,
-            self.block.text if self.block else "",
-        )
+        """The same for one fault in two versions of a file, wherever it has moved."""
+        text = self.block.text if self.block else ""
+        return self.source, self.kind, self.subject, text

@@ -1,4 +1,4 @@
-"""Turning dead citations into proposals."""
+"""Turn dead citations into proposals."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,69 +14,60 @@ from memrato.text.secrets import redact
 
 
 def queue_fixes(place: Place, findings: list[Finding]) -> list[Proposal]:
-    """A fix takes the place of an earlier check's for the same entry, as when a lost file turns up."""
+    """Queue a fix for each entry, in place of any other that an earlier check made."""
     fixes = [proposal.cleaned() for proposal in _proposals(findings)]
+    current = {proposal.target: proposal.id for proposal in fixes}
     with queue.locked(place):
-        current = {proposal.target: proposal.id for proposal in fixes}
-        earlier = (each for each in queue.pending(place) if each.source == "check")
-        queue.remove(
-            place,
-            {
-                each.id
-                for each in earlier
-                if current.get(each.target, each.id) != each.id
-            },
-        )
+        outdated = {
+            earlier.id
+            for earlier in queue.pending(place)
+            if earlier.source == "check"
+            and earlier.target in current
+            and earlier.id != current[earlier.target]
+        }
+        queue.remove(place, outdated)
         return intake.submit(place, fixes)
 
 
+def can_be_proposed(finding: Finding) -> bool:
+    entry = finding.block
+    if not finding.proof or not entry or entry.kind != "entry":
+        return False
+    if finding.source.name not in layers.INJECTED:
+        return False
+    # A proposal is one clean line, which would lose sub-items and what is private.
+    return not entry.is_nested and redact(entry.text) == entry.text
+
+
 def _proposals(findings: list[Finding]) -> Iterator[Proposal]:
-    """One for each entry: reworded if any of its dead citations has a successor, and otherwise retired."""
     by_entry: dict[tuple[Layer, Block], list[Finding]] = {}
     for finding in findings:
         if finding.block and can_be_proposed(finding):
             by_entry.setdefault((finding.source, finding.block), []).append(finding)
     for (source, entry), found in by_entry.items():
-        evidence = Evidence(
-            "; ".join(dict.fromkeys(finding.message for finding in found))
-        )
-        retiring = Proposal(
-            "retire",
-            entry.section,
-            entry.text,
-            entry.text,
-            source.name,
-            evidence=evidence,
-            source="check",
-        )
-        text = _corrected(entry, found)
-        yield (
-            retiring
-            if text == entry.text
-            else replace(retiring, action="replace", text=text)
-        )
+        yield _proposal(source, entry, found)
 
 
-def can_be_proposed(finding: Finding) -> bool:
-    """A proposal is one clean line, so it would flatten sub-items and drop what is private."""
-    entry = finding.block
-    if not (
-        finding.proof
-        and entry
-        and entry.kind == "entry"
-        and finding.source.name in layers.INJECTED
-    ):
-        return False
-    return not entry.is_nested and redact(entry.text) == entry.text
+def _proposal(source: Layer, entry: Block, findings: list[Finding]) -> Proposal:
+    """Reword the entry if any of its dead citations has a successor, or retire it."""
+    messages = dict.fromkeys(finding.message for finding in findings)
+    text = _corrected(entry, findings)
+    return Proposal(
+        "retire" if text == entry.text else "replace",
+        entry.section,
+        text,
+        entry.text,
+        source.name,
+        evidence=Evidence("; ".join(messages)),
+        source="check",
+    )
 
 
 def _corrected(entry: Block, findings: list[Finding]) -> str:
     raw = entry.raw
+    # From the end, so that the other offsets stay right.
     for finding in sorted(findings, key=lambda finding: -finding.offset):
         if finding.replacement:
-            raw = (
-                raw[: finding.offset]
-                + finding.replacement
-                + raw[finding.offset + len(finding.subject) :]
-            )
+            end = finding.offset + len(finding.subject)
+            raw = raw[: finding.offset] + finding.replacement + raw[end:]
     return replace(entry, raw=raw).text

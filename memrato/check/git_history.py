@@ -1,6 +1,7 @@
-"""All that a repository has ever lost: its deleted files, and the words that left its manifests.
+"""All that a repository has lost: deleted files, and words that left its manifests.
 
-Each commit is read once. The result is cached, and later runs add the commits that are new.
+Each commit is read once. The result is cached, and later runs add the new commits.
+A *step* is a commit with its first parent, written `COMMIT PARENT`.
 """
 
 import re
@@ -8,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato import __version__
 from memrato.check import manifests, objects
@@ -23,63 +25,71 @@ _EDITS_AT_ONCE = 2000
 # No blob has this id, so a deleted manifest reads as empty.
 _NO_BLOB = "0" * 40
 
-Edit = tuple[str, str, str, set[str]]
-"""A manifest's path, its blob before and after, and the words that it lost."""
+UNCOMMITTED = ""
+"""Stands for the step, or the commit, of a change that is only on disk."""
+
+
+class ManifestEdit(NamedTuple):
+    path: str
+    old_blob: str
+    new_blob: str
+    lost_words: set[str]
 
 
 @dataclass(frozen=True)
 class Former:
+    """What became of a name that a manifest has ceased to declare."""
+
     manifest: str
-    successor: str
-    """The name that took over the same command in the same commit, if one did."""
+    successor: str | None
+    """The name that took over the same command in the same commit."""
 
 
 @dataclass
 class History:
     root: Path
     deleted: dict[str, str] = field(default_factory=dict)
-    """Each path with the step that last deleted it, which is empty if that is not committed yet."""
-    edits: list[Edit] = field(default_factory=list)
+    """Each path with the step that last deleted it."""
+    edits: list[ManifestEdit] = field(default_factory=list)
     """Newest first."""
     uncommitted: list[FileChange] = field(default_factory=list)
 
     def former_names(self, words: set[str]) -> dict[Name, Former]:
-        """What manifests have ceased to declare. Only edits that lost one of these words are parsed."""
-        edits = [edit for edit in self.edits if not words.isdisjoint(edit[3])]
-        texts = objects.texts(self.root, (blob for edit in edits for blob in edit[1:3]))
+        """What manifests ceased to declare, in the edits that lost one of `words`."""
+        edits = [edit for edit in self.edits if not words.isdisjoint(edit.lost_words)]
+        blobs = [blob for edit in edits for blob in (edit.old_blob, edit.new_blob)]
+        texts = objects.texts(self.root, blobs)
         found: dict[Name, Former] = {}
         for path, old, new, _ in edits:
-            before, after = _declared(path, texts[old]), _declared(path, texts[new])
-            heirs = {
-                (kind, does): name
-                for (kind, name), does in after.items()
-                if (kind, name) not in before
-            }
-            for (kind, name), does in before.items():
-                if (kind, name) not in after:
-                    found.setdefault(
-                        (kind, name),
-                        Former(path, heirs.get((kind, does), "") if does else ""),
-                    )
+            for name, former in _dropped(path, texts[old], texts[new]):
+                found.setdefault(name, former)
         return found
 
 
-def read(repository: git.Repository, head: str, base: str = "") -> History:
-    """A shallow clone may lack the commits since `base`, so that one is compared with the files directly."""
+def _dropped(path: str, old: str, new: str) -> Iterator[tuple[Name, Former]]:
+    before, after = _declared(path, old), _declared(path, new)
+    added_by_meaning = {
+        (kind, meaning): name
+        for (kind, name), meaning in after.items()
+        if meaning and (kind, name) not in before
+    }
+    for (kind, name), meaning in before.items():
+        if (kind, name) not in after:
+            yield (kind, name), Former(path, added_by_meaning.get((kind, meaning)))
+
+
+def read(repository: git.Repository, head: str, base: str | None = None) -> History:
     root = repository.root
     history = _committed(repository, head)
-    history.uncommitted = [
-        c
-        for commit in (head, base)
-        if commit
-        for c in objects.changes_since(root, commit)
-    ]
-    history.deleted |= {
-        change.path: ""
-        for change in history.uncommitted
-        if change.renamed_to or not change.new
-    }
-    # A file that is not staged has no blob, so it counts as emptied. What it still declares is seen on disk.
+    history.uncommitted = list(objects.changes_since(root, head))
+    if base:
+        # A shallow clone may lack the commits since then, so compare with it directly.
+        history.uncommitted += objects.changes_since(root, base)
+    for change in history.uncommitted:
+        if change.renamed_to or not change.new:
+            history.deleted[change.path] = UNCOMMITTED
+    # A file that is not staged has no blob, so it counts as emptied. What it still
+    # declares is seen on disk.
     history.edits[:0] = _edits(root, history.uncommitted)
     return history
 
@@ -88,43 +98,51 @@ def _committed(repository: git.Repository, head: str) -> History:
     root = repository.root
     # Deepening a shallow clone adds commits below those that were read.
     edition = (__version__, files.read_text(repository.common / "shallow"))
-    known_edition, known, deleted, edits = cache.load("history", str(root)) or (
-        None,
-        "",
-        {},
-        [],
-    )
-    if known_edition != edition or (
-        known != head and not revisions.is_ancestor(objects.repo_at(root), known, head)
-    ):
-        known, deleted, edits = "", {}, []
-    if known != head:
-        steps = _steps(root, head, known)
-        changes = list(
-            objects.changes(
-                root, list(steps.values()), "--no-renames", "--diff-filter=DM"
-            )
-        )
-        deleted |= {
-            change.path: steps[change.commit]
-            for change in reversed(changes)
-            if change.commit and not change.new
-        }
-        edits = [*_edits(root, changes), *edits]
-        cache.save("history", str(root), (edition, head, deleted, edits))
-    return History(root, deleted, edits)
+    history, read_to = _cached(root, edition, head)
+    if read_to == head:
+        return history
+
+    steps = _steps(root, head, read_to)
+    options = ("--no-renames", "--diff-filter=DM")
+    changes = list(objects.changes(root, list(steps.values()), *options))
+    for change in reversed(changes):
+        if change.commit and not change.new:
+            history.deleted[change.path] = steps[change.commit]
+    history.edits[:0] = _edits(root, changes)
+    # The cache holds only built-in types.
+    plain_edits = [tuple(edit) for edit in history.edits]
+    cache.save("history", str(root), (edition, head, history.deleted, plain_edits))
+    return history
 
 
-def _steps(root: Path, head: str, known: str) -> dict[str, str]:
-    """Newest first, but merges last: the commit that a merge brings in tells a rename more exactly."""
-    lines = objects.repo_at(root).output(
-        "rev-list", "--parents", head, *([f"^{known}"] if known else []), "--"
-    )
-    families = sorted(map(str.split, lines.splitlines()), key=len)
-    return {family[0]: " ".join(family[:2]) for family in families if len(family) > 1}
+def _cached(
+    root: Path, edition: tuple[str, str], head: str
+) -> tuple[History, str | None]:
+    """The history that is known of `head` already, and the last commit in it."""
+    cached = cache.load("history", str(root))
+    if not cached:
+        return History(root), None
+    cached_edition, commit, deleted, edits = cached
+    if cached_edition != edition:
+        return History(root), None
+    repo = objects.repo_at(root)
+    if commit != head and not revisions.is_ancestor(repo, commit, head):
+        return History(root), None
+    return History(root, deleted, [ManifestEdit(*edit) for edit in edits]), commit
 
 
-def _edits(root: Path, changes: list[FileChange]) -> Iterator[Edit]:
+def _steps(root: Path, head: str, after: str | None) -> dict[str, str]:
+    """The step of each commit, newest first, but merges last.
+
+    The commit that a merge brings in tells a rename more exactly.
+    """
+    commits = [head, f"^{after}"] if after else [head]
+    lines = objects.repo_at(root).output("rev-list", "--parents", *commits, "--")
+    with_parents = sorted(map(str.split, lines.splitlines()), key=len)
+    return {ids[0]: " ".join(ids[:2]) for ids in with_parents if len(ids) > 1}
+
+
+def _edits(root: Path, changes: list[FileChange]) -> Iterator[ManifestEdit]:
     edited = [
         (change.path, change.old.id, change.new.id if change.new else _NO_BLOB)
         for change in changes
@@ -137,11 +155,11 @@ def _edits(root: Path, changes: list[FileChange]) -> Iterator[Edit]:
         for path, old, new in batch:
             lost = _lost_words(texts[old], texts[new])
             if lost:
-                yield path, old, new, lost
+                yield ManifestEdit(path, old, new, lost)
 
 
 def _lost_words(old: str, new: str) -> set[str]:
-    """Most edits only change a version, and lose no word."""
+    """The words that an edit removed. Most only change a version, and remove none."""
     before, after = set(old.split("\n")), set(new.split("\n"))
     # These words are cached, and a manifest's line may hold a registry's token.
     removed, added = set(map(redact, before - after)), set(map(redact, after - before))

@@ -1,4 +1,4 @@
-"""What the files that describe a project declare: scripts, targets, dependencies and versions."""
+"""What a project's manifests declare: scripts, targets, dependencies and versions."""
 
 import json
 import re
@@ -11,10 +11,11 @@ from memrato.text.strings import BOM
 Kind = Literal["script", "make", "just", "dependency", "runtime"]
 Name = tuple[Kind, str]
 Declared = Iterator[tuple[Kind, str, str]]
-"""Each with what it stands for: a command, or a range of versions."""
+"""Each kind and name with its meaning: a command, or a range of versions."""
 
 FOREIGN = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third[_-]party|_*fixtures_*|testdata|examples?|templates?|\.?venv)/"
+    r"(?:^|/)(?:node_modules|vendor|third[_-]party|_*fixtures_*"
+    r"|testdata|examples?|templates?|\.?venv)/"
 )
 """Folders whose files say nothing about the project itself."""
 
@@ -31,34 +32,29 @@ _ALIASES = {
 
 
 def is_manifest(path: str) -> bool:
-    return bool(path.endswith(_ENDINGS) and _ANY.search(path)) and not FOREIGN.search(
-        path
-    )
+    if not path.endswith(_ENDINGS):
+        return False
+    return bool(_ANY.search(path)) and not FOREIGN.search(path)
 
 
 def declarations(path: str, text: str) -> list[tuple[Kind, str, str]] | None:
-    """None if the file cannot be understood."""
+    """What a manifest declares, or None if it cannot be understood."""
     read = next(
         read
         for pattern, read in _READERS.items()
         if re.search(rf"(?:^|/)(?:{pattern})$", path)
     )
+    if not text.strip():
+        return []
     try:
-        found = (
-            list(read(text.removeprefix(BOM).replace("\r\n", "\n")))
-            if text.strip()
-            else []
-        )
+        found = list(read(text.removeprefix(BOM).replace("\r\n", "\n")))
     except (ValueError, AttributeError, TypeError, RecursionError):
         return None
-    return [
-        (
-            kind,
-            package_key(name) if kind in ("dependency", "runtime") else name,
-            str(meaning).strip(),
-        )
-        for kind, name, meaning in found
-    ]
+    declared = []
+    for kind, name, meaning in found:
+        key = package_key(name) if kind in ("dependency", "runtime") else name
+        declared.append((kind, key, str(meaning).strip()))
+    return declared
 
 
 def package_key(name: str) -> str:
@@ -69,21 +65,15 @@ def package_key(name: str) -> str:
 
 def _package_json(text: str) -> Declared:
     package = json.loads(text)
-    yield from (
-        ("script", name, command)
-        for name, command in package.get("scripts", {}).items()
-    )
+    yield from _scripts(package.get("scripts", {}))
     for group, members in package.items():
-        if group.lower().endswith("dependencies") or group in (
-            "require",
-            "require-dev",
-        ):
-            yield from _table(members) if isinstance(members, dict) else ()
+        is_composers = group in ("require", "require-dev")
+        lists_packages = is_composers or group.lower().endswith("dependencies")
+        if lists_packages and isinstance(members, dict):
+            yield from _table(members)
     for group in ("engines", "volta"):
-        yield from (
-            ("runtime", name, versions)
-            for name, versions in dict(package.get(group, {})).items()
-        )
+        for name, versions in dict(package.get(group, {})).items():
+            yield "runtime", name, versions
     manager, _, version = package.get("packageManager", "").partition("@")
     if manager:
         yield "runtime", manager, version
@@ -93,30 +83,26 @@ def _pyproject(text: str) -> Declared:
     settings = _toml(text)
     project = settings.get("project", {})
     yield "runtime", "python", project.get("requires-python", "")
-    yield from _requirements(
-        "\n".join(settings.get("build-system", {}).get("requires", []))
-    )
+    to_build = settings.get("build-system", {}).get("requires", [])
+    yield from _requirements("\n".join(to_build))
     yield from _dependency_groups(settings, "")
     tools = settings.get("tool", {})
-    for tasks in (
-        tools.get("poe", {}).get("tasks", {}),
-        tools.get("pdm", {}).get("scripts", {}),
-    ):
-        yield from (("script", name, command) for name, command in tasks.items())
-    for scripts in (
-        project.get("scripts", {}),
-        tools.get("poetry", {}).get("scripts", {}),
-    ):
-        yield from (("script", name, command) for name, command in scripts.items())
+    yield from _scripts(tools.get("poe", {}).get("tasks", {}))
+    yield from _scripts(tools.get("pdm", {}).get("scripts", {}))
+    yield from _scripts(project.get("scripts", {}))
+    yield from _scripts(tools.get("poetry", {}).get("scripts", {}))
+
+
+def _scripts(commands: dict[str, str]) -> Declared:
+    for name, command in commands.items():
+        yield "script", name, command
 
 
 def _cargo(text: str) -> Declared:
     settings = _toml(text)
-    for package in (
-        settings.get("package", {}),
-        settings.get("workspace", {}).get("package", {}),
-    ):
-        if isinstance(version := package.get("rust-version"), str):
+    for table in (settings, settings.get("workspace", {})):
+        version = table.get("package", {}).get("rust-version")
+        if isinstance(version, str):
             yield "runtime", "rust", f">={version}"
     yield from _dependency_groups(settings, "^")
 
@@ -128,86 +114,87 @@ def _pipfile(text: str) -> Declared:
 
 
 def _dependency_groups(
-    table: dict[str, Any], operator: str, inside: bool = False
+    table: dict[str, Any], operator: str, is_of_groups: bool = False
 ) -> Declared:
-    """From every table or list that is named for dependencies, at any depth."""
+    """The packages in every table or list named for dependencies, at any depth."""
     for key, value in table.items():
-        grouping = key in ("optional-dependencies", "dependency-groups")
-        listing = inside or key.endswith("dependencies")
-        if isinstance(value, list) and listing:
-            yield from _requirements(
-                "\n".join(item for item in value if isinstance(item, str))
-            )
-        elif isinstance(value, dict) and listing and not grouping:
-            yield from _table(value, operator)
-        elif isinstance(value, dict):
-            yield from _dependency_groups(value, operator, grouping)
+        holds_groups = key in ("optional-dependencies", "dependency-groups")
+        is_group = is_of_groups or key.endswith("dependencies")
+        if isinstance(value, dict):
+            if is_group and not holds_groups:
+                yield from _table(value, operator)
+            else:
+                yield from _dependency_groups(value, operator, holds_groups)
+        elif isinstance(value, list) and is_group:
+            lines = [item for item in value if isinstance(item, str)]
+            yield from _requirements("\n".join(lines))
 
 
 def _table(members: dict[str, Any], operator: str = "") -> Declared:
+    """The packages of a table. `operator` is what a bare version means there."""
     for name, value in members.items():
         versions = str(value.get("version", "") if isinstance(value, dict) else value)
+        if versions[:1].isdigit():
+            versions = operator + versions
         kind: Kind = "runtime" if name in ("python", "php") else "dependency"
-        yield kind, name, operator * versions[:1].isdigit() + versions
+        yield kind, name, versions
 
 
 def _requirements(text: str) -> Declared:
-    found = filter(None, map(_REQUIREMENT.match, text.split("\n")))
-    yield from (("dependency", requirement[1], requirement[2]) for requirement in found)
+    for line in text.split("\n"):
+        requirement = _REQUIREMENT.match(line)
+        if requirement:
+            yield "dependency", requirement[1], requirement[2]
 
 
 def _go_mod(text: str) -> Declared:
-    yield from (
-        ("runtime", "go", f">={version}")
-        for version in re.findall(r"(?m)^go (\S+)", text)
-    )
-    for module, version in re.findall(
-        r"(?m)^(?:require)?[ \t]+(\S+\.\S+) (v\S+)[ \t]*$", text
-    ):
+    for version in re.findall(r"(?m)^go (\S+)", text):
+        yield "runtime", "go", f">={version}"
+    requirement = r"(?m)^(?:require)?[ \t]+(\S+\.\S+) (v\S+)[ \t]*$"
+    for module, version in re.findall(requirement, text):
+        short_name = re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2]
         yield "dependency", module, version
-        yield "dependency", re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2], version
+        yield "dependency", short_name, version
 
 
 def _gemfile(text: str) -> Declared:
     line = r"""(?m)^[ \t]*(?:ruby|gem\W+([\w.-]+)['"],?)((?: *['"][^'"]*['"],?)*)"""
-    for name, versions in re.findall(line, text):
-        yield (
-            "dependency" if name else "runtime",
-            name or "ruby",
-            re.sub("['\"]", "", versions),
-        )
+    for gem, quoted in re.findall(line, text):
+        versions = re.sub("['\"]", "", quoted)
+        if gem:
+            yield "dependency", gem, versions
+        else:
+            yield "runtime", "ruby", versions
 
 
 def _makefile(text: str) -> Declared:
     text = text.replace("\\\n", " ")
     variables = dict(re.findall(r"(?m)^(\w+)[ \t]*[:?+]*=(.*)", text))
+
+    def value_of(variable: re.Match[str]) -> str:
+        return str(variables.get(variable[1], ""))
+
     for targets, recipe in re.findall(_RULE.format(r"[^\s:=#][^:=#\n]*"), text):
-        expanded = re.sub(
-            r"\$[({](\w+)[)}]", lambda variable: variables.get(variable[1], ""), targets
-        )
-        yield from (("make", target, recipe) for target in expanded.split())
+        for target in re.sub(r"\$[({](\w+)[)}]", value_of, targets).split():
+            yield "make", target, recipe
 
 
 def _justfile(text: str) -> Declared:
     for head, recipe in re.findall(_RULE.format(r"@?[A-Za-z_][^:\n]*"), text):
         yield "just", head.lstrip("@").split()[0], recipe
-    yield from (
-        ("just", alias, "") for alias in re.findall(r"(?m)^alias +([\w-]+)", text)
-    )
+    for alias in re.findall(r"(?m)^alias +([\w-]+)", text):
+        yield "just", alias, ""
 
 
 def _images(text: str) -> Declared:
-    for name, tag in re.findall(
-        r"(?im)^[ \t]*(?:FROM|image:) +[\"']?(?:\S+/)?([\w.-]+):(\d[\d.]*)", text
-    ):
+    image = r"(?im)^[ \t]*(?:FROM|image:) +[\"']?(?:\S+/)?([\w.-]+):(\d[\d.]*)"
+    for name, tag in re.findall(image, text):
         yield "runtime", name, tag
 
 
 def _tool_versions(text: str) -> Declared:
-    yield from (
-        ("runtime", name, version)
-        for name, version in re.findall(r"(?m)^([\w-]+) +(\S+)", text)
-    )
+    for name, version in re.findall(r"(?m)^([\w-]+) +(\S+)", text):
+        yield "runtime", name, version
 
 
 def _version_of(runtime: str) -> Callable[[str], Declared]:
@@ -215,6 +202,7 @@ def _version_of(runtime: str) -> Callable[[str], Declared]:
 
 
 def _toml(text: str) -> dict[str, Any]:
+    # Imported late, since many projects have no TOML.
     if sys.version_info >= (3, 11):
         import tomllib
     else:
@@ -241,16 +229,6 @@ _READERS: dict[str, Callable[[str], Declared]] = {
 _ANY = re.compile(rf"(?:^|/)(?:{'|'.join(_READERS)})$")
 # Asked first, because the pattern is too slow for every path of a large repository.
 _ENDINGS = (
-    "json",
-    "toml",
-    "file",
-    ".txt",
-    ".in",
-    ".mod",
-    ".mk",
-    ".just",
-    "ml",
-    "version",
-    "versions",
-    "rc",
+    *["json", "toml", "ml", ".txt", ".in", ".mod", ".mk", ".just"],
+    *["file", "version", "versions", "rc"],
 )

@@ -1,4 +1,4 @@
-"""Asking git about many commits or files at once, to start few processes."""
+"""Ask git about many commits or files at once, to start few processes."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence

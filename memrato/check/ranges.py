@@ -25,18 +25,17 @@ class Range(NamedTuple):
 
 
 def parse(text: str) -> list[Range]:
-    """The alternatives that it allows; none for the likes of `latest`, `workspace:*` or a URL."""
+    """The alternatives that it allows; none for `latest`, `workspace:*` or a URL."""
     text = re.sub(r"(\S+) - (\S+)", r">=\1 <=\2", text[:200])
     if _BOUND.sub("", text).strip(" \t\n,|"):
         return []
-    alternatives = [
-        [_bounded(*bound) for bound in _BOUND.findall(part)] for part in text.split("|")
-    ]
-    return [
-        Range(max(r.low for r in each), min(r.high for r in each))
-        for each in alternatives
-        if each
-    ]
+    alternatives = []
+    for part in text.split("|"):
+        bounds = [_bounded(*bound) for bound in _BOUND.findall(part)]
+        if bounds:
+            lows, highs = zip(*bounds, strict=True)
+            alternatives.append(Range(max(lows), min(highs)))
+    return alternatives
 
 
 def _bounded(operator: str, number: str) -> Range:
@@ -48,16 +47,19 @@ def _bounded(operator: str, number: str) -> Range:
         return Range((), low if operator == "<" else _next(version))
     if operator.startswith("!"):
         return Range((), _ENDLESS)
+    return Range(low, _next(version[: _fixed_parts(operator, version)]))
+
+
+def _fixed_parts(operator: str, version: Version) -> int:
+    """How many of the version's leading parts may not change."""
     if operator == "^":
-        fixed = next(
-            (place for place, part in enumerate(version, 1) if part), len(version)
-        )
-    else:
-        all_but_last = max(len(version) - 1, 1)
-        fixed = {"~": 2, "~=": all_but_last, "~>": all_but_last}.get(
-            operator, len(version)
-        )
-    return Range(low, _next(version[:fixed]))
+        not_zero = (place for place, part in enumerate(version, 1) if part)
+        return next(not_zero, len(version))
+    if operator == "~":
+        return 2
+    if operator in ("~=", "~>"):
+        return max(len(version) - 1, 1)
+    return len(version)
 
 
 def _next(version: Version) -> Version:
@@ -65,5 +67,5 @@ def _next(version: Version) -> Version:
 
 
 def _trimmed(version: Version) -> Version:
-    """So that 18.0.0 compares equal to 18."""
+    """Without zeros at its end, so that 18.0.0 compares equal to 18."""
     return _trimmed(version[:-1]) if version[-1:] == (0,) else version

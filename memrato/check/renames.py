@@ -1,10 +1,10 @@
 """Where deleted files and folders went, by git's own detection of renames."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from memrato.check import objects
-from memrato.check.git_history import History
+from memrato.check.git_history import UNCOMMITTED, History
 from memrato.check.tree import Paths
 
 _LONGEST_CHAIN = 20
@@ -22,57 +22,74 @@ def follow(dead: Collection[str], history: History, present: Paths) -> dict[str,
     wanted = {*dead, *(path for inside in folders.values() for path in inside)}
     moved = _follow_files(wanted, history, present)
     for folder, inside in folders.items():
-        tails = {path: path.removeprefix(folder) for path in inside if path in moved}
-        homes = Counter(
-            moved[path].removesuffix(t)
-            for path, t in tails.items()
-            if moved[path].endswith(t)
-        )
-        for home, count in homes.most_common(1):
-            if 2 * count > len(tails):
-                moved[folder] = home
+        new_name = _new_name_of_folder(folder, inside, moved)
+        if new_name is not None:
+            moved[folder] = new_name
     return moved
 
 
+def _new_name_of_folder(
+    folder: str, files: list[str], moved: dict[str, str]
+) -> str | None:
+    """The folder to which most of those of its files went that were renamed."""
+    renamed = [path for path in files if path in moved]
+    destinations: Counter[str] = Counter()
+    for path in renamed:
+        tail = path.removeprefix(folder)
+        if moved[path].endswith(tail):
+            destinations[moved[path].removesuffix(tail)] += 1
+    for destination, count in destinations.most_common(1):
+        if 2 * count > len(renamed):
+            return destination
+    return None
+
+
 def _follow_files(paths: set[str], history: History, present: Paths) -> dict[str, str]:
-    """One process for each link in the longest chain of renames, however many paths there are."""
-    renamed: dict[tuple[str | None, str], str | None] = {
-        ("", change.path): change.renamed_to for change in history.uncommitted
-    }
-    whereabouts = {path: path for path in paths}
+    """Follow all files together, so that a link in their chains costs one process."""
+    renames = _Renames(history)
+    latest_names = {path: path for path in paths}
     arrived: dict[str, str] = {}
     for _ in range(_LONGEST_CHAIN):
-        steps = {
-            path: history.deleted[path]
-            for path in whereabouts.values()
-            if path in history.deleted
-        }
-        commits = {path: step.partition(" ")[0] for path, step in steps.items()}
-        unread = sorted(
-            {
-                step
-                for path, step in steps.items()
-                if step and (commits[path], path) not in renamed
-            }
-        )
-        for change in objects.changes(history.root, unread, "-M", "--diff-filter=R"):
-            renamed[change.commit, change.path] = change.renamed_to
-        if any(not (step or renamed.get(("", path))) for path, step in steps.items()):
-            renamed |= {
-                ("", change.path): change.renamed_to
-                for change in objects.renames_on_disk(history.root)
-            }
-        whereabouts = {
-            origin: new
-            for origin, path in whereabouts.items()
-            if (new := renamed.get((commits.get(path, ""), path)))
-        }
-        arrived |= {
-            origin: path for origin, path in whereabouts.items() if path in present
-        }
-        whereabouts = {
-            origin: path
-            for origin, path in whereabouts.items()
-            if origin not in arrived
-        }
+        renames.look_up(latest_names.values())
+        still_missing = {}
+        for origin, path in latest_names.items():
+            new = renames.next_name(path)
+            if new and new in present:
+                arrived[origin] = new
+            elif new:
+                still_missing[origin] = new
+        latest_names = still_missing
     return arrived
+
+
+class _Renames:
+    """What each deleted file was renamed to, as far as git was asked."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._by_commit_and_path: dict[tuple[str | None, str], str | None] = {
+            (UNCOMMITTED, change.path): change.renamed_to
+            for change in history.uncommitted
+        }
+
+    def next_name(self, path: str) -> str | None:
+        return self._by_commit_and_path.get(self._key(path))
+
+    def look_up(self, paths: Iterable[str]) -> None:
+        root, deleted = self._history.root, self._history.deleted
+        unread = set()
+        may_be_unstaged = False
+        for path in deleted.keys() & paths:
+            if deleted[path] == UNCOMMITTED:
+                may_be_unstaged = may_be_unstaged or not self.next_name(path)
+            elif self._key(path) not in self._by_commit_and_path:
+                unread.add(deleted[path])
+        for change in objects.changes(root, sorted(unread), "-M", "--diff-filter=R"):
+            self._by_commit_and_path[change.commit, change.path] = change.renamed_to
+        if may_be_unstaged:
+            for change in objects.renames_on_disk(root):
+                self._by_commit_and_path[UNCOMMITTED, change.path] = change.renamed_to
+
+    def _key(self, path: str) -> tuple[str, str]:
+        step = self._history.deleted.get(path, UNCOMMITTED)
+        return step.partition(" ")[0], path

@@ -18,7 +18,7 @@ from memrato.text.markdown.document import Document
 
 
 @dataclass(frozen=True)
-class Report:
+class CheckReport:
     documents: dict[Layer, Document]
     findings: list[Finding]
     gaps: list[str]
@@ -27,18 +27,20 @@ class Report:
 
 def check(
     place: Place, paths: Sequence[Path] = (), instructions: bool = False, base: str = ""
-) -> Report:
-    """Of the named files, or else the project's layers. With `base`, only what is new since then."""
+) -> CheckReport:
+    """Check the named files, or else the project's layers.
+
+    With `base`, only what is new since that commit is reported.
+    """
     documents = {
         source: source.read() for source in _sources(place, paths, instructions)
     }
-    fork = codebase.fork_point(place, base) if base else ""
+    fork = codebase.fork_point(place, base) if base else None
     code = codebase.read(place, fork)
     dead = code.dead_citations(documents)
     if not paths:
-        with contextlib.suppress(
-            MemratoError
-        ):  # A read-only checkout can still be checked.
+        # A read-only checkout can still be checked.
+        with contextlib.suppress(MemratoError):
             update_marks.record(place, documents, dead)
     findings = [*dead, *memory_lint.faults(place, documents)]
     if fork and findings:
@@ -47,7 +49,7 @@ def check(
     findings.sort(
         key=lambda finding: (order.index(finding.source), finding.line, finding.offset)
     )
-    return Report(documents, findings, code.gaps)
+    return CheckReport(documents, findings, code.gaps)
 
 
 def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[Layer]:
@@ -55,15 +57,14 @@ def _sources(place: Place, paths: Sequence[Path], instructions: bool) -> list[La
     if not paths and not instructions:
         place.require_project()
     wanted = [_named(place, path) for path in paths] or own
-    wanted = [
-        *wanted,
-        *(instruction_files.of_project(place) if instructions else ()),
-    ]
+    if instructions:
+        wanted = [*wanted, *instruction_files.of_project(place)]
     # CLAUDE.md is often a link to AGENTS.md.
     found = {source.path.resolve(): source for source in wanted if source.exists()}
     if not found:
         raise MemratoError(
-            "There is no memory file to check here. Name one, as in `memrato check CLAUDE.md`."
+            "There is no memory file to check here. "
+            "Name one, as in `memrato check CLAUDE.md`."
         )
     return list(found.values())
 
@@ -85,7 +86,7 @@ def _findings_at(
 ) -> list[Finding]:
     root = code.tree.root
     then = tree.at_commit(root, commit)
-    # A file that git does not keep has no earlier text, so only the code's changes can break it.
+    # A file that git does not keep has no earlier text: only the code can break it.
     kept = {
         source: source.path.resolve().relative_to(root).as_posix()
         for source in documents
@@ -95,10 +96,8 @@ def _findings_at(
     earlier = documents | {
         source: Document(texts.get(path, "")) for source, path in kept.items()
     }
-    return [
-        *replace(code, tree=then).dead_citations(earlier),
-        *memory_lint.faults(place, earlier),
-    ]
+    dead = replace(code, tree=then).dead_citations(earlier)
+    return [*dead, *memory_lint.faults(place, earlier)]
 
 
 def _without(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""The files of a repository at one moment: as they are on disk, or as a commit has them."""
+"""The files of a repository at one moment: on disk, or as a commit has them."""
 
 import contextlib
 import os
@@ -15,7 +15,7 @@ from memrato.system.git.objects import file_names
 
 
 class Paths:
-    """Files, which can be looked up by any trailing part of their own or their folders' paths."""
+    """Files and their folders, which can be looked up by the end of their paths."""
 
     def __init__(self, paths: Collection[str]) -> None:
         self.files = paths
@@ -35,7 +35,8 @@ class Paths:
     def _folders(self) -> set[str]:
         folders: set[str] = set()
         level: Collection[str] = self.files
-        while level := {path.rpartition("/")[0] for path in level} - folders - {""}:
+        while level:
+            level = {path.rpartition("/")[0] for path in level} - folders - {""}
             folders.update(level)
         return folders
 
@@ -53,7 +54,7 @@ class Tree:
     ) -> None:
         self.root, self.paths, self.read = root, Paths(paths), read
         self.declared: dict[Name, dict[str, list[str]]] = {}
-        """For each name, what each manifest that has it says it stands for."""
+        """For each name, its meanings in each manifest that has it."""
         self.unreadable: list[str] = []
         wanted = sorted(filter(manifests.is_manifest, paths))
         texts = read(wanted)
@@ -62,23 +63,31 @@ class Tree:
             if found is None:
                 self.unreadable.append(path)
             for kind, name, meaning in found or ():
-                self.declared.setdefault((kind, name), {}).setdefault(path, []).append(
-                    meaning
-                )
+                by_manifest = self.declared.setdefault((kind, name), {})
+                by_manifest.setdefault(path, []).append(meaning)
 
     def may_have(self, path: str) -> bool:
-        """Git lists nothing below a symlink or a submodule, so there the disk is asked."""
+        """Whether the path exists, or may exist where that cannot be seen."""
         if path in self.paths:
             return True
-        above = path
-        while above := above.rpartition("/")[0]:
+        # Git lists nothing below a symlink or a submodule, so there the disk is asked.
+        link = self._link_above(path)
+        if link is None:
+            return False
+        folder = Path(os.path.realpath(self.root / link))
+        if not folder.is_relative_to(self.root):
+            return True
+        is_not_checked_out = os.path.isdir(folder) and not os.listdir(folder)
+        return is_not_checked_out or os.path.exists(self.root / path)
+
+    def _link_above(self, path: str) -> str | None:
+        """The nearest folder above it that git lists as if it were a file."""
+        above = path.rpartition("/")[0]
+        while above:
             if above in self.paths.files or f"{above}/" in self.paths.files:
-                folder = Path(os.path.realpath(self.root / above))
-                if not folder.is_relative_to(self.root):
-                    return True
-                is_not_checked_out = os.path.isdir(folder) and not os.listdir(folder)
-                return is_not_checked_out or os.path.exists(self.root / path)
-        return False
+                return above
+            above = above.rpartition("/")[0]
+        return None
 
 
 def on_disk(root: Path, paths: Iterable[str]) -> Tree:

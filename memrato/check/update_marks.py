@@ -1,6 +1,4 @@
-"""Keeping the marks that injection shows in step with the code."""
-
-import hashlib
+"""Keep the marks that injection shows in step with the code."""
 
 from memrato.check import codebase
 from memrato.check.findings import Finding
@@ -13,6 +11,7 @@ from memrato.proposals import known_entries
 from memrato.system import cache
 from memrato.system.git import revisions
 from memrato.system.git.runner import Git
+from memrato.system.hashes import short_hash
 from memrato.text.markdown.document import Document
 from memrato.text.strings import one_line, shorten
 
@@ -20,18 +19,16 @@ _LONGEST_NOTE = 200
 
 
 def refresh(place: Place) -> None:
-    """For the background worker. While HEAD and the memory are unchanged, it costs one `git rev-parse`."""
+    """Check again, unless HEAD, the memory and the marked paths are unchanged."""
     if not (place.project and place.repository):
         return
     documents = known_entries.documents(layers.find_all(place, layers.CHECKED))
-    checked, known = (
-        cache.load("checked", str(place.project.root)),
-        stale_marks.load(place),
-    )
-    if checked != _subject(place, documents) or not all(
-        stale_marks.holds(place, mark) for mark in known
-    ):
-        record(place, documents, codebase.read(place).dead_citations(documents))
+    checked = cache.load("checked", str(place.project.root))
+    marks = stale_marks.load(place)
+    is_unchanged = checked == _fingerprint(place, documents)
+    if is_unchanged and all(stale_marks.holds(place, mark) for mark in marks):
+        return
+    record(place, documents, codebase.read(place).dead_citations(documents))
 
 
 def record(place: Place, documents: dict[Layer, Document], dead: list[Finding]) -> None:
@@ -48,13 +45,13 @@ def record(place: Place, documents: dict[Layer, Document], dead: list[Finding]) 
         if finding.block and finding.source.traits.checked
     ]
     stale_marks.save(place, found)
-    cache.save("checked", str(place.project.root), _subject(place, documents))
+    cache.save("checked", str(place.project.root), _fingerprint(place, documents))
 
 
-def _subject(place: Place, documents: dict[Layer, Document]) -> str:
+def _fingerprint(place: Place, documents: dict[Layer, Document]) -> str:
     """The same for as long as HEAD and the memory are."""
     texts = [
         document.text for source, document in documents.items() if source.traits.checked
     ]
     head = revisions.resolve(Git(place.require_project().root), "HEAD") or ""
-    return hashlib.sha256(repr([head, *filter(None, texts)]).encode()).hexdigest()
+    return short_hash(repr([head, *filter(None, texts)]), digits=64)

@@ -1,12 +1,13 @@
-"""Versions that an entry states, and that every manifest which names the thing rules out."""
+"""Versions that an entry states, and that every manifest rules out."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memrato.check import package_names, ranges, wording
 from memrato.check.findings import Finding
 from memrato.check.manifests import package_key
-from memrato.check.passages import CODE, Mention, Passage
+from memrato.check.mentions import CODE, Mention, ScannedBlock
 from memrato.check.ranges import Range
 from memrato.check.tree import Tree
 
@@ -15,42 +16,40 @@ _CLAIM = re.compile(
     r"(?P<link>(?: (?:is|stays|pinned|locked|to|at|on|version)){0,4}"
     r" {0,30}(?:[:|(] {0,4})?`?(?:(?:@[\^~]?|==|>=|≥|\^|~=?) ?)?v?)(?<=\W|v)"
     r"(?P<version>\d{1,4}(?:\.\d{1,4}){0,3})(?:\.x)?(?![\w%/]|[.,:]\d|-[a-z])"
-    r"(?P<onward>\+| (?:or|and) (?:later|newer|higher|above|up)| ?(?:-|–|to|through) ?\d| ?以上| ?以降)?"
+    r"(?P<onward>\+| (?:or|and) (?:later|newer|higher|above|up)"
+    r"| ?(?:-|–|to|through) ?\d| ?以上| ?以降)?"
 )
 _NOT_ONE_VERSION = (
-    r"(?:,|or|and) v?\d|(?:x|ms|[kmg]b|times|(?:sec|second|min|minute|hour|day|week|month|year)s?|per"
-    r"|(?:worker|thread|line|space|file|test|level|item|step|instance|replica|node|char|character)s?)\b"
+    r"(?:,|or|and) v?\d|(?:x|ms|[kmg]b|times"
+    r"|(?:sec|second|min|minute|hour|day|week|month|year)s?|per"
+    r"|(?:worker|thread|line|space|file|test|level|item|step"
+    r"|instance|replica|node|char|character)s?)\b"
 )
 _STATED = (
     r"uses?|using|requires?|needs?|targets?|pins?|(?:pinned|locked) (?:to|at)"
     r"|(?:built|written) (?:with|on|in)|(?:we're|are|is|runs?|stays?|still) on"
 )
 _HEDGED = (
-    r"n't\b|\b(?:no|not|never|until|since|before|after|from|will|would|when|if|once|was|were|had|than|below"
-    r"|older|legacy|next|later|future|style|bugs?|(?:upgrad|migrat|mov|plan|break|broke|dropp?|introduc|add"
-    r"|deprecat|remov|compatib|wait|block|fail|crash|chang|tri|try|evaluat|consider)(?:e?[ds]?|ing|le))\b"
+    r"n't\b|\b(?:no|not|never|until|since|before|after|from|will|would|when|if|once"
+    r"|was|were|had|than|below"
+    r"|older|legacy|next|later|future|style|bugs?|(?:upgrad|migrat|mov|plan"
+    r"|break|broke|dropp?|introduc|add"
+    r"|deprecat|remov|compatib|wait|block"
+    r"|fail|crash|chang|tri|try|evaluat|consider)(?:e?[ds]?|ing|le))\b"
     r"|升级|迁移|不|移行|予定|ない"
 )
 _UNREAL = (
     r"n't\b|\b(?:no|not|never|will|would|when|if|once|plan\w*|cannot|legacy|old)\b"
 )
-# The subject of "the lambda runs on Python 3.9". Only the project's own parts answer to its manifests.
-_SUBJECT = r"\b(?:the|our|their|its) (?:[\w-]+ ){0,2}?([\w-]+) (?:still )?(?:runs?|uses?|(?:is|are) on|has)\b"
-_OWN_PARTS = frozenset(
-    {
-        "app",
-        "api",
-        "backend",
-        "code",
-        "codebase",
-        "database",
-        "frontend",
-        "library",
-        "package",
-        "project",
-    }
-    | {"repo", "repository", "site", "team"}
+# The subject of "the lambda runs on Python 3.9". Manifests bind only the project's own.
+_SUBJECT = (
+    r"\b(?:the|our|their|its) (?:[\w-]+ ){0,2}?([\w-]+) "
+    r"(?:still )?(?:runs?|uses?|(?:is|are) on|has)\b"
 )
+_OWN_PARTS = {
+    *["app", "api", "backend", "code", "codebase", "database", "frontend", "library"],
+    *["package", "project", "repo", "repository", "site", "team"],
+}
 _ALIASES = {
     "tailwind": "tailwindcss",
     "angular": "@angular/core",
@@ -59,72 +58,94 @@ _ALIASES = {
 }
 
 
-def dead_citations(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
-    for passage in passages:
-        for claim in _CLAIM.finditer(passage.text):
-            declared = _declared(package_key(claim["name"]), tree)
-            if not declared or any(
-                _agrees(claim, each) for _, _, allowed in declared for each in allowed
-            ):
+class _Limit(NamedTuple):
+    """The versions of something that one manifest allows."""
+
+    manifest: str
+    written: str
+    allowed: list[Range]
+
+
+def dead_citations(blocks: list[ScannedBlock], tree: Tree) -> Iterator[Finding]:
+    for scanned in blocks:
+        for claim in _CLAIM.finditer(scanned.text):
+            limits = _limits(package_key(claim["name"]), tree)
+            if not limits or any(_agrees(claim, limit) for limit in limits):
                 continue
-            mention = Mention(passage, *claim.span())
-            if _is_stated(claim, mention) and _is_about_the_project(
-                mention, [each[0] for each in declared]
-            ):
-                manifest, written, allowed = declared[0]
-                message = f"{claim['name']} {claim['version']} is contradicted by {manifest}, which has {written}"
-                proof = [path for path, _, _ in declared]
-                version = Mention(passage, *claim.span("version"))
-                yield version.finding(
-                    "version", message, proof, _as_precise(allowed[0], version.text)
-                )
+            mention = Mention(scanned, *claim.span())
+            if _is_stated(claim, mention) and _is_about_the_project(mention, limits):
+                yield _finding(scanned, claim, limits)
 
 
-def _declared(name: str, tree: Tree) -> list[tuple[str, str, list[Range]]]:
-    """Each manifest that limits its version, with the limit as written and as parsed; the topmost first."""
+def _finding(
+    scanned: ScannedBlock, claim: re.Match[str], limits: list[_Limit]
+) -> Finding:
+    manifest, written, allowed = limits[0]
+    message = (
+        f"{claim['name']} {claim['version']} is contradicted by {manifest}, "
+        f"which has {written}"
+    )
+    version = Mention(scanned, *claim.span("version"))
+    proof = [limit.manifest for limit in limits]
+    replacement = _as_precise(allowed[0], version.text)
+    return version.finding("version", message, proof, replacement)
+
+
+def _limits(name: str, tree: Tree) -> list[_Limit]:
+    """What the manifests allow of a runtime or a package, the topmost one first."""
     sources = dict(tree.declared.get(("runtime", name), {}))
     # "Redis 7" is the server, whatever the version of the library called redis.
     if name not in package_names.SERVICES:
         sources |= tree.declared.get(("dependency", _ALIASES.get(name, name)), {})
-    return [
-        (manifest, written, allowed)
+    limits = [
+        _Limit(manifest, written, ranges.parse(written))
         for manifest in sorted(sources, key=lambda path: path.count("/"))
         for written in sources[manifest]
-        if (allowed := ranges.parse(written))
     ]
+    return [limit for limit in limits if limit.allowed]
 
 
-def _agrees(claim: re.Match[str], allowed: Range) -> bool:
+def _agrees(claim: re.Match[str], limit: _Limit) -> bool:
+    return any(_fits(claim, allowed) for allowed in limit.allowed)
+
+
+def _fits(claim: re.Match[str], allowed: Range) -> bool:
     (claimed,) = ranges.parse(claim["version"])
     if not claim["onward"] and not re.search(">=|≥", claim["link"]):
         return claimed.meets(allowed)
-    # "3.9 or later" is true of a project pinned to 3.12, and false of one whose minimum is 3.12.
-    is_minimum = allowed.is_a_minimum or (
-        package_key(claim["name"]) == "python" and allowed.high == (4,)
-    )
-    return allowed.low < claimed.high if is_minimum else claimed.low < allowed.high
+    # "3.9 or later" is true of a project pinned to 3.12, but not of ">=3.12".
+    is_any_python_3 = package_key(claim["name"]) == "python" and allowed.high == (4,)
+    if allowed.is_a_minimum or is_any_python_3:
+        return allowed.low < claimed.high
+    return claimed.low < allowed.high
 
 
 def _is_stated(claim: re.Match[str], mention: Mention) -> bool:
-    """Whether it gives the version in use, and not a count, a plan or a piece of history."""
-    name = claim["name"]
+    """Whether it gives the version in use, and not a count, a plan or history."""
     if wording.precedes(mention, _NOT_ONE_VERSION) or not wording.relies_on(mention):
         return False
-    is_bare_number = claim["version"].isdigit() and not claim["link"].strip()
-    is_a_word = package_names.is_generic(name) or name in ("go", "node", "requests")
-    if is_bare_number and is_a_word and not mention.code:
-        return name == "node" and wording.follows(mention, _STATED)
+    if _may_be_a_count(claim) and not mention.code:
+        return claim["name"] == "node" and wording.follows(mention, _STATED)
     clause = wording.clause(mention)
     if wording.follows(mention, _STATED) or re.search("pinned|locked", claim["link"]):
         return not re.search(_UNREAL, clause.partition(CODE)[0])
-    return not re.search(_HEDGED, clause) and not wording.precedes(
-        mention, r"(?:has|adds|needs|requires)\b"
-    )
+    if re.search(_HEDGED, clause):
+        return False
+    return not wording.precedes(mention, r"(?:has|adds|needs|requires)\b")
 
 
-def _is_about_the_project(mention: Mention, manifests: list[str]) -> bool:
+def _may_be_a_count(claim: re.Match[str]) -> bool:
+    """Whether it is an ordinary word and a bare number, as in "go 2 levels up"."""
+    name = claim["name"]
+    is_bare_number = claim["version"].isdigit() and not claim["link"].strip()
+    is_a_word = package_names.is_generic(name) or name in ("go", "node", "requests")
+    return is_bare_number and is_a_word
+
+
+def _is_about_the_project(mention: Mention, limits: list[_Limit]) -> bool:
     subjects = re.findall(_SUBJECT, mention.before)
-    folders = {folder.lower() for path in manifests for folder in path.split("/")[:-1]}
+    paths = [limit.manifest.lower() for limit in limits]
+    folders = {folder for path in paths for folder in path.split("/")[:-1]}
     return not subjects or subjects[-1] in _OWN_PARTS | folders
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memrato.check import fixes
 from memrato.check.findings import Finding
-from memrato.check.run_check import Report
+from memrato.check.run_check import CheckReport
 from memrato.cli import terminal
 from memrato.project import Place
 from memrato.proposals.proposal import Proposal
@@ -15,7 +15,7 @@ from memrato.text.strings import counted, one_line
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
-def show(report: Report) -> None:
+def show(report: CheckReport) -> None:
     for finding in report.findings:
         where = f"{_name(finding.source.path)}:{finding.line}"
         if finding.fails:
@@ -26,7 +26,7 @@ def show(report: Report) -> None:
         terminal.warn(gap)
 
 
-def annotate(place: Place, report: Report) -> None:
+def annotate(place: Place, report: CheckReport) -> None:
     """Print the findings as workflow commands of GitHub Actions."""
     root = place.repository.root if place.repository else None
     for finding in report.findings:
@@ -37,7 +37,7 @@ def annotate(place: Place, report: Report) -> None:
         terminal.say(f"::warning title=memrato::{_escaped(gap)}")
 
 
-def summarise(report: Report, base: str) -> None:
+def summarise(report: CheckReport, base: str) -> None:
     errors = _count_errors(report)
     warnings = len(report.findings) - errors
     entries = sum(len(document.entries) for document in report.documents.values())
@@ -50,7 +50,7 @@ def summarise(report: Report, base: str) -> None:
     terminal.say(summary, "bad" if errors else "good")
 
 
-def advise(report: Report, queued: list[Proposal] | None) -> None:
+def advise(report: CheckReport, queued: list[Proposal] | None) -> None:
     """Say how the problems get fixed. `queued` is None without `--propose`."""
     fixable = sum(map(fixes.can_be_proposed, report.findings))
     if queued is None:
@@ -67,7 +67,7 @@ def advise(report: Report, queued: list[Proposal] | None) -> None:
         terminal.say(f"{counted(by_hand, 'problem')} must be fixed in the file itself.")
 
 
-def as_json(report: Report, queued: list[Proposal]) -> dict[str, object]:
+def as_json(report: CheckReport, queued: list[Proposal]) -> dict[str, object]:
     return {
         "files": [_name(source.path) for source in report.documents],
         "findings": list(map(_finding_as_json, report.findings)),
@@ -88,7 +88,7 @@ def _finding_as_json(finding: Finding) -> dict[str, object]:
     }
 
 
-def _count_errors(report: Report) -> int:
+def _count_errors(report: CheckReport) -> int:
     return sum(finding.fails for finding in report.findings)
 
 

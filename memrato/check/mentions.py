@@ -24,110 +24,106 @@ _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "text")
 _URL = re.compile(r"(?a)\b(?:[a-z]{2,10}://|www\.|git@)[^\s`)\]>]+")
 _BOLD = re.compile(r"(?<![/*])\*\*(?![/*])")
 _EXAMPLE = re.compile(
-    r"(?i)(?:^\W*(?:\w+ ){0,2}examples?|\be\.g\.|\bfor (?:example|instance)|例|例如|例えば)[\s*:：]*$"
+    r"(?i)(?:^\W*(?:\w+ ){0,2}examples?|\be\.g\."
+    r"|\bfor (?:example|instance)|例|例如|例えば)[\s*:：]*$"
 )
 _SENTENCE_END = re.compile(
     r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s|$)|[。！？；]|\n\s*(?:[-*+|]|\d+\.)\s|\n\s*\n"
 )
-_REACH = 160
+# How much of a sentence is read on each side of a mention, in characters.
+_CONTEXT = 160
 
 
-class Passage:
-    """A block, with blanks in place of what cites nothing: comments, URLs and listings of source code."""
+class ScannedBlock:
+    """A block, with blanks for what cites nothing: comments, URLs and source code.
+
+    Offsets in `text` and `prose` are those of the block's raw text.
+    """
 
     def __init__(self, source: Layer, block: Block) -> None:
         self.source, self.block = source, block
-        bullet = BULLET.match(block.raw)
-        text = _blanked(bullet[0]) + block.raw[bullet.end() :] if bullet else block.raw
-        text = text.replace("\xa0", " ")
-        comments = set(block.comments)
-        text = _COMMENT.sub(
-            lambda found: _blanked(found[0]) if found[0] in comments else found[0], text
-        )
-        text = _CODE.sub(
-            lambda code: _blanked(code[0]) if _is_listing(code) else code[0], text
-        )
-        self.text = _BOLD.sub("  ", _URL.sub(lambda url: _blanked(url[0]), text))
+        self.text = _citing_text(block)
         self.code = list(_CODE.finditer(self.text))
         self.prose = _CODE.sub(lambda code: CODE * len(code[0]), self.text)
 
     def code_at(self, offset: int) -> re.Match[str] | None:
         index = bisect.bisect(self.code, offset, key=lambda code: code.start()) - 1
-        return (
-            self.code[index] if index >= 0 and offset < self.code[index].end() else None
-        )
+        if index >= 0 and offset < self.code[index].end():
+            return self.code[index]
+        return None
 
 
 @dataclass(frozen=True)
 class Mention:
-    passage: Passage
+    """A stretch of a block that may name something in the code."""
+
+    scanned: ScannedBlock
     start: int
     end: int
 
     @property
     def text(self) -> str:
-        return self.passage.text[self.start : self.end]
+        return self.scanned.text[self.start : self.end]
 
     @cached_property
     def code(self) -> re.Match[str] | None:
         """The inline code or the fence that it stands in."""
-        return self.passage.code_at(self.start)
+        return self.scanned.code_at(self.start)
 
     @cached_property
     def before(self) -> str:
         """Its sentence up to it, or up to the code that it stands in; in lower case."""
         start = self.code.start() if self.code else self.start
-        return _plain(
-            _SENTENCE_END.split(self.passage.prose[max(start - _REACH, 0) : start])[-1]
-        )
+        earlier = self.scanned.prose[max(start - _CONTEXT, 0) : start]
+        return _plain(_SENTENCE_END.split(earlier)[-1])
 
     @cached_property
     def after(self) -> str:
+        """The rest of its sentence, likewise."""
         end = self.code.end() if self.code else self.end
-        return _plain(_SENTENCE_END.split(self.passage.prose[end : end + _REACH])[0])
+        return _plain(_SENTENCE_END.split(self.scanned.prose[end : end + _CONTEXT])[0])
 
     def finding(
         self, kind: Kind, message: str, proof: list[str], replacement: str = ""
     ) -> Finding:
-        source, block = self.passage.source, self.passage.block
+        source, block = self.scanned.source, self.scanned.block
         line = block.start + block.raw.count("\n", 0, self.start) + 1
         return Finding(
             source,
             line,
             kind,
             message,
-            self.text,
-            replacement,
-            block,
-            self.start,
-            tuple(proof),
+            subject=self.text,
+            replacement=replacement,
+            block=block,
+            offset=self.start,
+            proof=tuple(proof),
         )
 
 
-def passages(documents: dict[Layer, Document]) -> Iterator[Passage]:
+def scanned_blocks(documents: dict[Layer, Document]) -> Iterator[ScannedBlock]:
+    """The blocks that can cite something: all but front matter and examples."""
     for source, document in documents.items():
-        illustrating = False
-        for block in open_blocks(document):
-            illustrating &= block.kind in ("code", "entry")
-            skipped = (
-                illustrating
-                or block.kind == "front matter"
-                or _EXAMPLE.search(block.section)
-            )
-            if not skipped:
-                yield Passage(source, block)
+        follows_for_example = False
+        for block in checked_blocks(document):
+            if block.kind not in ("code", "entry"):
+                follows_for_example = False
+            is_example = follows_for_example or _EXAMPLE.search(block.section)
+            if not is_example and block.kind != "front matter":
+                yield ScannedBlock(source, block)
             if block.kind == "text":
-                illustrating = bool(_EXAMPLE.search(block.text[-_REACH:]))
+                follows_for_example = bool(_EXAMPLE.search(block.text[-_CONTEXT:]))
 
 
-def open_blocks(document: Document) -> list[Block]:
-    """Without those that ask to be ignored, or lie in a private span: a finding would repeat them."""
+def checked_blocks(document: Document) -> list[Block]:
+    """The blocks that do not ask to be ignored, and lie in no private span."""
     blocks = [
         block
         for block in document.blocks
         if not any(map(_IGNORED.fullmatch, block.comments))
     ]
-    if (public := remove_private_spans(document.text)) == document.text:
+    public = remove_private_spans(document.text)
+    if public == document.text:
         return blocks
     kept = {block.text for block in Document(public).blocks}
     return [
@@ -135,8 +131,24 @@ def open_blocks(document: Document) -> list[Block]:
     ]
 
 
-def _is_listing(code: re.Match[str]) -> bool:
-    return bool(code["fence"]) and code["language"].lower() not in _SHELLS
+def _citing_text(block: Block) -> str:
+    def without_comment(found: re.Match[str]) -> str:
+        return _blanked(found[0]) if found[0] in comments else found[0]
+
+    comments = set(block.comments)
+    text = block.raw.replace("\xa0", " ")
+    bullet = BULLET.match(block.raw)
+    if bullet:
+        text = _blanked(bullet[0]) + text[bullet.end() :]
+    text = _COMMENT.sub(without_comment, text)
+    text = _CODE.sub(_without_listing, text)
+    text = _URL.sub(lambda url: _blanked(url[0]), text)
+    return _BOLD.sub("  ", text)
+
+
+def _without_listing(code: re.Match[str]) -> str:
+    is_listing = code["fence"] and code["language"].lower() not in _SHELLS
+    return _blanked(code[0]) if is_listing else code[0]
 
 
 def _blanked(text: str) -> str:
@@ -144,10 +156,5 @@ def _blanked(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(
-        re.sub(f"{CODE}+", CODE, text)
-        .replace("’", "'")
-        .replace("*", "")
-        .lower()
-        .split()
-    )
+    text = re.sub(f"{CODE}+", CODE, text).replace("’", "'").replace("*", "")
+    return " ".join(text.lower().split())
