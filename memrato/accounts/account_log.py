@@ -1,4 +1,4 @@
-"""Reading the log of each session's account, which `hooks.log_account` writes.
+"""Reading the log of each session's account, which `hooks.wake_worker` writes.
 
 A line is `v1 TIME PROJECT SESSION NAME=DIGEST...`, where PROJECT is a digest of its
 folder.

@@ -12,6 +12,7 @@ from memrato.archive.areas import SESSIONS, Area, area_for, area_of_session
 from memrato.archive.condense import condensed, redact_turn
 from memrato.archive.database import Archive
 from memrato.archive.session_rows import SessionRow
+from memrato.clients import known
 from memrato.errors import MemratoError
 from memrato.model.exchange import OPENING
 from memrato.project import UNKNOWN_FOLDER, Place
@@ -20,7 +21,7 @@ from memrato.transcripts import formats
 from memrato.transcripts.hashed_folders import placeholder_for
 from memrato.transcripts.session import Session, Turn, derived_id
 
-_RESUMABLE = ("claude_code", "codex")
+_RESUMABLE = [each.format for each in known.TRANSCRIPTS if each.is_append_only]
 
 
 class Ingester:

@@ -1,5 +1,6 @@
 """`memrato hook EVENT [PART] [CLIENT]`. It prints only its protocol, and exits 0."""
 
+import io
 import os
 import sys
 
@@ -30,13 +31,25 @@ def read_payload() -> bytes:
     """Return what the client sent, without hanging on an input that stays silent."""
     if not sys.stdin or sys.stdin.isatty():
         return b""
-    if sys.platform != "win32":
-        import select
-
-        readable, _, _ = select.select([sys.stdin], [], [], _PAYLOAD_SECONDS)
-        if not readable:
-            return b""
+    if sys.platform != "win32" and not _wait_for_input():
+        return b""
     return sys.stdin.buffer.read()
+
+
+def _wait_for_input() -> bool:
+    """Return whether standard input has something to read, now or within a second."""
+    stdin = sys.stdin.buffer
+    # The payload is usually there already, which spares the import of `select`.
+    os.set_blocking(stdin.fileno(), False)
+    try:
+        if isinstance(stdin, io.BufferedReader) and stdin.peek(1):
+            return True
+    finally:
+        os.set_blocking(stdin.fileno(), True)
+    import select
+
+    readable, _, _ = select.select([stdin], [], [], _PAYLOAD_SECONDS)
+    return bool(readable)
 
 
 def output_for(client: str, folder: str) -> CachedOutput:

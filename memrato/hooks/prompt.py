@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memrato.hooks import cached_output, dialects, payloads, start_log
+from memrato.hooks import cached_output, dialects, payloads, start
 from memrato.hooks.cached_output import CachedOutput
 from memrato.system import cache
 
@@ -55,20 +55,20 @@ def respond(output: CachedOutput, payload: bytes) -> bytes:
 
 def _since_last_start(output: CachedOutput, session: str, stored: Told | None) -> Told:
     """Return what the session still knows. Any start but a resume makes it forget."""
-    last_start = start_log.latest(output, session)
+    last_start = start.last_logged(output, session)
     if last_start is None:
         return stored.copy() if stored else _just_started(b"", output.version)
-    start, version, payload = last_start
-    if stored and start == stored["start"]:
+    started, version, payload = last_start
+    if stored and started == stored["start"]:
         return stored.copy()
     if stored and payloads.parse(payload).get("source") == "resume":
-        return {**stored, "start": start, "injected": [*stored["injected"], version]}
-    return _just_started(start, version)
+        return {**stored, "start": started, "injected": [*stored["injected"], version]}
+    return _just_started(started, version)
 
 
-def _just_started(start: bytes, version: str) -> Told:
+def _just_started(started: bytes, version: str) -> Told:
     return {
-        "start": start,
+        "start": started,
         "injected": [version],
         "version": version,
         "entries": [],

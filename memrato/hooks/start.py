@@ -1,10 +1,18 @@
-"""The start of a session."""
+"""The start of a session, and the log of which version of the memory it got.
+
+A line of that log is `TIME VERSION PAYLOAD`. The start hook cannot afford to parse its
+payload, so it logs it whole, and the prompt hook looks its own session up.
+"""
 
 import os
+import time
 
+from memrato.errors import MemratoError
 from memrato.hooks import cached_output
 from memrato.hooks.cached_output import CachedOutput
-from memrato.system import files
+from memrato.system import cache, files
+
+_KEPT_LOG_BYTES = 200_000
 
 
 def respond(output: CachedOutput, part: int, payload: bytes) -> bytes:
@@ -12,9 +20,9 @@ def respond(output: CachedOutput, part: int, payload: bytes) -> bytes:
     if cached_output.is_probe():
         return prepared
     if part == 1:
-        from memrato.hooks import start_log, wake_worker
+        from memrato.hooks import wake_worker
 
-        start_log.record(output, payload)
+        _log_start(output, payload)
         wake_worker.record_start(output, payload)
     has_notices = part == 1 and _has_notices(output)
     if has_notices or b'"compact"' in payload:
@@ -46,3 +54,43 @@ def _reply_with_extras(
     memory = output.parts[part - 1] if 0 < part <= len(output.parts) else ""
     context = memory + compaction.checkpoint(output, part, payload)
     return dialects.reply(output, "start", context, "\n".join(lines))
+
+
+def _log_start(output: CachedOutput, payload: bytes) -> None:
+    if not (output.parts and payload):
+        return
+    path = _log_path(output)
+    opening = f"{time.time_ns()} {output.version} ".encode()
+    try:
+        files.append_line(path, opening + b" ".join(payload.split()))
+        if os.path.getsize(path) > 2 * _KEPT_LOG_BYTES:
+            _, _, whole_lines = _read_log(path)[-_KEPT_LOG_BYTES:].partition(b"\n")
+            files.write(path, whole_lines, durable=False)
+    except MemratoError:
+        return  # The session then hears of no changes, but it has its memory.
+
+
+def last_logged(output: CachedOutput, session: str) -> tuple[bytes, str, bytes] | None:
+    """Return the time, version and payload of the session's last start."""
+    log = _read_log(_log_path(output))
+    found = log.rfind(b'"%b"' % session.encode(errors="replace"))
+    if found < 0:
+        return None
+    line_start = log.rfind(b"\n", 0, found) + 1
+    line, _, _ = log[line_start:].partition(b"\n")
+    if line.count(b" ") < 2:
+        return None
+    started, version, payload = line.split(b" ", 2)
+    return started, version.decode(errors="replace"), payload
+
+
+def _read_log(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def _log_path(output: CachedOutput) -> str:
+    return cache.file_for("starts", output.state)

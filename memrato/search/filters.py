@@ -9,6 +9,7 @@ from memrato.archive.access import Access, requested_access, widest_access
 from memrato.archive.candidates import Candidates, Selector
 from memrato.archive.database import Archive
 from memrato.archive.session_scope import project_of
+from memrato.clients import known
 from memrato.errors import MemratoError
 from memrato.notes import stores
 from memrato.project import Place, locate
@@ -17,12 +18,7 @@ from memrato.search.indexer import Coverage, Observer
 
 KINDS = ("entry", "note", "session", "document")
 SOURCES = (
-    "claude_code",
-    "codex",
-    "gemini",
-    "amp",
-    "claude_ai",
-    "cloud",
+    *(transcripts.format for transcripts in known.TRANSCRIPTS),
     "handoff",
     "bon",
     "knowledge",

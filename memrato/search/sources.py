@@ -6,15 +6,12 @@ import re
 from collections.abc import Iterable
 
 from memrato.archive.indexed_files import Stamp
+from memrato.clients import known
 from memrato.config import Config
 from memrato.system.claude_folders import client_home
 
-TRANSCRIPTS = ("claude_code", "codex", "gemini", "amp", "claude_ai", "cloud_sessions")
-_SUFFIXES = {
-    "claude_code": (".jsonl",),
-    "codex": (".jsonl", ".jsonl.zst"),
-    "gemini": (".jsonl", ".json"),
-}
+TRANSCRIPTS = tuple(each.source for each in known.TRANSCRIPTS)
+_SUFFIXES = {each.source: each.suffixes for each in known.TRANSCRIPTS if each.suffixes}
 _ANY_SUFFIX = (".jsonl", ".jsonl.zst", ".json", ".zip")
 _NOT_SESSIONS = ("tool-results", "memory", "node_modules")
 _BESIDE_SESSIONS = (
@@ -28,26 +25,19 @@ _BESIDE_SESSIONS = (
 )
 
 
-def _defaults() -> dict[str, list[str]]:
-    claude = client_home()
-    codex = os.environ.get("CODEX_HOME") or "~/.codex"
-    gemini = os.environ.get("GEMINI_CLI_HOME") or "~"
-    data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
-    return {
-        "claude_code": [f"{claude}/projects"],
-        "codex": [f"{codex}/sessions", f"{codex}/archived_sessions"],
-        "gemini": [f"{gemini}/.gemini/tmp/*/chats"],
-        "amp": [f"{data}/amp/threads"],
-        "claude_ai": [f"{claude}/claude-ai/cache/conversations"],
-        "cloud_sessions": [f"{claude}/claude-ai/cache/sessions"],
-        "handoffs": [f"{claude}/handoffs", "~/Repos/*/.bon/handoffs"],
-        "bon": ["~/Repos/*/.bon/items.jsonl"],
-    }
+def _default_patterns(source: str) -> list[str]:
+    for client in known.ALL:
+        if client.transcripts and client.transcripts.source == source:
+            top = client.user_folder()
+            return [f"{top}/{folder}" for folder in client.transcripts.folders]
+    if source == "handoffs":
+        return [f"{client_home()}/handoffs", "~/Repos/*/.bon/handoffs"]
+    return ["~/Repos/*/.bon/items.jsonl"] if source == "bon" else []
 
 
 def patterns(settings: Config, source: str) -> list[str]:
     """Return a source's paths, which may have wildcards, as absolute ones."""
-    given = settings["sources"].get(source, _defaults().get(source, []))
+    given = settings["sources"].get(source, _default_patterns(source))
     if isinstance(given, str):
         given = [given]
     home = os.path.expanduser("~")

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from memrato.archive import indexed_files, moved_projects
 from memrato.archive.access import Access
 from memrato.archive.database import Archive
+from memrato.clients.known import CLAUDE_TRANSCRIPTS
 from memrato.project import Place
 from memrato.search import sources
 from memrato.system.claude_folders import encoded
 
-CLAUDE_CODE = "claude_code"
+CLAUDE_CODE = CLAUDE_TRANSCRIPTS.source
 # Claude Code cuts a long folder name short, so only this much of it is compared.
 _COMPARED_LENGTH = 150
 

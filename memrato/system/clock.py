@@ -25,11 +25,6 @@ def local_day(seconds: float) -> str:
         return ""
 
 
-def has_passed(seconds: float, since: float) -> bool:
-    """Whether that many seconds have passed, or the clock has been set back."""
-    return not 0 <= now().timestamp() - since < seconds
-
-
 def since(text: str) -> datetime:
     """The moment that `30d`, `yesterday` or `2026-12-01` names."""
     word = text.strip().lower()

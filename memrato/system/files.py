@@ -97,7 +97,8 @@ def write(
     try:
         if private:
             make_private_folder(folder)
-        os.makedirs(folder, exist_ok=True)
+        else:
+            os.makedirs(folder, exist_ok=True)
         with open(draft, "xb", opener=_open_private if private else None) as file:
             if os.path.exists(target):
                 os.chmod(draft, os.stat(target).st_mode)

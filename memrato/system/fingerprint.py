@@ -105,6 +105,26 @@ def of_variables(variables: "Mapping[str, str]") -> Fingerprint:
     }
 
 
+def of_session(settings: Fingerprint, project_variables: list[str]) -> set[str]:
+    """The account of the session whose hook this process is, as words for the log.
+
+    There are two if the project's settings set a variable that the session lacks,
+    since we cannot know which of them the client went by.
+    """
+    state = client_state()
+    variables = of_variables(os.environ)
+    accounts = [variables | settings | {LOGIN: login(state)}]
+    if project_variables:
+        seen = {name: variables.get(name, "") for name in project_variables}
+        accounts.append(accounts[0] | seen)
+    # A headless session uses even a key that the person has declined.
+    is_headless = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    if not is_headless and is_declined(os.environ.get(KEY, ""), state):
+        for account in accounts:
+            account[KEY] = ""
+    return {as_words(in_effect(account)) for account in accounts}
+
+
 def in_effect(found: Fingerprint) -> Fingerprint:
     """Without what the client would not use, such as a login beside a key."""
     kept = {name: value for name, value in sorted(found.items()) if value}

@@ -45,16 +45,22 @@ def _mentions_in_index(subject: str) -> object:
     return data.count(os.fsencode(name) + b"\0")
 
 
+def _digest_of_variable(name: str) -> bytes | None:
+    value = os.environ.get(name)
+    return digest(os.fsencode(value)) if value else None
+
+
 _PROBES: "dict[str, Callable[[str], object]]" = {
     # Not by size and time, which can stay the same through an edit.
     "content": lambda path: digest(content(path)),
-    "exists": os.path.exists,
+    "exists": lambda path: os.access(path, os.F_OK),  # Quicker than `path.exists`.
     "indexed": _mentions_in_index,
+    "link": os.readlink,
     "modified": os.path.getmtime,
     "moment": lambda _: time.time_ns(),  # For a result that must not be reused.
     "names": lambda folder: sorted(os.listdir(folder)),
     "target": os.path.realpath,
-    "variable": lambda name: digest(os.fsencode(os.environ.get(name, ""))),
+    "variable": _digest_of_variable,
 }
 _recordings: list[Observations] = []
 
@@ -64,14 +70,30 @@ def _probe(aspect: str, subject: str) -> object:
         return _PROBES[aspect](subject)
     except OSError as error:
         return error.errno
+    except ValueError:
+        return None  # No file can have such a name.
 
 
 def note(aspect: str, subject: str | os.PathLike[str]) -> None:
     """Call this just before looking, so that a change in between is not missed."""
-    key = (aspect, os.fspath(subject))
+    if not _recordings:
+        return
+    path = os.fspath(subject)
+    if aspect == "target" and os.path.realpath(path) == path:
+        # It stays its own target until some part of it becomes a link. That is much
+        # quicker for a hook to check, since paths share their folders.
+        keys = [("link", each) for each in _with_parents(path)]
+    else:
+        keys = [(aspect, path)]
     for observations in _recordings:
-        if key not in observations:
-            observations[key] = _probe(*key)
+        for key in keys:
+            if key not in observations:
+                observations[key] = _probe(*key)
+
+
+def _with_parents(path: str) -> list[str]:
+    parent = os.path.dirname(path)
+    return [] if parent == path else [path, *_with_parents(parent)]
 
 
 def variable(name: str) -> str:

@@ -142,3 +142,13 @@ def test_the_whole_files_that_the_first_release_cached_are_deleted(machine, repo
     left = write(machine.home / ".cache/memrato/values/answer-claude-2f", read(repo / ".memory/local.md"))
     machine.start()
     assert not left.parent.exists()
+
+
+def test_a_folder_that_becomes_a_link_out_of_the_project_is_noticed(machine, repo):
+    write(repo / ".memory/project.md", "- The codename is quokka\n")
+    assert "quokka" in machine.start()[0]
+    machine.settle()
+    assert "quokka" in machine.start()[0]
+    (repo / ".memory").rename(machine.home / "outside")
+    (repo / ".memory").symlink_to(machine.home / "outside")
+    assert "quokka" not in machine.start()[0]

@@ -1,6 +1,8 @@
+import json
 import os
 import re
 import sys
+import time
 
 import pytest
 
@@ -224,8 +226,33 @@ def test_an_unchanged_memory_is_served_without_slow_imports(machine):
             "-c", "pass"
         )
         assert "memrato.hooks.cached_output" in added
-        allowed = {"__future__", "_blake2", "select", "fcntl"}
+        assert "memrato.clients" not in added
+        allowed = {"gc", "_blake2", "select", "fcntl"}
         assert {name for name in added if not name.startswith("memrato")} <= allowed
+
+
+@pytest.mark.parametrize("client", ["codex", "gemini", "cursor"])
+def test_no_clients_cached_start_loads_its_record(machine, client):
+    machine.repo(memory=MEMORY, init=False)
+    machine.run("init", "--client", client)
+    for _ in range(2):
+        machine.hook(f"start 1 {client}")
+        machine.settle()
+    command = ("-X", "importtime", "-c", "from memrato.__main__ import main; main()")
+    result = machine.execute(sys.executable, *command, "hook", "start", "1", client)
+    assert "ontext" in result.stdout
+    assert not re.search(r"memrato\.(clients|wiring)|json", result.stderr)
+
+
+def test_a_hook_waits_a_moment_for_its_payload_but_not_for_ever(machine):
+    repo = machine.repo(memory=MEMORY)
+    machine.start()
+    with machine.popen("hook", "start", "1") as silent:
+        assert "additionalContext" in silent.stdout.read()
+    with machine.popen("hook", "start", "1", cwd=machine.home) as late:
+        time.sleep(0.3)
+        reply, _ = late.communicate(json.dumps({"cwd": str(repo)}))
+        assert "additionalContext" in reply
 
 
 def test_a_damaged_cache_is_only_a_miss(machine):

@@ -7,6 +7,7 @@ from memrato.cli import options, terminal
 from memrato.cli.views import search_view
 from memrato.cli.views.index_progress import OBSERVER
 from memrato.clients.agent_session import in_agent_session
+from memrato.clients.known import CLAUDE, CLAUDE_TRANSCRIPTS
 from memrato.errors import MemratoError
 from memrato.project import locate
 from memrato.search import find
@@ -23,7 +24,7 @@ from memrato.system import clock
     "kinds",
     multiple=True,
     metavar="KIND",
-    type=click.Choice([*KINDS, "claude", *SOURCES]),
+    type=click.Choice([*KINDS, CLAUDE.name, *SOURCES]),
     help="Only entry, note, session or document, "
     "or one format such as claude or codex. May be repeated.",
 )
@@ -105,7 +106,9 @@ def _access(project: str, everywhere: bool, scope: str | None) -> Access:
 
 
 def _formats(kinds: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple("claude_code" if kind == "claude" else kind for kind in kinds)
+    return tuple(
+        CLAUDE_TRANSCRIPTS.format if kind == CLAUDE.name else kind for kind in kinds
+    )
 
 
 def _rank(

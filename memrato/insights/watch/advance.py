@@ -19,7 +19,8 @@ from memrato.model.exchange import CapReached
 from memrato.project import Place, locate
 from memrato.search import digests
 from memrato.search.digests import DigestJob
-from memrato.system import cache, clock, desktop, notices
+from memrato.system import cache, clock, desktop, due, notices
+from memrato.system.hashes import short_hash
 from memrato.system.locks import Busy, Lock
 
 _LEFT_FOR_DISTILLING = 1 / 3
@@ -146,15 +147,15 @@ def _remembering_failure(name: str, worker: Place | None) -> Iterator[None]:
     except CapReached:
         raise
     except MemratoError:
-        cache.save("watch-failed", _attempt(name, worker), clock.now().timestamp())
+        due.mark_done(_failure_stamp(name, worker))
         raise
 
 
 def _failed_lately(name: str, worker: Place | None) -> bool:
-    failed = cache.load("watch-failed", _attempt(name, worker)) or 0
-    return not clock.has_passed(_RETRY_SECONDS, failed)
+    return not due.is_due(_failure_stamp(name, worker), _RETRY_SECONDS)
 
 
-def _attempt(name: str, worker: Place | None) -> str:
-    """Name an attempt by who made it: the service may lack a worker's login."""
-    return f"{worker.identity if worker else 'service'} {name}"
+def _failure_stamp(name: str, worker: Place | None) -> str:
+    """Each worker and the service has its own, since one may lack another's login."""
+    who = worker.identity if worker else "service"
+    return cache.file_for("watch-failed", short_hash(f"{who} {name}"))
