@@ -2,7 +2,7 @@
 
 import functools
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from memrato.archive import moved_projects
@@ -15,13 +15,15 @@ from memrato.project import IN_DOUBT, Place, locate, seen_folders
 from memrato.system.one_look import one_look
 
 
-@dataclass(frozen=True)
 class Access:
-    """What one command may see, by today's settings: the place's project, or more."""
+    """What one command may see, by today's settings.
 
-    place: Place
-    everywhere: bool = False
-    """The other projects of the place's scope too."""
+    That is the place's project, and with `everywhere` the rest of its scope too.
+    """
+
+    def __init__(self, place: Place, everywhere: bool = False) -> None:
+        self.place = place
+        self.everywhere = everywhere
 
     def areas(self, archive: Archive, collection: str = SESSIONS) -> list[Area]:
         with one_look():

@@ -2,16 +2,15 @@
 
 import contextlib
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from memrato.errors import MemratoError
 from memrato.project import Place, seen_folders
 from memrato.system.state import Ledger
 
 
-@dataclass(frozen=True)
-class _Location:
+class _Location(TypedDict):
     folder: str
 
 
@@ -29,7 +28,7 @@ def remember_location(place: Place) -> None:
     here = str(place.identity)
     with contextlib.suppress(MemratoError):  # A read-only clone can still be searched.
         if here not in _locations(place):
-            _LOCATIONS.append(place.queue_state / _LOCATIONS_FILE, _Location(here))
+            _LOCATIONS.append(place.queue_state / _LOCATIONS_FILE, {"folder": here})
     for folder in left_folders(place):
         if not seen_folders.projects_of(folder):
             seen_folders.remember(folder, folder)
@@ -73,4 +72,4 @@ def _can_be_followed(place: Place) -> bool:
 
 def _locations(place: Place) -> set[str]:
     lines = _LOCATIONS.read(place.queue_state / _LOCATIONS_FILE)
-    return {line.folder for line in lines if os.path.isabs(line.folder)}
+    return {line["folder"] for line in lines if os.path.isabs(line["folder"])}

@@ -26,7 +26,7 @@ class TranscriptRoot(NamedTuple):
 
 
 def visible(archive: Archive, access: Access) -> list[TranscriptRoot]:
-    """Only Claude Code's folders can be narrowed to a project, by their names."""
+    """Return the roots of all sources, narrowed to the project where possible."""
     roots = [
         TranscriptRoot(path, source)
         for source in sources.TRANSCRIPTS
@@ -35,10 +35,23 @@ def visible(archive: Archive, access: Access) -> list[TranscriptRoot]:
     roots += _unread_elsewhere(archive, roots)
     if access.everywhere:
         return roots
+    return _narrowed(roots, _own_folders(archive, access))
 
-    names = tuple(
-        _comparable(encoded(folder)) for folder in _own_folders(archive, access)
-    )
+
+def with_subagents(transcript: str) -> list[TranscriptRoot]:
+    """Return a transcript of Claude Code's, and the folder of its subagents."""
+    folder, _ = os.path.splitext(transcript)
+    return [
+        TranscriptRoot(transcript, CLAUDE_CODE),
+        TranscriptRoot(folder, CLAUDE_CODE),
+    ]
+
+
+def _narrowed(
+    roots: list[TranscriptRoot], own_folders: set[str]
+) -> list[TranscriptRoot]:
+    """Only Claude Code names its folders after the projects."""
+    names = tuple(_comparable(encoded(folder)) for folder in own_folders)
     narrowed = []
     for root in roots:
         if root.source == CLAUDE_CODE and os.path.isdir(root.path):
@@ -50,15 +63,6 @@ def visible(archive: Archive, access: Access) -> list[TranscriptRoot]:
         elif root.source != "claude_ai":  # Its chats belong to no project.
             narrowed.append(root)
     return narrowed
-
-
-def with_subagents(transcript: str) -> list[TranscriptRoot]:
-    """Return a transcript of Claude Code's, and the folder of its subagents."""
-    folder, _ = os.path.splitext(transcript)
-    return [
-        TranscriptRoot(transcript, CLAUDE_CODE),
-        TranscriptRoot(folder, CLAUDE_CODE),
-    ]
 
 
 def _unread_elsewhere(
