@@ -46,3 +46,11 @@ def test_the_readme_shows_the_review_that_the_demo_gives(machine):
     review = re.search(r"(?s)\$ memrato review\n.*?```", read(ROOT / "README.md"))[0].removesuffix("```")
     assert review in shown
     assert "- Always use pnpm" in shown.partition("$ memrato inject")[2]
+
+
+def test_every_file_that_the_architecture_names_exists():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    named = set(re.findall(r"`([a-z_/]+(?:\.py|\.md|\.sql|\.json|/))`", page))
+    folders = (ROOT, ROOT / "memrato", ROOT / "memrato/cli")
+    assert len(named) > 50
+    assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []
