@@ -14,7 +14,7 @@ from memrato.archive.database import Archive
 from memrato.archive.session_rows import SessionRow
 from memrato.clients import known
 from memrato.errors import MemratoError
-from memrato.model.exchange import OPENING
+from memrato.model import OPENING
 from memrato.project import UNKNOWN_FOLDER, Place
 from memrato.text.secrets import REDACTED, SessionRedactor
 from memrato.transcripts import formats

@@ -18,8 +18,8 @@ from memrato.learning import chunks, distill_request, progress, verify
 from memrato.learning.chunks import TurnPart
 from memrato.learning.progress import Progress
 from memrato.memory import layers
-from memrato.model import call
-from memrato.model.exchange import OPENING, RULES, Model, ModelRequest, TooLong
+from memrato.model import OPENING, call
+from memrato.model.exchange import RULES, Model, ModelRequest, TooLong
 from memrato.project import Place, consent
 from memrato.proposals import intake, queue
 from memrato.proposals.proposal import Proposal

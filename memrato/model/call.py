@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memrato.model import exchange, ledger
+from memrato.model import OPENING, exchange, ledger
 from memrato.model.exchange import CallUsage, Model, ModelError, ModelRequest
 from memrato.system import log, schemas
 from memrato.text.secrets import redact
@@ -36,7 +36,7 @@ def build_request(system: str, prompt: str, schema: str) -> ModelRequest:
     """Exactly what `ask` sends."""
     return ModelRequest(
         system,
-        f"{exchange.OPENING}\n\n{redact(visible(prompt))}",
+        f"{OPENING}\n\n{redact(visible(prompt))}",
         _sendable(schemas.load(schema)),
     )
 

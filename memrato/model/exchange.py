@@ -7,9 +7,6 @@ from typing import Any
 from memrato.errors import MemratoError
 from memrato.model.account import Account
 
-# Every prompt opens with this. It keeps a leading "/" from running as a command, and
-# marks our own sessions.
-OPENING = "[memrato request]"
 RULES = "rules"
 """The backend that uses no model, and so sends nothing."""
 

@@ -11,7 +11,7 @@ from memrato.search.documents import Searchable
 from memrato.system import files, process
 from memrato.text.secrets import cleaned
 from memrato.text.strings import BOM, shorten
-from memrato.transcripts.records import decode
+from memrato.transcripts.records import decode, first_and_more
 from memrato.transcripts.session import epoch_seconds
 
 
@@ -63,8 +63,7 @@ def read(path: Path) -> tuple[list[Searchable], str | None]:
 def _damage_report(source: str, lines: list[int]) -> str | None:
     if not lines:
         return None
-    more = f", like {len(lines) - 1} more," if len(lines) > 1 else ""
-    return f"{source}: line {lines[0]}{more} is damaged, and was skipped."
+    return f"{source}: line {first_and_more(lines)} is damaged, and was skipped."
 
 
 def _listed(project: Path) -> str:
