@@ -57,20 +57,28 @@ def hook_trouble(
         call = commands.parse(hook.command)
         if not call:
             continue  # A repository's settings may hold any command. Only ours are run.
-        # A start hook runs as it is wired, since its output shows a failure anyway.
-        command = hook.command if call.event == "start" else _bare(hook.command)
-        result = _run(folder, hook.event, command)
-        context = _context(result.out) if call.event in EVENTS_IN_PARTS else ""
-        if not result.ok or context is None:
+        context = _try_hook(folder, hook, call.event)
+        if context is None:
             return _explain(folder, hook, "its answer is not memrato's")
-        delivered.setdefault(call.event, []).append(context)
-        first_hooks.setdefault(call.event, hook)
-    for event in EVENTS_IN_PARTS:
-        lost = [part for part in parts if part not in delivered.get(event, parts)]
+        if call.event in EVENTS_IN_PARTS:
+            delivered.setdefault(call.event, []).append(context)
+            first_hooks.setdefault(call.event, hook)
+    for event, received in delivered.items():
+        lost = sum(part not in received for part in parts)
         if lost:
-            symptom = f"{len(lost)} of the memory's {len(parts)} parts did not arrive"
+            symptom = f"{lost} of the memory's {len(parts)} parts did not arrive"
             return _explain(folder, first_hooks[event], symptom)
     return None
+
+
+def _try_hook(folder: Path, hook: WiredHook, event: str) -> str | None:
+    """Return the part of the memory that it gives, if any, or None if it fails."""
+    # A start hook runs as it is wired, since its output shows a failure anyway.
+    command = hook.command if event == "start" else _bare(hook.command)
+    result = _run(folder, hook.event, command)
+    if not result.ok:
+        return None
+    return _context(result.out) if event in EVENTS_IN_PARTS else ""
 
 
 def _bare(command: str) -> str:

@@ -57,14 +57,14 @@ class Settings:
         text = self._add_hooks(text)
         text = self._add_rules(text)
         text = self._add_members(text)
-        return self._remove_unwanted_hooks(text)
+        # Older spellings go, and so do parts that a smaller budget no longer needs.
+        wanted = [hook["command"] for hooks in self.hooks.values() for hook in hooks]
+        return self._remove_hooks(text, {}, wanted)
 
     def unwire(self, text: str, marks: Marks) -> str | None:
         """Return the text without what is ours, or None if `init` made the file."""
         before = text
-        while hooks := list(self._our_hooks(text)):
-            route, _ = hooks[-1]
-            text = self._remove(text, route, marks)
+        text = self._remove_hooks(text, marks, wanted=[])
         for route, key in reversed(list(self._our_rules_and_members(text))):
             if key not in marks:
                 text = self._remove(text, route, marks)
@@ -136,9 +136,8 @@ class Settings:
                 )
         return text
 
-    def _remove_unwanted_hooks(self, text: str) -> str:
-        """Remove older spellings, and parts that a smaller budget no longer needs."""
-        wanted = [hook["command"] for hooks in self.hooks.values() for hook in hooks]
+    def _remove_hooks(self, text: str, marks: Marks, wanted: list[str]) -> str:
+        """Remove each hook of ours whose command is not wanted."""
         while True:
             unwanted = [
                 route
@@ -147,7 +146,7 @@ class Settings:
             ]
             if not unwanted:
                 return text
-            text = self._remove(text, unwanted[-1], {})
+            text = self._remove(text, unwanted[-1], marks)
 
     def _our_hooks(self, text: str) -> Iterator[tuple[Route, WiredHook]]:
         settings = self._parse(text)

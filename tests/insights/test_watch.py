@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+import time
 
 import pytest
 
@@ -125,7 +127,8 @@ def test_a_failed_call_keeps_the_watch_and_is_not_tried_again_at_once(machine, d
     assert len(machine.api.requests) == 1 and states(machine) == ["ended"]
 
     model_finds(machine.api)
-    move_clock(machine, 3)
+    [stamp] = (machine.home / ".cache").rglob("watch-failed-*")
+    os.utime(stamp, (time.time() - 6 * 3600,) * 2)
     advance(machine)
     assert states(machine) == ["finished"]
 
