@@ -2,7 +2,6 @@
 
 import functools
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from memrato.archive import moved_projects
@@ -125,7 +124,7 @@ def cross(place: Place, scope: str) -> Place:
     name = scope if scope in place.config["scopes"] else None
     if name == place.scope:
         return place
-    return replace(place, scope=name).outside
+    return place._replace(scope=name).outside
 
 
 def place_of(project: str, place: Place) -> Place:

@@ -1,7 +1,7 @@
 """The code that memory is checked against, and what cannot be known about it here."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memrato.check import (
     commands,
@@ -31,8 +31,7 @@ _SHALLOW = (
 )
 
 
-@dataclass(frozen=True)
-class Codebase:
+class Codebase(NamedTuple):
     tree: Tree
     history: History
     gaps: list[str]

@@ -1,7 +1,6 @@
 """What a check reports."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memrato.memory.layers import Layer
 from memrato.text.markdown.blocks import Block
@@ -20,8 +19,7 @@ Kind = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     source: Layer
     line: int
     kind: Kind

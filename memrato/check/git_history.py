@@ -36,8 +36,7 @@ class ManifestEdit(NamedTuple):
     lost_words: set[str]
 
 
-@dataclass(frozen=True)
-class Former:
+class Former(NamedTuple):
     """What became of a name that a manifest has ceased to declare."""
 
     manifest: str

@@ -4,8 +4,8 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.check import renames, wording
 from memrato.check.findings import Finding
@@ -40,8 +40,7 @@ _GIT_ON_A_REF = re.compile(
 _MADE_LATER = r"generates?|creates?|produces?|emits?|outputs?(?: to)?|writes"
 
 
-@dataclass(frozen=True)
-class _DeadPath:
+class _DeadPath(NamedTuple):
     mention: Mention
     path: str
     """From the repository's top."""

@@ -4,8 +4,8 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.check import codebase, memory_lint, tree, update_marks
 from memrato.check.codebase import Codebase
@@ -17,8 +17,7 @@ from memrato.project import Place
 from memrato.text.markdown.document import Document
 
 
-@dataclass(frozen=True)
-class CheckReport:
+class CheckReport(NamedTuple):
     documents: dict[Layer, Document]
     findings: list[Finding]
     gaps: list[str]
@@ -96,7 +95,7 @@ def _findings_at(
     earlier = documents | {
         source: Document(texts.get(path, "")) for source, path in kept.items()
     }
-    dead = replace(code, tree=then).dead_citations(earlier)
+    dead = code._replace(tree=then).dead_citations(earlier)
     return [*dead, *memory_lint.faults(place, earlier)]
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memrato.injection.pieces import Piece
 
@@ -12,8 +12,7 @@ Count = Callable[[str], float]
 _LONGEST_WAIT = 200
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     """What a client takes from its hooks."""
 
     parts: int = 3

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.injection import budget, pieces, stale_marks, tokens
@@ -27,8 +27,7 @@ _INVITATION = (
 _FRAME = 400
 
 
-@dataclass(frozen=True)
-class LayerUse:
+class LayerUse(NamedTuple):
     """How large a layer is, and how much of it did not fit."""
 
     name: str
@@ -39,8 +38,7 @@ class LayerUse:
     left_out: int
 
 
-@dataclass(frozen=True)
-class Injection:
+class Injection(NamedTuple):
     text: str
     """All of it in one piece."""
     parts: list[str]
@@ -54,8 +52,7 @@ class Injection:
     problems: list[str]
 
 
-@dataclass(frozen=True)
-class _Fitted:
+class _Fitted(NamedTuple):
     given: list[Piece]
     parts: list[list[str]]
     """The lines of each part, with the title and the like around the pieces."""

@@ -2,9 +2,8 @@
 
 import glob
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from memrato import project
 from memrato.errors import MemratoError
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
     from memrato.transcripts.session import Session
 
 
-@dataclass(frozen=True)
-class _StartFolder:
+class _StartFolder(TypedDict):
     folder: str
 
 
@@ -31,7 +29,7 @@ _START_FOLDERS_FILE = "folders.jsonl"
 def remember_folder(place: Place) -> None:
     """Note where a session starts: a worktree may be gone when it is looked for."""
     if place.folder not in _start_folders(place):
-        line = _StartFolder(str(place.folder))
+        line = _StartFolder(folder=str(place.folder))
         _START_FOLDERS.append(place.state / _START_FOLDERS_FILE, line)
 
 
@@ -87,7 +85,7 @@ def ended_since(place: Place, since: float) -> Iterator[tuple[Path, "Session"]]:
 
 def _start_folders(place: Place) -> set[Path]:
     lines = _START_FOLDERS.read(place.state / _START_FOLDERS_FILE)
-    return {place.identity, *(Path(line.folder) for line in lines)}
+    return {place.identity, *(Path(line["folder"]) for line in lines)}
 
 
 def _changed_since(place: Place, since: float) -> list[Path]:

@@ -6,8 +6,9 @@ A job is one file: the end hook's payload, as the client sent it.
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.model.exchange import CapReached, ModelError
 from memrato.project import Place
@@ -19,8 +20,7 @@ from memrato.text.strings import counted
 _WAITS = (0, 0, 0, 3600, 86400)
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     file: Path
     transcript: Path
     by_hand: bool = False
@@ -86,7 +86,7 @@ def add(place: Place, transcript: Path, *, by_hand: bool = False) -> Job:
 def hold(job: Job, reason: str) -> None:
     """Keep the job without counting a failure: the next run may have its account."""
     if job.held != reason:
-        _write(replace(job, held=reason, for_a_model=True))
+        _write(job._replace(held=reason, for_a_model=True))
 
 
 def why_held(reasons: Iterable[str]) -> list[str]:
@@ -103,8 +103,7 @@ def postpone(job: Job, error: Exception) -> None:
     failures = job.failures if isinstance(error, CapReached) else job.failures + 1
     for_a_model = job.for_a_model or isinstance(error, ModelError)
     _write(
-        replace(
-            job,
+        job._replace(
             failures=failures,
             failed_at=time.time(),
             for_a_model=for_a_model,
@@ -121,7 +120,7 @@ def _take_over(job: Job, earlier: Job) -> Job:
     """Replace an earlier job for the same transcript, keeping what it asked for."""
     if earlier.by_hand or earlier.for_a_model:
         by_hand = earlier.by_hand or job.by_hand
-        job = _write(replace(job, by_hand=by_hand, for_a_model=earlier.for_a_model))
+        job = _write(job._replace(by_hand=by_hand, for_a_model=earlier.for_a_model))
     finish(earlier)
     return job
 

@@ -1,7 +1,6 @@
 """From a backend's suggestions to proposals: only with real evidence."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from memrato.learning.chunks import TurnPart
@@ -62,8 +61,7 @@ def _with_full_target(proposal: Proposal, known: list[Known]) -> Proposal:
     target = _find_target(proposal, known)
     if not target:
         return proposal
-    return replace(
-        proposal,
+    return proposal._replace(
         target=target.text,
         layer=target.layer.name,
         section=target.entry.section,

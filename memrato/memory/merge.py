@@ -7,7 +7,6 @@ merged separately.
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -26,8 +25,7 @@ _EDGE = "edge"
 _ROW = re.compile(r"\s*(?:\||[-*+] )")
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(NamedTuple):
     text: str
     clean: bool
     """False when a block that both sides changed differently has conflict markers."""

@@ -5,9 +5,8 @@ because it holds the person's <private> spans, and people clean a checkout to sh
 """
 
 import contextlib
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from memrato.errors import MemratoError
 from memrato.project import MEMORY, SPARES, Place, confined, consent
@@ -16,8 +15,7 @@ from memrato.system.locks import Lock
 from memrato.system.state import Ledger
 
 
-@dataclass(frozen=True)
-class _ProjectWithSpares:
+class _ProjectWithSpares(TypedDict):
     state: str
 
 
@@ -39,7 +37,7 @@ class Spare(NamedTuple):
 
     def save(self, text: str) -> None:
         if not self.path.parent.is_dir():
-            _PROJECTS.append(_list_file(), _ProjectWithSpares(str(self.state)))
+            _PROJECTS.append(_list_file(), _ProjectWithSpares(state=str(self.state)))
         scrambled.write(self.path, text)
 
     def refresh(self) -> str | None:
@@ -138,8 +136,8 @@ def discard(state: Path) -> None:
 def discard_unless_opted_in() -> None:
     """Delete the copies of every project that only `init --global` covered."""
     for line in _PROJECTS.read(_list_file()):
-        if not Path(line.state, consent.FILE).exists():
-            discard(Path(line.state))
+        if not Path(line["state"], consent.FILE).exists():
+            discard(Path(line["state"]))
 
 
 def _list_file() -> Path:

@@ -5,9 +5,8 @@ One file holds a month. A call has a line for its start, and one for its end.
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from memrato.model.exchange import CallUsage, CapReached, Model
 from memrato.system import clock, files, folders
@@ -34,8 +33,7 @@ class ModelCall(_StartedCall, total=False):
     cost: float | None
 
 
-@dataclass(frozen=True)
-class Spend:
+class Spend(NamedTuple):
     calls: int
     cost: float
 

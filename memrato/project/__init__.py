@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,8 +31,7 @@ class Project(NamedTuple):
     """The same folder in the main checkout, which holds `local.md` and the queue."""
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     folder: Path
     repository: git.Repository | None
     project: Project | None
@@ -75,7 +73,7 @@ class Place:
     @property
     def outside(self) -> "Place":
         """The place of the same scope that is in no project and no repository."""
-        return replace(self, folder=self.personal_folder, repository=None, project=None)
+        return self._replace(folder=self.personal_folder, repository=None, project=None)
 
     @property
     def folder_before_init(self) -> Path | None:

@@ -4,8 +4,8 @@ Consent is for one project, or where a function is given None, for all folders.
 """
 
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from memrato.project import Place
 from memrato.system import files, folders
@@ -14,8 +14,7 @@ from memrato.system.state import StateFile
 FILE = "consent.json"
 
 
-@dataclass(frozen=True)
-class _Consent:
+class _Consent(TypedDict):
     since: float
 
 
@@ -54,4 +53,4 @@ def _path(place: Place | None) -> Path:
 def _since(path: Path) -> float:
     """A damaged file is still consent, given when it was last written."""
     stored = _CONSENT.read(path)
-    return stored.since if stored else path.stat().st_mtime
+    return stored["since"] if stored else path.stat().st_mtime

@@ -1,7 +1,6 @@
 """Carrying out a person's decision. Nothing else writes to a layer."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.memory import layers
@@ -20,8 +19,7 @@ from memrato.text.strings import shorten
 Route = Literal["file", "commit", "pr"]
 
 
-@dataclass(frozen=True)
-class LayerEdit:
+class LayerEdit(NamedTuple):
     """A change as it was made, with what it takes to revert it."""
 
     layer: Layer
@@ -31,8 +29,7 @@ class LayerEdit:
     outgoing: Item | None = None
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     proposal: Proposal
     """As it stood in the queue."""
     edit: LayerEdit | None

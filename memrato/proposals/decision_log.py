@@ -5,9 +5,9 @@ folder, where every clone of that repository in the same scope finds them.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from memrato.memory import layers
 from memrato.memory.change import Action
@@ -22,8 +22,7 @@ from memrato.system.state import Ledger
 Verdict = Literal["accepted", "rejected", "undone"]
 
 
-@dataclass(frozen=True)
-class Decided:
+class Decided(NamedTuple):
     at: str
     verdict: Verdict
     proposal: Proposal
@@ -94,7 +93,7 @@ def copy_rejections(place: Place) -> None:
         for proposal_id, decided in own.items():
             if _is_news(decided, copied.get(proposal_id)):
                 # A person may have typed a secret into the queue.
-                cleaned = replace(decided, proposal=decided.proposal.cleaned())
+                cleaned = decided._replace(proposal=decided.proposal.cleaned())
                 _append(path, proposal_id, cleaned)
 
 

@@ -1,7 +1,7 @@
 """A fact given outright: proposed by the agent, or added or forgotten by a person."""
 
 import re
-from dataclasses import dataclass
+from typing import TypedDict
 
 from memrato.errors import MemratoError
 from memrato.memory import layers
@@ -114,8 +114,7 @@ def _addition(
     return proposal
 
 
-@dataclass(frozen=True)
-class _AgentProposal:
+class _AgentProposal(TypedDict):
     session: str
 
 
@@ -124,9 +123,10 @@ _AGENT_PROPOSALS = Ledger(_AgentProposal)
 
 def _count_against_cap(place: Place, session: str) -> None:
     path = place.queue_state / "proposed-by-agent.jsonl"
-    if _AGENT_PROPOSALS.read(path).count(_AgentProposal(session)) >= PER_SESSION:
+    sessions = [line["session"] for line in _AGENT_PROPOSALS.read(path)]
+    if sessions.count(session) >= PER_SESSION:
         raise MemratoError(
             f"This session is at its limit of {PER_SESSION} proposals. "
             "Tell the person the fact instead."
         )
-    _AGENT_PROPOSALS.append(path, _AgentProposal(session))
+    _AGENT_PROPOSALS.append(path, _AgentProposal(session=session))

@@ -1,7 +1,6 @@
 """What a reviewer should know of a proposal: its file, clashes and any obstacle."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memrato.memory import layers
 from memrato.project import Place
@@ -13,8 +12,7 @@ from memrato.proposals.proposal import Proposal
 from memrato.text.strings import comparable
 
 
-@dataclass(frozen=True)
-class Clash:
+class Clash(NamedTuple):
     """An entry or another proposal that this one may contradict or repeat."""
 
     text: str
@@ -24,8 +22,7 @@ class Clash:
     """None when it is another pending proposal."""
 
 
-@dataclass(frozen=True)
-class Examined:
+class Examined(NamedTuple):
     proposal: Proposal
     file: str
     clashes: list[Clash]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from memrato.clients.agent_session import in_agent_session
@@ -80,13 +79,13 @@ def _in_allowed_layer(
         if proposal.action == "retire":
             return None
         inside = layers.SCOPE if layers.find(place, layers.SCOPE) else layers.LOCAL
-        return replace(proposal, layer=inside, action="add", target="")
+        return proposal._replace(layer=inside, action="add", target="")
     elif not layers.find(place, proposal.layer):
         nearest = layers.default_name(place)
         # A fact about a repository that was deleted is true nowhere else.
         if nearest == layers.GLOBAL and not place.folder.exists():
             return None
-        return replace(proposal, layer=nearest)
+        return proposal._replace(layer=nearest)
     return proposal
 
 

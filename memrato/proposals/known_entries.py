@@ -1,7 +1,7 @@
 """What is already known here, which new proposals are held against."""
 
 import contextlib
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.memory import layers
@@ -14,8 +14,7 @@ from memrato.text.secrets import redact
 from memrato.text.strings import one_line
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(NamedTuple):
     layer: Layer
     entry: Block
 

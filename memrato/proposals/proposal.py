@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.memory import details, layers
@@ -35,8 +36,7 @@ class Evidence:
         )
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(NamedTuple):
     action: Action
     section: str
     text: str
@@ -73,8 +73,7 @@ class Proposal:
 
     def cleaned(self) -> "Proposal":
         """Return it with each part on one line, and without secrets or hidden text."""
-        return replace(
-            self,
+        return self._replace(
             section=_section_name(self.section) or DEFAULT_SECTION,
             text=entry_text(self.text or self.target),
             target=_line(self.target),

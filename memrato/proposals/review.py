@@ -5,8 +5,8 @@ loses nothing.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.memory import layers
@@ -38,8 +38,7 @@ class ContraryDecisions(MemratoError):
     """One proposal was named both to accept and to reject."""
 
 
-@dataclass(frozen=True)
-class ReviewStep:
+class ReviewStep(NamedTuple):
     """A proposal to show, with any amendments so far, and what may be done with it."""
 
     examined: Examined
@@ -80,14 +79,14 @@ def other_layers(place: Place, proposal: Proposal) -> list[str]:
 
 def as_addition(proposal: Proposal) -> Proposal:
     """Return a replacement as an addition, which leaves the old entry alone."""
-    return replace(proposal, action="add", target="")
+    return proposal._replace(action="add", target="")
 
 
 def as_replacement(examined: Examined) -> Proposal:
     """Return the proposal as a replacement of the first entry that it clashes with."""
     known = next(clash.known for clash in examined.clashes if clash.known)
-    return replace(
-        examined.proposal, action="replace", target=known.text, layer=known.layer.name
+    return examined.proposal._replace(
+        action="replace", target=known.text, layer=known.layer.name
     )
 
 
@@ -146,7 +145,7 @@ class Review:
 
     def edit(self, typed: str) -> None:
         """Accept the proposal in the person's own words."""
-        self._amended = replace(self._proposal, text=typed_entry(typed))
+        self._amended = self._proposal._replace(text=typed_entry(typed))
         self.accept()
 
     def replace_it(self, shown: Examined) -> None:
@@ -165,7 +164,7 @@ class Review:
         return other_layers(self._place, self._proposal)
 
     def move(self, layer: str) -> None:
-        self._amended = replace(self._proposal, layer=layer)
+        self._amended = self._proposal._replace(layer=layer)
 
     def undo(self) -> None:
         """Take back the last decision or skip, and return to its proposal."""

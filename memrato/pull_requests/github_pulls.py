@@ -1,8 +1,7 @@
 """Pull requests on GitHub."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from memrato.pull_requests.remote import TeamRemote
 from memrato.system import github
@@ -10,8 +9,7 @@ from memrato.system import github
 _MOST_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Pull:
+class Pull(NamedTuple):
     url: str
     state: str
     """OPEN, MERGED or CLOSED."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,8 +26,7 @@ from memrato.text.secrets import redact
 _COMMIT_SECONDS = 600
 
 
-@dataclass(frozen=True)
-class Committed:
+class Committed(NamedTuple):
     commit: str
     branch: str
     changes: int

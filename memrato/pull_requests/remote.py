@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from memrato.errors import MemratoError
@@ -28,8 +29,7 @@ _ATTENDED_SECONDS = 600
 _UNATTENDED_SECONDS = 15
 
 
-@dataclass(frozen=True)
-class Heads:
+class Heads(NamedTuple):
     """Where the remote's branches stand."""
 
     default_branch: str

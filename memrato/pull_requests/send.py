@@ -5,6 +5,7 @@ Every step can be run again after a failure.
 
 import os
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from memrato.memory import layers, layers_in_git
 from memrato.project import Place
@@ -39,8 +40,7 @@ class Sent:
     trouble: github.Unavailable | None = None
 
 
-@dataclass(frozen=True)
-class _Destination:
+class _Destination(NamedTuple):
     """The branch that changes go to, as the remote has it now."""
 
     request: PullRequestRecord

@@ -1,6 +1,7 @@
 """Settling a pull request that is over: what reached the team, and what did not."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from memrato.memory import layers_in_git
 from memrato.memory.change import Change
@@ -18,8 +19,7 @@ from memrato.text.strings import counted, shorten
 _ALIKE = 0.65
 
 
-@dataclass(frozen=True)
-class _Fates:
+class _Fates(NamedTuple):
     """What became of each item that was sent."""
 
     arrived: list[Item]
@@ -78,8 +78,7 @@ def send_back(place: Place, items: list[Item]) -> int:
             continue
         found = queue_format.read(item.queued.split("\n"), item.layer)
         if found:
-            proposal = replace(
-                found.proposal,
+            proposal = found.proposal._replace(
                 action=change.action,
                 text=change.text,
                 target=change.target,

@@ -5,8 +5,6 @@ collection that no search covers, and are listed as forgotten, which keeps their
 transcripts from being read in again.
 """
 
-import dataclasses
-
 from memrato.archive import database as archives
 from memrato.archive import forgotten, items
 from memrato.archive.access import Access
@@ -21,7 +19,7 @@ def hide(place: Place, after: Config) -> int:
     """Hide the sessions that `after` puts outside the scope. Returns how many."""
     if not archives.path().exists():
         return 0
-    staying = Access(dataclasses.replace(place, config=after), everywhere=True)
+    staying = Access(place._replace(config=after), everywhere=True)
     with archives.opened() as archive, archives.writing(archive):
         leaving = [
             area

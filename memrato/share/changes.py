@@ -1,7 +1,7 @@
 """Turning a share into proposals, given what its sender has shared before."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from memrato.memory import layers
 from memrato.project import Place
@@ -57,11 +57,10 @@ class Comparison:
             track and not track.retired and key == comparable(track.wordings[-1])
         ):
             return None
-        addition = replace(entry.as_proposal(), layer=layer)
+        addition = entry.as_proposal()._replace(layer=layer)
         own = self._target(track, current) if track else None
         if track and own:
-            return replace(
-                addition,
+            return addition._replace(
                 action="replace",
                 target=own.target,
                 layer=own.layer,
@@ -72,7 +71,7 @@ class Comparison:
         if not track:
             return addition
         # If we have reworded it too, review shows the two wordings as a conflict.
-        return replace(addition, annotations=(f"was: {one_line(track.wordings[-1])}",))
+        return addition._replace(annotations=(f"was: {one_line(track.wordings[-1])}",))
 
     def _for_retired(self, track: Track, current: set[str]) -> Proposal | None:
         own = self._target(track, current)

@@ -156,7 +156,7 @@ class Puller:
             comparison = changes.Comparison(self.place, thread)
             found = comparison.proposals(entries, retired, self.layer)
             fresh = intake.submit(
-                self.place, [replace(proposal, source=source) for proposal in found]
+                self.place, [proposal._replace(source=source) for proposal in found]
             )
             for entry in entries:
                 thread.tracks.setdefault(

@@ -33,7 +33,7 @@ def measure(folder: Path) -> MemoryStatus:
     except MemratoError:  # The injection's problems name it.
         outgoing, request = [], None
     return MemoryStatus(
-        layers=[LayerStatus(**vars(use)) for use in memory.layers],
+        layers=[LayerStatus(**use._asdict()) for use in memory.layers],
         tokens=memory.tokens,
         exact=memory.exact,
         left_out=[piece.line for piece in memory.left_out],

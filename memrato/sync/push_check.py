@@ -4,8 +4,8 @@ import contextlib
 import functools
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.sync import code_checkouts, exclusions, local_files, renames, trees
 from memrato.sync.clone import Clone
@@ -21,8 +21,7 @@ from memrato.text.secrets import find_secrets
 UNSENT = "refs/memrato/unsent"
 
 
-@dataclass(frozen=True)
-class _Unpushed:
+class _Unpushed(NamedTuple):
     """The commits from `base` to `head`, and what they would send."""
 
     base: str | None

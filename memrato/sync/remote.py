@@ -5,8 +5,8 @@ import os
 import re
 import shlex
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.notes.stores import PERSONAL, Store
@@ -39,8 +39,7 @@ class LoginNeeded(MemratoError):
     """The remote wants a password or key that was not at hand."""
 
 
-@dataclass(frozen=True)
-class StoreRemote:
+class StoreRemote(NamedTuple):
     clone: Clone
     name: str
     url: str

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from memrato.sync import code_checkouts, exclusions, ignore_rules, local_files, trees
 from memrato.sync.clone import Clone
@@ -22,8 +23,7 @@ class CommitContents:
     """Why each other path stays, and why part of such a note does."""
 
 
-@dataclass(frozen=True)
-class _ChangedFile:
+class _ChangedFile(NamedTuple):
     name: str
     committed: Blob | None
     earlier: Callable[[], bytes]

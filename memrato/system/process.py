@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 NOT_FOUND = 127
 TIMED_OUT = 124
@@ -16,8 +16,7 @@ if sys.platform == "win32":
     os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     code: int
     out: str
     err: str

@@ -2,8 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Route = tuple[str | int, ...]
 
@@ -11,8 +10,7 @@ _DECODER = json.JSONDecoder()
 _FILLER = re.compile(r"[\s\ufeff,:]*")
 
 
-@dataclass(frozen=True)
-class _Span:
+class _Span(NamedTuple):
     key: str | int
     start: int
     """Where the member begins: at its key, if it has one."""

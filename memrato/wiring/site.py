@@ -1,6 +1,6 @@
 """Where the wiring goes: into one project, or into the settings for all folders."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.clients.record import Client
@@ -73,7 +73,7 @@ def here(place: Place) -> Site:
             f"{root} is your own folder, not a project. "
             "Go to a project, or pass --global for all folders."
         )
-    return Site(replace(place, project=project), project)
+    return Site(place._replace(project=project), project)
 
 
 def main_checkout(place: Place) -> Path:

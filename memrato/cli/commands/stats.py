@@ -1,5 +1,4 @@
 import gc
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -72,7 +71,7 @@ def stats(
 
 
 def _as_json(found: Stats) -> dict[str, object]:
-    spend = [{"purpose": name, **asdict(each)} for name, each in found.spend.items()]
+    spend = [{"purpose": name, **each._asdict()} for name, each in found.spend.items()]
     memory = {"accepted": found.accepted, "rejected": found.rejected, "spend": spend}
     return {**stats_view.as_json(found.usage, found.corrections), "memory": memory}
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memrato.learning.statements import any_of
 from memrato.learning.statements.vocabulary import ADVERB, PERIOD, PRONOUN, ROLE, TOOL
@@ -46,8 +46,7 @@ _SENTENCE_END = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     text: str
     # As long as the text, but in lower case, with quotations blanked and ^ for the first letter of a name.
     words: str

@@ -3,15 +3,14 @@
 import contextlib
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memrato.system.git.objects import Blob
 from memrato.system.git.runner import Git, zjoin, zsplit
 
 
-@dataclass(frozen=True)
-class Index:
+class Index(NamedTuple):
     """The index that `repo` uses: the person's own, unless `scratch_index` made it."""
 
     repo: Git

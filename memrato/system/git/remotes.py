@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from memrato.errors import MemratoError
@@ -31,8 +30,7 @@ class RemoteBranches(NamedTuple):
     """The branch that the remote's HEAD names, if that has a commit."""
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(NamedTuple):
     """Each method raises `RemoteFailed`. None moves a tag or enters a submodule."""
 
     repo: Git
