@@ -1,8 +1,7 @@
 """What goes to a backend, and what comes back."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from memrato.errors import MemratoError
 from memrato.model.account import Account
@@ -11,8 +10,7 @@ RULES = "rules"
 """The backend that uses no model, and so sends nothing."""
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     backend: str
     """`claude`, `api`, or `rules` for no model at all."""
     name: str
@@ -26,15 +24,13 @@ class Model:
         return self.backend == RULES
 
 
-@dataclass(frozen=True)
-class ModelRequest:
+class ModelRequest(NamedTuple):
     system: str
     prompt: str
     schema: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class CallUsage:
+class CallUsage(NamedTuple):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
