@@ -29,7 +29,9 @@ system table take task tell test text thank thing think thought three time tiny 
 told tomorrow tonight took tool top try ts twice two type ugly understand unless update
 user usual value version wait want way web week weird well went whatever whenever
 wherever whole wish wonder word work world worth write wrong yeah year yellow yep yes
-yesterday 一下 一个 什么 代码 使用 修改 可以 如何 应该 怎么 文件 添加 问题 需要 コード ファイル 作成 修正 方法 確認 追加
+yesterday
+一下 一个 什么 代码 使用 修改 可以 如何 应该 怎么 文件 添加 问题 需要
+コード ファイル 作成 修正 方法 確認 追加
 """
 
 # Plain English, which is rarer in a terse memory than in what people type.
