@@ -10,13 +10,14 @@ from memrato.check.git_history import Former
 from memrato.check.manifests import Kind, Name, package_key
 from memrato.check.mentions import Mention, ScannedBlock
 from memrato.check.tree import Tree
+from memrato.text.patterns import lazy_pattern
 
-_COMMAND = re.compile(
+_COMMAND = lazy_pattern(
     r"(?a)(?<![\w./-])(npm|pnpm|yarn|bun|composer|uv|poetry|pdm|poe|make|just)"
     r"(?=((?:[ \t]+[\w@:./=*-]+){1,12}))"
 )
-_ARGUMENT = re.compile(r"\S*[^\s.:]")
-_NAMED = re.compile(
+_ARGUMENT = lazy_pattern(r"\S*[^\s.:]")
+_NAMED = lazy_pattern(
     r"`([\w:.-]+)` (?:(?:npm|package|make|Makefile) )?(script|target|recipe)\b"
 )
 _KINDS: dict[str, Kind] = {

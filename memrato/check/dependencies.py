@@ -10,12 +10,13 @@ from memrato.check.git_history import Former
 from memrato.check.manifests import Name, package_key
 from memrato.check.mentions import Mention, ScannedBlock
 from memrato.check.tree import Tree
+from memrato.text.patterns import lazy_pattern
 
-_NAME = re.compile(r"(?a)(?<![\w./@$-])@?[A-Za-z](?:[\w./-]*\w)?(?![\w/]|:\w)")
+_NAME = lazy_pattern(r"(?a)(?<![\w./@$-])@?[A-Za-z](?:[\w./-]*\w)?(?![\w/]|:\w)")
 # `lodash.get()` and `lodash/fp` cite lodash, and `lodash.md` does not.
-_BEFORE_A_MEMBER = re.compile(r"[a-z]\w*(?=\.\w+\(|/\w+`)")
+_BEFORE_A_MEMBER = lazy_pattern(r"[a-z]\w*(?=\.\w+\(|/\w+`)")
 # A tool that leaves a manifest is often still installed by one of these.
-_SET_UP = re.compile(
+_SET_UP = lazy_pattern(
     r"\.pre-commit-config\.yaml|setup\.(?:py|cfg)|tox\.ini|\.?mise\.toml"
     r"|environment\.ya?ml|flake\.nix"
     r"|Brewfile|deno\.jsonc?|[^/]+\.gemspec"

@@ -4,7 +4,6 @@ Each commit is read once. The result is cached, and later runs add the new commi
 A *step* is a commit with its first parent, written `COMMIT PARENT`.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,10 +16,11 @@ from memrato.check.manifests import Name
 from memrato.system import cache, files, git
 from memrato.system.git import revisions
 from memrato.system.git.diffs import FileChange
+from memrato.text.patterns import lazy_pattern
 from memrato.text.secrets import redact
 
-WORD = re.compile(r"[a-z][a-z0-9]*")
-_TOKEN = re.compile(r"[^\s,=<>~^!\[\]]+")
+WORD = lazy_pattern(r"[a-z][a-z0-9]*")
+_TOKEN = lazy_pattern(r"[^\s,=<>~^!\[\]]+")
 _EDITS_AT_ONCE = 2000
 # No blob has this id, so a deleted manifest reads as empty.
 _NO_BLOB = "0" * 40

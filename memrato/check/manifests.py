@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
+from memrato.text.patterns import lazy_pattern
 from memrato.text.strings import BOM
 
 Kind = Literal["script", "make", "just", "dependency", "runtime"]
@@ -13,13 +14,13 @@ Name = tuple[Kind, str]
 Declared = Iterator[tuple[Kind, str, str]]
 """Each kind and name with its meaning: a command, or a range of versions."""
 
-FOREIGN = re.compile(
+FOREIGN = lazy_pattern(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|_*fixtures_*"
     r"|testdata|examples?|templates?|\.?venv)/"
 )
 """Folders whose files say nothing about the project itself."""
 
-_REQUIREMENT = re.compile(
+_REQUIREMENT = lazy_pattern(
     r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?=[=<>~!(;@#\\]|$)\(?([^;#)\\]*)"
 )
 _RULE = r"(?m)^({})[ \t]*::?(?!:?=)(.*(?:\n[ \t].*)*)"
@@ -226,7 +227,7 @@ _READERS: dict[str, Callable[[str], Declared]] = {
     r"\.python-version": _version_of("python"),
     r"\.ruby-version": _version_of("ruby"),
 }
-_ANY = re.compile(rf"(?:^|/)(?:{'|'.join(_READERS)})$")
+_ANY = lazy_pattern(rf"(?:^|/)(?:{'|'.join(_READERS)})$")
 # Asked first, because the pattern is too slow for every path of a large repository.
 _ENDINGS = (
     *["json", "toml", "ml", ".txt", ".in", ".mod", ".mk", ".just"],

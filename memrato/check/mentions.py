@@ -11,23 +11,24 @@ from memrato.memory.layers import Layer
 from memrato.text.markdown.blocks import BULLET, Block
 from memrato.text.markdown.code import FENCED_BLOCK
 from memrato.text.markdown.document import Document
+from memrato.text.patterns import lazy_pattern
 from memrato.text.private_spans import remove_private_spans
 from memrato.text.strings import one_line
 
 CODE = "§"
 """Stands for a piece of inline code in the words around a mention."""
 
-_IGNORED = re.compile(r"<!--\s*memrato:\s*ignore\s*-->")
-_CODE = re.compile(rf"{FENCED_BLOCK}|(?P<ticks>`{{1,2}})[^`]{{1,500}}(?P=ticks)")
-_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
+_IGNORED = lazy_pattern(r"<!--\s*memrato:\s*ignore\s*-->")
+_CODE = lazy_pattern(rf"{FENCED_BLOCK}|(?P<ticks>`{{1,2}})[^`]{{1,500}}(?P=ticks)")
+_COMMENT = lazy_pattern(r"(?s)<!--(?:(?!<!--).)*?-->")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "text")
-_URL = re.compile(r"(?a)\b(?:[a-z]{2,10}://|www\.|git@)[^\s`)\]>]+")
-_BOLD = re.compile(r"(?<![/*])\*\*(?![/*])")
-_EXAMPLE = re.compile(
+_URL = lazy_pattern(r"(?a)\b(?:[a-z]{2,10}://|www\.|git@)[^\s`)\]>]+")
+_BOLD = lazy_pattern(r"(?<![/*])\*\*(?![/*])")
+_EXAMPLE = lazy_pattern(
     r"(?i)(?:^\W*(?:\w+ ){0,2}examples?|\be\.g\."
     r"|\bfor (?:example|instance)|例|例如|例えば)[\s*:：]*$"
 )
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy_pattern(
     r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s|$)|[。！？；]|\n\s*(?:[-*+|]|\d+\.)\s|\n\s*\n"
 )
 # How much of a sentence is read on each side of a mention, in characters.

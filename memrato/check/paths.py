@@ -17,24 +17,25 @@ from memrato.errors import MemratoError
 from memrato.project import MEMORY
 from memrato.system.git import work_tree
 from memrato.system.git.runner import Git
+from memrato.text.patterns import lazy_pattern
 
 # A word includes the marks of globs, variables and placeholders, so it matches no path.
-_IN_PROSE = re.compile(r"[A-Za-z0-9À-ɏ_./@~$*{}<>+%\\-]+")
-_IN_CODE = re.compile(r"""(?:[^\s`'"()\[\],;|=:#&]|(?<=/)[(\[]+[\w.-]+[)\]]+)+""")
-_FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|(?:^|/)[A-Z]\w*file$")
-_FRAMEWORK = re.compile(
+_IN_PROSE = lazy_pattern(r"[A-Za-z0-9À-ɏ_./@~$*{}<>+%\\-]+")
+_IN_CODE = lazy_pattern(r"""(?:[^\s`'"()\[\],;|=:#&]|(?<=/)[(\[]+[\w.-]+[)\]]+)+""")
+_FILE_NAME = lazy_pattern(r"\.[A-Za-z][\w-]*$|(?:^|/)[A-Z]\w*file$")
+_FRAMEWORK = lazy_pattern(
     r"(?i)(?:node|next|nuxt|vue|react|three|chart|d3|express|moment|day|ember|nest)\.js"
 )
-_BUILD_OUTPUT = re.compile(
+_BUILD_OUTPUT = lazy_pattern(
     r"(?:^|/)(?:dist|build|out|target|coverage|htmlcov|node_modules"
     r"|__pycache__|\.next|_site)"
     r"(?:/(?!.*\.(?:sh|py|go|rs|ts|mk|md|ya?ml)$)|$)"
 )
-_BRANCH = re.compile(r"branch|\btag|rebase|merge|\bpush|checkout|分支|ブランチ")
-_BRANCH_NAME = re.compile(
+_BRANCH = lazy_pattern(r"branch|\btag|rebase|merge|\bpush|checkout|分支|ブランチ")
+_BRANCH_NAME = lazy_pattern(
     r"(?:origin|upstream|release|feature|feat|fix|hotfix|bugfix|chore)/[^/]+"
 )
-_GIT_ON_A_REF = re.compile(
+_GIT_ON_A_REF = lazy_pattern(
     r"\bgit (?:checkout|switch|push|pull|fetch|merge|rebase|branch|tag)\b"
 )
 _MADE_LATER = r"generates?|creates?|produces?|emits?|outputs?(?: to)?|writes"

@@ -3,9 +3,11 @@
 import re
 from typing import NamedTuple
 
+from memrato.text.patterns import lazy_pattern
+
 Version = tuple[int, ...]
 
-_BOUND = re.compile(
+_BOUND = lazy_pattern(
     r"(?:(\^|~[=>]?|[<>!]=?|={1,3})\s*)?v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*"
 )
 _ENDLESS = (10**9,)

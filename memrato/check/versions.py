@@ -10,8 +10,9 @@ from memrato.check.manifests import package_key
 from memrato.check.mentions import CODE, Mention, ScannedBlock
 from memrato.check.ranges import Range
 from memrato.check.tree import Tree
+from memrato.text.patterns import lazy_pattern
 
-_CLAIM = re.compile(
+_CLAIM = lazy_pattern(
     r"(?a)(?<![\w./@-])(?P<name>@?[A-Za-z][\w./-]{0,80})`?"
     r"(?P<link>(?: (?:is|stays|pinned|locked|to|at|on|version)){0,4}"
     r" {0,30}(?:[:|(] {0,4})?`?(?:(?:@[\^~]?|==|>=|≥|\^|~=?) ?)?v?)(?<=\W|v)"

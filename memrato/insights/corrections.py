@@ -1,6 +1,5 @@
 """Corrections that the person makes in session after session, found with no model."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from memrato.insights.messages import PersonMessage
 from memrato.insights.usage import NamedSession, named
 from memrato.learning.statements import any_of
 from memrato.learning.statements.sentences import own_lines
+from memrato.text.patterns import lazy_pattern
 from memrato.text.strings import one_line
 from memrato.text.terms import terms
 
@@ -30,8 +30,8 @@ _ANYWHERE = any_of(r"""
 """)
 _LEAD_IN = r"(?:(?:please|ugh|ok|okay|wait|hey|and|but|also|actually),? )*"
 # Two patterns that each begin with a plain character are quicker than one.
-_AT_OPENING = re.compile(rf"[\n.!?。！] ?{_LEAD_IN}(?:{_OPENING}|{_ANYWHERE}\b)")
-_INSIDE = re.compile(rf" {_ANYWHERE}\b")
+_AT_OPENING = lazy_pattern(rf"[\n.!?。！] ?{_LEAD_IN}(?:{_OPENING}|{_ANYWHERE}\b)")
+_INSIDE = lazy_pattern(rf" {_ANYWHERE}\b")
 # These say that something is corrected, and not what.
 _VAGUE = frozenset(
     terms("""

@@ -4,11 +4,10 @@ It is a comment on the entry's first line: git blame then names who made it, and
 costs no tokens.
 """
 
-import re
-
 from memrato.text.markdown.code import FENCE_MARKS
+from memrato.text.patterns import lazy_pattern
 
-_MARK = re.compile(r" ?<!-- confirmed (\d{4}-\d\d-\d\d) -->")
+_MARK = lazy_pattern(r" ?<!-- confirmed (\d{4}-\d\d-\d\d) -->")
 
 
 def removed(text: str) -> str:

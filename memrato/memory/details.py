@@ -7,7 +7,6 @@ A sub-item is a detail only if it is one of the keys and a list of code spans. A
 is part of the entry's text.
 """
 
-import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,11 +14,12 @@ from typing import Literal, get_args
 
 from memrato.text.markdown import blocks
 from memrato.text.markdown.code import code_span
+from memrato.text.patterns import lazy_pattern
 
 Key = Literal["paths", "errors", "before", "blocks", "unless", "protects"]
 KEYS: tuple[Key, ...] = get_args(Key)
 
-_LISTED_SPAN = re.compile(
+_LISTED_SPAN = lazy_pattern(
     r"(?P<ticks>`+)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)(?P<comma>\s*,\s*)?"
 )
 

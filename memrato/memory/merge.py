@@ -4,7 +4,6 @@ Each block is traced to the original. Its wording, its section and its position 
 merged separately.
 """
 
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
@@ -15,6 +14,7 @@ from memrato.text.alignment import Alignment
 from memrato.text.markdown import block_pairs, blocks
 from memrato.text.markdown.blocks import Block
 from memrato.text.markdown.document import Document
+from memrato.text.patterns import lazy_pattern
 from memrato.text.strings import BOM, comparable
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ T = TypeVar("T")
 Id = Hashable
 # Stands for the start or end of the file, and for the section above any heading.
 _EDGE = "edge"
-_ROW = re.compile(r"\s*(?:\||[-*+] )")
+_ROW = lazy_pattern(r"\s*(?:\||[-*+] )")
 
 
 class Merged(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from memrato.text.patterns import lazy_pattern
 from memrato.text.terms import terms, words
 
 LONGEST_QUOTE = 30
@@ -38,14 +39,14 @@ _CLAUSE_DENIAL = (
     r"\b(?:forbidden|banned|prohibited)\b"
     r"|不(?![同过断仅])|禁止|严禁|避免|勿|没有|无需|ない|ません|避け"
 )
-_DENIAL = re.compile(f"{_ENGLISH_DENIAL}|{_CLAUSE_DENIAL}")
-_CLAUSE_END = re.compile(
+_DENIAL = lazy_pattern(f"{_ENGLISH_DENIAL}|{_CLAUSE_DENIAL}")
+_CLAUSE_END = lazy_pattern(
     rf"[,.;:!?](?:\s|$)|[()—，。；：、（）\n]| - |\bbut\b|(?={_ENGLISH_DENIAL})"
 )
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     r"(?<![a-z\d])v?(\d+(?:[.,]\d+)*(?:[a-z%]{1,3}\b)?)", re.ASCII | re.IGNORECASE
 )
-_CODE = re.compile(r"`[^`]+`")
+_CODE = lazy_pattern(r"`[^`]+`")
 
 
 def contradiction(old: str, new: str) -> str | None:

@@ -11,20 +11,21 @@ from memrato.proposals.proposal import MAX_TEXT
 from memrato.text.markdown.blocks import BULLET, Block
 from memrato.text.markdown.code import FENCED_BLOCK
 from memrato.text.markdown.document import Document
+from memrato.text.patterns import lazy_pattern
 from memrato.text.strings import one_line
 
 # Claude Code ends a note with these, and they are part of the fact above them.
-REASON = re.compile(r"(?i)[*_]*(?:why|how to apply|reason)[*_]*:")
-_FENCED = re.compile(FENCED_BLOCK)
+REASON = lazy_pattern(r"(?i)[*_]*(?:why|how to apply|reason)[*_]*:")
+_FENCED = lazy_pattern(FENCED_BLOCK)
 _MOST_INLINED_LINES = 3
-_NO_FACT = re.compile(
+_NO_FACT = lazy_pattern(
     r"@\S+"  # An import.
     r"|\W*"
     r"|!?\[[^\]]*\]\([^)]*\)"  # A link or an image alone.
     r"|</?\w+[^>]*>"
     r"|(?i:this file provides guidance to .*)"
 )
-_TABLE_RULE = re.compile(r"[\s:-]*\|[\s|:-]*")
+_TABLE_RULE = lazy_pattern(r"[\s:-]*\|[\s|:-]*")
 
 
 @dataclass(frozen=True)

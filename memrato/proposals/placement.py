@@ -6,22 +6,22 @@ picks.
 """
 
 import hashlib
-import re
 from itertools import zip_longest
 from typing import NamedTuple
 
 from memrato.proposals.conflicts import Overlaps
 from memrato.text.markdown.blocks import BULLET, Block
 from memrato.text.markdown.document import Document, list_item
+from memrato.text.patterns import lazy_pattern
 
-_LEAD_IN = re.compile(r"[:：][*_]*$|^(\*\*|__)[^\n]+\1$")
-_POINTS_AHEAD = re.compile(
+_LEAD_IN = lazy_pattern(r"[:：][*_]*$|^(\*\*|__)[^\n]+\1$")
+_POINTS_AHEAD = lazy_pattern(
     r"(?i)\b(?:following|these|below|in (?:this )?order)\b|以下|如下|下列|次の"
 )
-_OPENS_SPAN = re.compile(
+_OPENS_SPAN = lazy_pattern(
     r"(?is)<(private|details)\b(?!.*</\1)|^<!--\s*[\w:-]*(?:private|begin|start)"
 )
-_CLOSES_SPAN = re.compile(r"(?i)</(?:private|details)|<!--\s*(?:/|[\w:-]*end\b)")
+_CLOSES_SPAN = lazy_pattern(r"(?i)</(?:private|details)|<!--\s*(?:/|[\w:-]*end\b)")
 
 
 class _Gap(NamedTuple):

@@ -9,7 +9,6 @@
 other key is an annotation.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,17 +16,20 @@ from memrato.memory import details
 from memrato.memory.change import Action
 from memrato.memory.details import Detail
 from memrato.proposals.proposal import DEFAULT_LAYER, Evidence, Proposal
+from memrato.text.patterns import lazy_pattern
 
-_ITEM = re.compile(
+_ITEM = lazy_pattern(
     r"\s*(?:[-*+•]|\d+[.)])\s+"
     r"(?P<box>\[ ?[ xX✓]? ?\]\s*)?"
     r"(?:(?P<bold>\*\*|__)(?P<section>.{1,100}?):?(?P=bold)\s*(?:[—–:]|--?(?=\s))?)?"
     r"(?P<text>.*)"
 )
-_CONFIDENCE = re.compile(r"\((0?[.,]\d+|1[.,]0+|\?)\)$")
-_KEYED_LINE = re.compile(r"\s+[-*+•]\s+(?P<key>[A-Za-z][\w-]*):(?:\s+(?P<value>.*))?$")
-_WRAPPED_LINE = re.compile(r" {4,}[^-*+<\s]")
-_EVIDENCE = re.compile(
+_CONFIDENCE = lazy_pattern(r"\((0?[.,]\d+|1[.,]0+|\?)\)$")
+_KEYED_LINE = lazy_pattern(
+    r"\s+[-*+•]\s+(?P<key>[A-Za-z][\w-]*):(?:\s+(?P<value>.*))?$"
+)
+_WRAPPED_LINE = lazy_pattern(r" {4,}[^-*+<\s]")
+_EVIDENCE = lazy_pattern(
     r"(?P<speaker>user|agent)(?:, (?P<date>[\d-]+))?"
     r"(?:, session (?P<session>[\w.-]+))?: [\"“](?P<quote>.*)[\"”]"
 )

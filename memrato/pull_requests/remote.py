@@ -15,15 +15,16 @@ from memrato.system.git import remotes, revisions
 from memrato.system.git.remotes import USUAL_DEFAULT_BRANCHES, Remote
 from memrato.system.git.runner import Git
 from memrato.system.hashes import short_hash
+from memrato.text.patterns import lazy_pattern
 
-_ADDRESS = re.compile(
+_ADDRESS = lazy_pattern(
     r"(?:(?P<scheme>https?|ssh|git)://)?"
     r"(?:[^/]*@)?"  # A login.
     r"(?P<host>\w[\w.-]*)"
     r"(?::\d+(?=/[^/]+/))?[:/]/?"  # A port.
     r"(?P<path>[\w.-]+(?:/[\w.-]+)+)/?"
 )
-_DOMAIN = re.compile(r"(?:[\w-]+\.)+[A-Za-z]+")
+_DOMAIN = lazy_pattern(r"(?:[\w-]+\.)+[A-Za-z]+")
 # Long enough for a person to type a password, and for their pre-push hook.
 _ATTENDED_SECONDS = 600
 _UNATTENDED_SECONDS = 15

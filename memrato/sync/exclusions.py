@@ -10,6 +10,7 @@ from memrato.sync.clone import Clone
 from memrato.sync.private_text import SplitNote
 from memrato.system import files
 from memrato.text.markdown import front_matter
+from memrato.text.patterns import lazy_pattern
 from memrato.text.private_spans import private_spans
 from memrato.text.secrets import find_secrets
 from memrato.text.strings import visible
@@ -29,19 +30,19 @@ BY_CHOICE = (LOCAL, FOREIGN, OTHER_WORK, PRIVATE, RENAMED_TO_LOCAL)
 
 # Each of these two sets stands twice: as rules for git, and as a pattern for us.
 _NEVER_TRACKED = ("/scopes/", "proposed.md")
-_IS_NEVER_TRACKED = re.compile(r"(?is)scopes(/.*)?|(.*/)?proposed\.md")
+_IS_NEVER_TRACKED = lazy_pattern(r"(?is)scopes(/.*)?|(.*/)?proposed\.md")
 _STATE_FOLDERS = (".drafts/", ".state/", ".logs/", ".trash/")
 _EDITOR_FILES = (".*.tmp", ".*.sw?", ".#*", "\\#*#", "*~")
-_IS_STATE = re.compile(
+_IS_STATE = lazy_pattern(
     r"(?s)(.*/)?(\.(drafts|state|logs|trash)/.*|\.[^/]*\.(tmp|sw.)|\.#.*|#.*#|.*~)"
 )
-_IS_LOCAL = re.compile(r"(?i)(^|/)local/")
+_IS_LOCAL = lazy_pattern(r"(?i)(^|/)local/")
 # `sync: false`, in any spelling of YAML or TOML.
-_LOCAL_MARK = re.compile(
+_LOCAL_MARK = lazy_pattern(
     r"""(?im)(?:^|[{,])[ \t]*["']?sync["']?[ \t]*[:=]\s*"""
     r"""(?:[!&]\S+\s+)?["']?(?:false|no|off|0)\b"""
 )
-_MARKER = re.compile(r"(?m)^(?:<{7}|>{7})(?: .*)?$")
+_MARKER = lazy_pattern(r"(?m)^(?:<{7}|>{7})(?: .*)?$")
 
 
 class HeldBack(NamedTuple):

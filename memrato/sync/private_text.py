@@ -13,13 +13,14 @@ from memrato.notes import notes
 from memrato.system.git.runner import as_bytes, as_text
 from memrato.text import similarity
 from memrato.text.alignment import Alignment
+from memrato.text.patterns import lazy_pattern
 from memrato.text.private_spans import private_spans
 
 # Cutting a span out of JSON or the like could break the file.
 _PROSE = (*notes.SUFFIXES, ".markdown", ".txt", ".org", ".rst")
 # What starts a list item, a task, a quotation or a heading.
-_MARKUP = re.compile(r"(?:[\s>#*+-]|\d+[.)]|\[[ xX]\])*")
-_TOKEN = re.compile(r"(?s)\w+|.")
+_MARKUP = lazy_pattern(r"(?:[\s>#*+-]|\d+[.)]|\[[ xX]\])*")
+_TOKEN = lazy_pattern(r"(?s)\w+|.")
 _ALIKE = 0.5
 
 

@@ -6,7 +6,6 @@ held back not at all.
 
 import hashlib
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
@@ -19,17 +18,18 @@ from memrato.sync.trees import Version
 from memrato.system.git.diffs import FileChange
 from memrato.text import similarity
 from memrato.text.markdown import front_matter
+from memrato.text.patterns import lazy_pattern
 
 # The share of the old file's wording that the new one must have.
 _LEAST_KEPT = 0.5
 _LEAST_KEPT_UNDER_ONE_NAME = 0.25
 # Two notes from one template share most of their wording, and differ in name and title.
 _LEAST_KEPT_UNDER_ANOTHER_TITLE = 1.0
-_TITLE = re.compile(r"(?m)^(?:#|title:) +(.*\S)")
+_TITLE = lazy_pattern(r"(?m)^(?:#|title:) +(.*\S)")
 # Past this many pairs, only files of one name are compared.
 _MOST_PAIRS = 50_000
 _COMPARED_BYTES = 500_000
-_HEADING = re.compile(r"(?m)^#{1,6} .*")
+_HEADING = lazy_pattern(r"(?m)^#{1,6} .*")
 
 
 class Fingerprint(NamedTuple):

@@ -4,10 +4,12 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from memrato.text.patterns import lazy_pattern
+
 Route = tuple[str | int, ...]
 
 _DECODER = json.JSONDecoder()
-_FILLER = re.compile(r"[\s\ufeff,:]*")
+_FILLER = lazy_pattern(r"[\s\ufeff,:]*")
 
 
 class _Span(NamedTuple):

@@ -3,20 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from memrato.text.credentials import Secret
-from memrato.text.credentials.columns import find_in_columns
-from memrato.text.credentials.cues import NAME_STEMS, Span, cues_in, long_words
-from memrato.text.credentials.encoded import decoded_words, find_in_kubernetes_secrets
-from memrato.text.credentials.key_blocks import find_key_blocks
+from memrato.text.credentials.cues import Span, cues_in, long_words
+from memrato.text.credentials.encoded import decoded_words
 from memrato.text.credentials.known import KnownValues
-from memrato.text.credentials.labels import find_labelled
-from memrato.text.credentials.mentions import find_mentioned
-from memrato.text.credentials.names import (
-    Announces,
-    Name,
-    find_names,
-    find_names_in_other_scripts,
-)
-from memrato.text.credentials.places import find_in_places
 from memrato.text.credentials.vendors import find_vendor_tokens
 from memrato.text.normal_form import NormalForm, are_normal
 from memrato.text.private_spans import private_spans, remove_private_spans
@@ -26,7 +15,6 @@ __all__ = ["REDACTED", "Secret", "SessionRedactor", "cleaned", "find_secrets", "
 
 REDACTED = "[redacted]"
 _MOST_PASSES = 6
-_LONG_VALUE = 200
 
 
 def redact(text: str) -> str:
@@ -120,6 +108,9 @@ def _scan_normal_form(text: str, has_other_letters: bool) -> list[Secret]:
     found = _scan(normal.text, has_other_letters)
     if not normal.is_shorter:
         return found
+    # Imported late, as in `_scan`.
+    from memrato.text.credentials.places import find_in_places
+
     found = _in_original(found, normal)
     # What was left out may have held a link, or parted a token from the word before it.
     found += _find_tokens(text, long_words(text.encode("ascii", "replace")))
@@ -133,16 +124,11 @@ def _scan(text: str, has_other_letters: bool = False) -> list[Secret]:
     words = long_words(ascii_text)
     cues = cues_in(text, ascii_text, words)
     found = list(_find_tokens(text, words)) if words else []
-    names = list(find_names_in_other_scripts(text)) if has_other_letters else []
-    if cues:
-        found += find_in_places(text, cues)
-        names += find_names(text, ascii_text, NAME_STEMS.intersection(cues))
-        if "secret" in cues and "kind: Secret" in text:
-            found += find_in_kubernetes_secrets(text)
-    if "PRIVATE KEY" in text:
-        found += find_key_blocks(text)
-    if names:
-        found += _find_by_name(text, names)
+    if cues or has_other_letters or "PRIVATE KEY" in text:
+        # Imported late: these rules take 3 ms to load, and most texts call for none.
+        from memrato.text.credentials.surroundings import find_by_surroundings
+
+        found += find_by_surroundings(text, ascii_text, cues, has_other_letters)
     return found
 
 
@@ -152,24 +138,6 @@ def _find_tokens(text: str, words: list[Span]) -> Iterator[Secret]:
         for decoded, encoded_start, encoded_end in decoded_words(text, start, end):
             for inner in _scan(decoded):
                 yield Secret(inner.kind, encoded_start, encoded_end)
-
-
-def _find_by_name(text: str, names: list[Name]) -> Iterator[Secret]:
-    names.sort(key=lambda name: name.start)
-    read_to = 0
-    for name in names:
-        labelled = None
-        # Reading a long value again from each name in it would take quadratic time.
-        is_inside_value = read_to - name.end >= _LONG_VALUE
-        if name.announces is not Announces.LOGIN and not is_inside_value:
-            labelled, read_to = find_labelled(text, name)
-        if labelled:
-            yield labelled
-        elif name.announces is not Announces.KEY:
-            yield from find_mentioned(text, name)
-    if "\n" in text:
-        headings = [name for name in names if name.announces is not Announces.LOGIN]
-        yield from find_in_columns(text, headings)
 
 
 def _merged(found: list[Secret]) -> list[Secret]:

@@ -1,9 +1,9 @@
 """The hook commands. They get committed, and meet older and newer installs."""
 
-import re
 from typing import NamedTuple
 
 from memrato.clients import known
+from memrato.text.patterns import lazy_pattern
 
 UNNAMED = ""
 """Claude Code's hook commands name no client."""
@@ -28,8 +28,8 @@ _PUBLIC_PART = (
 )
 # What 0.1.0 wrote. It is still in people's settings, until `init` replaces it.
 _WHOLE_PART = "{t+=length($0)+1} int(t/9000)==%d"
-_CALL = re.compile(r"memrato hook ([a-z]+)(?: ([1-9][0-9]{0,2}))?(?: ([a-z]+))? 2>")
-_GO_CALL = re.compile(
+_CALL = lazy_pattern(r"memrato hook ([a-z]+)(?: ([1-9][0-9]{0,2}))?(?: ([a-z]+))? 2>")
+_GO_CALL = lazy_pattern(
     r"(?:npx (?:-y |--yes )?|[\w~$./@-]*/)?memrato (?:inject|distill)"
 )
 

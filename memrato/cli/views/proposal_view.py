@@ -1,6 +1,5 @@
 """How a proposal is shown."""
 
-import re
 from dataclasses import asdict
 
 import click
@@ -10,11 +9,12 @@ from memrato.cli.terminal import styled
 from memrato.memory import details
 from memrato.proposals.examine import Clash, Examined
 from memrato.proposals.proposal import Evidence, Proposal
+from memrato.text.patterns import lazy_pattern
 
 _VERBS = {"add": "Add to", "replace": "Replace in", "retire": "Retire from"}
 _SPEAKERS = {"user": "you said", "agent": "the agent said"}
 # Chinese and Japanese have no spaces, so there each character is a word.
-_WORDS = re.compile(r"[A-Za-z0-9À-ɏ_]+(?:[.'][A-Za-z0-9]+)*|\s+|.")
+_WORDS = lazy_pattern(r"[A-Za-z0-9À-ɏ_]+(?:[.'][A-Za-z0-9]+)*|\s+|.")
 
 
 def as_json(examined: Examined) -> dict[str, object]:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from memrato.learning.statements import any_of
 from memrato.learning.statements.vocabulary import ADVERB, PERIOD, PRONOUN, ROLE, TOOL
+from memrato.text.patterns import lazy_pattern
 
-_FENCE = re.compile(r"""\s*(```|~~~|\"\"\")""")
-_OPENING_TAG = re.compile(r"\s*<([a-z][\w-]{2,40})(?: [^<>]{0,200})?>")
-_BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_MACHINE_LINE = re.compile(
+_FENCE = lazy_pattern(r"""\s*(```|~~~|\"\"\")""")
+_OPENING_TAG = lazy_pattern(r"\s*<([a-z][\w-]{2,40})(?: [^<>]{0,200})?>")
+_BULLET = lazy_pattern(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_MACHINE_LINE = lazy_pattern(
     r"""(?x)
     ^(?:\s*[>|$#+@{}\[<]|\s*(?://|/\*|--\ |\.\.\.)|\t|\ {2,}(?![-*•\d\s])|\s*\d+[-:/|]\d*[-:/\s])
   | ^\s*(?:[\w.]*(?:Error|Exception|Warning)\b[:\[ ]|npm\ [A-Z]{3})
@@ -27,21 +28,21 @@ _PASTED_KIND = any_of("""
     reword rewrite paste[d]? following getting got prints? shows? snippet paragraph quote changelog plan
     should must wants?
 """)
-_INTRODUCES_PASTE = re.compile(rf"(?i)\b{_PASTED_KIND}\b[^.?!:]{{0,60}}:\s*$")
-_INTRODUCES_RULES = re.compile(
+_INTRODUCES_PASTE = lazy_pattern(rf"(?i)\b{_PASTED_KIND}\b[^.?!:]{{0,60}}:\s*$")
+_INTRODUCES_RULES = lazy_pattern(
     r"(?i)\b(?:(?:ground|house|team|project|few|some|my|our) (?:rules|conventions|preferences)|to remember"
     r"|remember (?:these|this|the following)|from now on|going forward|future reference)\b[^.?!:]{0,40}:\s*$"
 )
-_QUOTED = re.compile(
+_QUOTED = lazy_pattern(
     r"""`[^`]{1,300}`|"[^"]{1,400}"|“[^“”]{1,400}”|「[^「」]{1,400}」|«[^«»]{1,400}»"""
     r"""|(?<![\w'])'(?:[^']|(?<=\w)'(?=\w)){1,300}'(?!\w)"""
 )
 # A capital in the middle of a sentence, apart from "I", shouted words and those that the cues know.
-_NAME = re.compile(
+_NAME = lazy_pattern(
     rf"(?<=[a-z,] )(?!(?i:{TOOL}|{PERIOD}s?|{ROLE}|{ADVERB}|{PRONOUN}|utc|prs?|not|no|do|don't|must"
     r"|use)\b)[A-Z]"
 )
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy_pattern(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![.!?])[.!?]+(?=\s|$)|[。！？]|(?<=\.)\"(?= )"
 )
 

@@ -9,8 +9,9 @@
 | Its place in a URL, a header, a command or a call     | `places`     |
 | The heading of its column                             | `columns`    |
 
-`encoded` sees through base64, and `known` finds a value that was seen before. `names`
-says what a name announces, and `values` what a value looks like.
+`surroundings` runs all of those but `vendors`. `encoded` sees through base64, and
+`known` finds a value that was seen before. `names` says what a name announces, and
+`values` what a value looks like.
 
 Whole archives pass through here, and so does hostile text. So a pattern runs only where
 `cues` found a word that calls for it, and any repeat that could be tried from many

@@ -11,18 +11,19 @@ from functools import cached_property
 from typing import Literal
 
 from memrato.text.markdown import code, front_matter
+from memrato.text.patterns import lazy_pattern
 from memrato.text.strings import one_line
 
 Kind = Literal["heading", "entry", "text", "code", "front matter"]
 
-BULLET = re.compile(r"( {0,3})([-*+•]|\d{1,9}[.)])[ \t\xa0\u3000]+(?=\S)")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|$)")
-_UNDERLINE = re.compile(r" {0,3}(=+|--+)\s*$")
-_RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}\s*$")
-_FENCE = re.compile(code.OPENING_FENCE)
+BULLET = lazy_pattern(r"( {0,3})([-*+•]|\d{1,9}[.)])[ \t\xa0\u3000]+(?=\S)")
+_HEADING = lazy_pattern(r" {0,3}(#{1,6})(?:\s+|$)")
+_UNDERLINE = lazy_pattern(r" {0,3}(=+|--+)\s*$")
+_RULE = lazy_pattern(r" {0,3}([-*_])(?:[ \t]*\1){2,}\s*$")
+_FENCE = lazy_pattern(code.OPENING_FENCE)
 # An unindented line like these introduces what follows. It continues no entry above it.
-_LABEL = re.compile(r"\*\*|[<>|]|.*[:：]\s*$|[-*+]\s*$")
-_CODE_OR_COMMENT = re.compile(
+_LABEL = lazy_pattern(r"\*\*|[<>|]|.*[:：]\s*$|[-*+]\s*$")
+_CODE_OR_COMMENT = lazy_pattern(
     r"(```(?:(?!```).)*```|`[^`\n]*`)|(<!--(?:(?!<!--).)*?-->)", re.DOTALL
 )
 

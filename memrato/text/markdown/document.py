@@ -8,11 +8,12 @@ from itertools import accumulate
 
 from memrato.text.markdown import blocks
 from memrato.text.markdown.blocks import BULLET, Block
+from memrato.text.patterns import lazy_pattern
 from memrato.text.private_spans import private_spans
 from memrato.text.secrets import redact
 from memrato.text.strings import BOM, comparable, one_line
 
-_MARKER = re.compile(r"(<{7}|>{7})(?: |$)")
+_MARKER = lazy_pattern(r"(<{7}|>{7})(?: |$)")
 
 
 class Document:
