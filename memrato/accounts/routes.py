@@ -25,7 +25,7 @@ _WITHOUT_MODEL = (
     "the project has no model. See `memrato config get model.backend` there."
 )
 _OTHER_VENDOR = "another vendor's sessions are sent only if you set `model.backend`."
-_APART = (
+_NEEDS_ANOTHER_REQUEST = (
     "a request goes to one account and backend, and these have another. "
     "Run this in their own project."
 )
@@ -75,18 +75,21 @@ class Router:
         Its backend is `rules` if no model may read the session, or none is at hand.
         """
         backend, _ = self._backend(origin)
-        config, at_hand = self._place.config, self._at_hand(origin, backend)
-        if backend == RULES or self._is_kept_by_vendor(origin, backend):
-            return config.model(RULES, at_hand[0])
-        account = self._first_fitting(origin, at_hand)
-        model = config.model(backend, account or at_hand[0])
+        config = self._place.config
+        available = self._available_accounts(origin, backend)
+        if backend == RULES or self._is_another_vendors(origin, backend):
+            return config.model(RULES, available[0])
+        account = self._first_fitting(origin, available)
+        model = config.model(backend, account or available[0])
         if model.uses_rules:
             # The rules send nothing, but must not use up the turns of a session that a
             # model could read from another shell.
             if needs_model or (not account and self.checks.ran_under_a_key(origin)):
                 raise AccountNotAtHand(_NO_MODEL)
         elif not account:
-            raise AccountNotAtHand(self.checks.objections(origin, at_hand[0])[0].reason)
+            raise AccountNotAtHand(
+                self.checks.objections(origin, available[0])[0].reason
+            )
         if model.backend == "api" and not model.account.suits_the_api:
             raise AccountNotAtHand(_NOT_FOR_THE_API)
         return model
@@ -131,7 +134,7 @@ class Router:
         )
         together = [session for session, model in routed if model == chosen]
         if len(together) < len(routed):
-            left_out[_APART] = len(routed) - len(together)
+            left_out[_NEEDS_ANOTHER_REQUEST] = len(routed) - len(together)
         return SessionBatch(chosen, together, left_out, has_held)
 
     def may_see_the_project(self, selection: SessionBatch) -> bool:
@@ -165,7 +168,7 @@ class Router:
                 self.model_for(origin)
             except AccountNotAtHand:
                 backend, _ = self._backend(origin)
-                account = self._at_hand(origin, backend)[0]
+                account = self._available_accounts(origin, backend)[0]
                 if self.checks.objections(origin, account):
                     found.append((origin, account))
         return found
@@ -174,16 +177,16 @@ class Router:
         backend, whose = self._backend(origin)
         if backend == RULES and whose != "machine":
             return _BY_CHOICE
-        if self._is_kept_by_vendor(origin, backend):
+        if self._is_another_vendors(origin, backend):
             return _OTHER_VENDOR
         return None
 
     def _first_fitting(
-        self, origin: SessionOrigin, at_hand: list[Account]
+        self, origin: SessionOrigin, available: list[Account]
     ) -> Account | None:
-        for account in at_hand:
+        for account in available:
             if not self.checks.objections(
-                origin, account, is_usual=account is at_hand[0]
+                origin, account, is_usual=account is available[0]
             ):
                 return account
         return None
@@ -194,14 +197,14 @@ class Router:
             self._backends[key] = backends.choice(self._place, *key)
         return self._backends[key]
 
-    def _is_kept_by_vendor(self, origin: SessionOrigin, backend: str) -> bool:
+    def _is_another_vendors(self, origin: SessionOrigin, backend: str) -> bool:
         return (
             backend == "auto"
             and not known.is_anthropics(origin.client)
             and not self._any_vendor
         )
 
-    def _at_hand(self, origin: SessionOrigin, backend: str) -> list[Account]:
+    def _available_accounts(self, origin: SessionOrigin, backend: str) -> list[Account]:
         key = (origin.start_folder, backend)
         if key not in self._accounts:
             # Whoever names the `api` backend means their key to be used, where a

@@ -37,6 +37,7 @@ class Access:
         return scope == self.place.scope
 
     def covers_project(self, folder: str) -> bool:
+        """Ask by folder. The project need not be in the archive, so it has no id."""
         return self.covers(Area(0, SESSIONS, folder, folder))
 
     def was_own(self, area: Area) -> bool:
@@ -44,7 +45,7 @@ class Access:
 
         Its sessions still stay in the scope of the folder that they ran in.
         """
-        left = self._left_folders
+        left = self._earlier_folders
         folder = moved_projects.after_move(area.folder, left, self._project)
         if folder:
             return project_of(folder) == self._project
@@ -67,7 +68,7 @@ class Access:
         return str(self.place.identity)
 
     @functools.cached_property
-    def _left_folders(self) -> list[str]:
+    def _earlier_folders(self) -> list[str]:
         return moved_projects.left_folders(self.place)
 
 
@@ -84,7 +85,7 @@ def requested_access(
     """
     agent = agent or in_agent_session()
     if scope is not None and (scope != place.scope or not agent):
-        return Access(cross(place, scope), everywhere=True)
+        return Access(place_in_scope(place, scope), everywhere=True)
     if everywhere:
         place.require_known_scope()
     if everywhere and not may_widen(place, agent):
@@ -110,7 +111,7 @@ def may_widen(place: Place, agent: bool) -> bool:
     return not agent or bool(place.config["search.agent_all"])
 
 
-def cross(place: Place, scope: str) -> Place:
+def place_in_scope(place: Place, scope: str) -> Place:
     """Return a place in another scope, or with `none` one that is in no scope."""
     if in_agent_session():
         raise MemratoError(

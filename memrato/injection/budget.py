@@ -9,7 +9,7 @@ from memrato.injection.pieces import Piece
 Count = Callable[[str], float]
 
 # One long block should not push the rest of its section to the back of the line.
-_LONGEST_WAIT = 200
+_MOST_TOKENS_A_TURN = 200
 
 
 class Limits(NamedTuple):
@@ -76,14 +76,14 @@ def pack(
 
 def _interleaved(groups: Sequence[Sequence[Piece]], count: Count) -> list[Piece]:
     """Merge the groups so that each gets its turn, token for token."""
-    due: dict[Piece, float] = {}
+    tokens_so_far: dict[Piece, float] = {}
     for group in groups:
         spent = 0.0
         for piece in group:
             tokens = count(piece.markdown)
-            due[piece] = spent + tokens
-            spent += min(tokens, _LONGEST_WAIT)
-    return sorted(due, key=due.__getitem__)
+            tokens_so_far[piece] = spent + tokens
+            spent += min(tokens, _MOST_TOKENS_A_TURN)
+    return sorted(tokens_so_far, key=tokens_so_far.__getitem__)
 
 
 def _sections(pieces: Sequence[Piece]) -> list[list[Piece]]:

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from memrato.clients import known
 from memrato.errors import MemratoError
 from memrato.memory import instruction_files, layers
 from memrato.notes import notes, stores
@@ -22,11 +23,14 @@ _MAX_CHARACTERS = 200_000
 _INJECTED_NAMES = re.compile(
     r"(claude(\.local)?|agents(\.override)?|gemini|skill|memory)\.md"
 )
-# Upkeep files the inbox into notes that may be injected.
+# The inbox counts too, since `maintain` moves its text into notes that are injected.
 _INJECTED_IN_HOME = re.compile(
     r"(scopes/[^/]+/)?((global|scope|glossary)\.md|(daily|inbox)/.*)"
 )
-_CLIENT_FOLDERS = {MEMORY, ".claude", ".codex", ".cursor", ".gemini"}
+_CLIENT_FOLDERS = {
+    MEMORY,
+    *(Path(client.hooks.file).parts[0] for client in known.ALL if client.hooks),
+}
 
 
 def version(path: Path) -> str:

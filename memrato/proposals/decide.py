@@ -1,4 +1,4 @@
-"""Carrying out a person's decision. Nothing else writes to a layer."""
+"""Carrying out a person's decision. Nothing else adds or changes an entry."""
 
 from typing import Literal, NamedTuple
 

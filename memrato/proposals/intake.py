@@ -1,4 +1,4 @@
-"""The only way into the queue, for everything that learns."""
+"""The way into the queue for every new proposal, whatever made it."""
 
 import re
 from collections.abc import Collection, Iterable

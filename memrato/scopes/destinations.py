@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from memrato.archive.access import cross
+from memrato.archive.access import place_in_scope
 from memrato.errors import MemratoError
 from memrato.project import Place, scope_of
 from memrato.scopes import bindings, projects
@@ -25,7 +25,7 @@ def every(place: Place, group: str = "") -> list[Destination]:
     """
     found = []
     for name in [group] if group else [*bindings.known(place), bindings.NONE]:
-        there = cross(place, name)
+        there = place_in_scope(place, name)
         if there.scope:
             found.append(
                 Destination(there.scope, there.personal_folder, is_project=False)
@@ -79,7 +79,7 @@ def make_ready(destination: Destination) -> Path:
 
 
 def _scope_itself(place: Place, group: str) -> Destination:
-    there = cross(place, group)
+    there = place_in_scope(place, group)
     if there.scope == place.scope:
         return Destination(there.scope, place.folder)
     if not there.scope:

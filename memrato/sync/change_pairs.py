@@ -47,9 +47,9 @@ class ChangeSet:
         if base and self.renamed:
             self._renamed_folders = _renamed_folders(clone, base, commit, self.renamed)
 
-    def version_of(self, old: str) -> Version | None:
+    def version_of(self, old_path: str) -> Version | None:
         """Return what became of a file that was changed, or None if it was deleted."""
-        return self.new.get(self.renamed.get(old, old))
+        return self.new.get(self.renamed.get(old_path, old_path))
 
     def is_in_the_way(self, path: str) -> bool:
         """Tell whether the path has become a folder, or a folder above it a file."""

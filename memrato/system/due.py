@@ -1,7 +1,8 @@
 """Whether something that recurs is due. Hooks import this.
 
 A stamp is an empty file whose modification time says when the thing was last done.
-Losing one only makes that thing due early.
+Losing one only makes that thing due early. Keep it in `place.state` for one project,
+or in `folders.data()` for the machine.
 """
 
 import os

@@ -9,7 +9,7 @@ import os
 
 from memrato.system import inputs
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # As in `typing`, which is too slow for a hook to import.
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
@@ -106,7 +106,7 @@ def of_variables(variables: "Mapping[str, str]") -> Fingerprint:
 
 
 def of_session(settings: Fingerprint, project_variables: list[str]) -> set[str]:
-    """The account of the session whose hook this process is, as words for the log.
+    """Return the account of the session that runs this hook, as `NAME=DIGEST` words.
 
     There are two if the project's settings set a variable that the session lacks,
     since we cannot know which of them the client went by.

@@ -26,17 +26,17 @@ def likeness(old: str, new: str) -> float:
 
 
 def rewordings(
-    gone: Mapping[Old, str], come: Mapping[New, str], least: float
+    removed: Mapping[Old, str], added: Mapping[New, str], least: float
 ) -> dict[New, Old]:
     """Map the key of each new text to that of the vanished text which it rewords.
 
     `least` is the likeness that a pair needs. In a tie, the earlier text wins.
     """
-    if not gone or not come:
+    if not removed or not added:
         return {}
-    new_words = {key: set(wording(text)) for key, text in come.items()}
+    new_words = {key: set(wording(text)) for key, text in added.items()}
     candidates = []
-    for old, text in gone.items():
+    for old, text in removed.items():
         before = set(wording(text))
         for new, after in new_words.items():
             score = _shared_part(before, after)

@@ -37,6 +37,7 @@ _PATTERN = re.compile(
     "|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()),
     re.IGNORECASE,
 )
+# Gives a matched group's name the type `Role`.
 _BY_GROUP: dict[str | None, Role] = {role: role for role in _ROLES}
 
 TOPICS = ("project", "area", "note")

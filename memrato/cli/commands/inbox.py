@@ -34,9 +34,9 @@ def inbox(words: tuple[str, ...], scope: str | None) -> None:
     place = locate()
     if scope is not None and scope != place.scope:
         # Imported late: it loads SQLite, which jotting a note does without.
-        from memrato.archive.access import cross
+        from memrato.archive.access import place_in_scope
 
-        place = cross(place, scope)
+        place = place_in_scope(place, scope)
     if words in ((), ("-",)):
         saved = [jotted.add(place, _standard_input())]
     else:

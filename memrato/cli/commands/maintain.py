@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import click
 
-from memrato.archive.access import cross
+from memrato.archive.access import place_in_scope
 from memrato.cli import options, terminal
 from memrato.cli.views import upkeep_view
 from memrato.clients.agent_session import in_agent_session
@@ -63,7 +63,7 @@ def maintain(scope: str | None, force: bool, as_json: bool, **modes: bool) -> No
         raise click.UsageError(
             "Give only one of --report, --dry-run, --undo, --log and --edit-prompt."
         )
-    place = locate() if scope is None else cross(locate(), scope)
+    place = locate() if scope is None else place_in_scope(locate(), scope)
     if in_agent_session() and not modes["only_report"]:
         raise MemratoError(
             "An agent's session may use only --report. "

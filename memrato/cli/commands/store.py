@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from memrato.archive.access import cross
+from memrato.archive.access import place_in_scope
 from memrato.cli import options, terminal
 from memrato.notebook import manage_stores
 from memrato.notes import notes, stores
@@ -125,7 +125,7 @@ def remove(name: str, scope: str | None) -> None:
 
 
 def _place(scope: str | None) -> Place:
-    return locate() if scope is None else cross(locate(), scope)
+    return locate() if scope is None else place_in_scope(locate(), scope)
 
 
 def _described(each: Store, count: int) -> dict[str, object]:

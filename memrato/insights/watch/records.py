@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from memrato.archive.access import Access, cross, may_widen
+from memrato.archive.access import Access, may_widen, place_in_scope
 from memrato.clients.agent_session import in_agent_session
 from memrato.insights.study import survey
 from memrato.insights.study.answers import StudyAnswer
@@ -52,7 +52,7 @@ class Watch:
         """Return the access to the sessions that it studies."""
         if self.everywhere:
             if here.scope != self.scope:
-                here = cross(here, self.scope or "none")
+                here = place_in_scope(here, self.scope or "none")
             return Access(here, everywhere=True)
         if self.origin == str(here.identity):
             return Access(here)
