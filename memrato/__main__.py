@@ -19,8 +19,34 @@ def main() -> None:
 
         try:
             run(sys.argv[1:])
+        except SystemExit as ending:
+            if not ending.code:
+                _skip_shutdown()
+            raise
         finally:
             gc.freeze()  # Spares Python a last collection as it exits.
+
+
+def _skip_shutdown() -> None:
+    """End a command that succeeded, without the 4 ms that unloading modules takes.
+
+    It returns if Python's own shutdown has more to do: a thread to wait for, or a
+    failure to write that it must report.
+    """
+    # Imported late: hooks need none of them.
+    import atexit
+    import os
+    import threading
+
+    if threading.active_count() > 1:
+        return
+    atexit._run_exitfuncs()
+    try:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except (OSError, ValueError):
+        return
+    os._exit(0)
 
 
 if __name__ == "__main__":

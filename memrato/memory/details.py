@@ -7,7 +7,6 @@ A sub-item is a detail only if it is one of the keys and a list of code spans. A
 is part of the entry's text.
 """
 
-import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -56,6 +55,10 @@ def attach(text: str, details: Iterable[Detail]) -> str:
 def detach(markdown: str) -> tuple[str, tuple[Detail, ...]]:
     """Split an entry's markdown into its details and all the rest."""
     first, *below = markdown.split("\n")
+    if not below:
+        return first, ()
+    import textwrap  # Imported late: it takes 2 ms, and most entries are one line.
+
     unindented = textwrap.dedent("\n".join(below)).split("\n")
     found = []
     taken: set[int] = set()

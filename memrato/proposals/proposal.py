@@ -10,6 +10,7 @@ from memrato.memory.change import Action, Change
 from memrato.memory.details import Detail
 from memrato.system.hashes import short_hash
 from memrato.text.markdown.blocks import without_comments
+from memrato.text.patterns import lazy_pattern
 from memrato.text.private_spans import private_spans
 from memrato.text.secrets import find_secrets, redact
 from memrato.text.strings import comparable, one_line, shorten
@@ -17,7 +18,7 @@ from memrato.text.strings import comparable, one_line, shorten
 MAX_TEXT = 2000
 DEFAULT_SECTION = "Notes"
 DEFAULT_LAYER = layers.PROJECT
-_LEADING_MARKS = re.compile(r"(?:(?:[-*+•]|#{1,6}|\[[ xX]\]) +)+")
+_LEADING_MARKS = lazy_pattern(r"(?:(?:[-*+•]|#{1,6}|\[[ xX]\]) +)+")
 
 
 @dataclass(frozen=True)

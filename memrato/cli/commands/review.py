@@ -3,12 +3,10 @@ from contextlib import AbstractContextManager, nullcontext
 import click
 
 from memrato import project
-from memrato.background import sessions
 from memrato.cli import options, terminal
 from memrato.cli.dialogues import review_dialogue
 from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
-from memrato.learning import jobs
 from memrato.project import Place
 from memrato.proposals import outbox, queue
 from memrato.proposals.decide import Decision, Route
@@ -224,6 +222,10 @@ def _follow_pull_request(place: Place) -> None:
 
 
 def _wait_for_distilling(place: Place) -> None:
+    # Imported late: they would add a tenth to `--accept`, which waits for nothing.
+    from memrato.background import sessions
+    from memrato.learning import jobs
+
     try:
         with terminal.spinner(
             "Distilling the last session (Ctrl-C to review without it)"
