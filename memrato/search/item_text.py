@@ -1,7 +1,6 @@
 """What `show` found, laid out as text, for the terminal and for MCP alike."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -164,6 +163,8 @@ def _turn(number: int, turn: Turn) -> Iterator[Span]:
     if turn.text:
         yield Span(f"{turn.text}\n")
     for call in turn.tools:
+        import textwrap  # Imported late: it takes 2 ms, and only tool calls need it.
+
         if call.command:
             line = f"$ {call.command}"
         else:
