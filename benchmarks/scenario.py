@@ -47,6 +47,9 @@ class Scenario:
         self.transcript = machine.transcript(*self._sentences(size.sessions // 5))
         self.refill_queue()
         machine.run("index")
+        # The generated sessions' folders do not exist, which leaves their scope in doubt.
+        for folder in self._session_folders:
+            machine.run("scope", "assign", "none", folder)
         machine.start()
         machine.settle()
 
@@ -89,7 +92,9 @@ class Scenario:
         sizes = ("--sessions", str(sessions), "--median-kb", "40", "--seed", "7")
         generator = Path(__file__).with_name("history.py")
         subprocess.run([sys.executable, generator, home, *sizes], check=True, capture_output=True)
-        self.session = json.loads((home / "truth.json").read_bytes())["files"][0]["session"]
+        generated = json.loads((home / "truth.json").read_bytes())["files"]
+        self.session = generated[0]["session"]
+        self._session_folders = sorted({each["cwd"] for each in generated})
 
     def _add_notes(self, count):
         machine = self.machine
