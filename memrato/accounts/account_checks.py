@@ -74,6 +74,7 @@ class Checks:
         self._log = AccountLog()
         self._overruled = {line.objection for line in _OVERRULINGS.read(_overrulings())}
         self._naming_files: dict[Path, list[Path]] = {}
+        self._traits: list[tuple[Account, account_clues.Traits]] = []
 
     def ran_under_a_key(self, origin: SessionOrigin) -> bool:
         return any(
@@ -113,7 +114,7 @@ class Checks:
                 yield other, _difference(other, account, is_logged=is_logged)
         if origin.client == CLAUDE_TRANSCRIPTS.format:
             clues = account_clues.of_transcript(origin.transcript, is_logged=is_logged)
-            if account_clues.contradict(clues, account):
+            if account_clues.contradict(clues, self._traits_of(account)):
                 yield clues, "the transcript shows another account than this shell's"
         doubt = None if is_logged else self._doubt(origin, account, is_usual)
         if doubt:
@@ -151,6 +152,15 @@ class Checks:
             return bool(self._files_naming_an_account(Path(origin.project)))
         is_older = all(os.path.getmtime(path) <= origin.ended for path in own_files)
         return not (is_proven and is_older)
+
+    def _traits_of(self, account: Account) -> account_clues.Traits:
+        """Worked out once, since a whole history is checked against a few accounts."""
+        for known, traits in self._traits:
+            if known == account:
+                return traits
+        traits = account_clues.of_account(account)
+        self._traits.append((account, traits))
+        return traits
 
     def _files_naming_an_account(self, folder: Path) -> list[Path]:
         if folder not in self._naming_files:

@@ -1,5 +1,6 @@
 """What a transcript and direnv's files show of the account that a session ran under."""
 
+import functools
 import os
 import re
 from pathlib import Path
@@ -23,13 +24,12 @@ _KNOWN_WAYS = {
 }
 
 
-def contradict(clues: Traits, account: Account) -> bool:
-    """Whether the clues show a trait that the account is known not to have."""
-    traits = _of_account(account)
+def contradict(clues: Traits, traits: Traits) -> bool:
+    """Whether the clues show something that an account's traits rule out."""
     return any(traits.get(name, value) != value for name, value in clues.items())
 
 
-def _of_account(account: Account) -> Traits:
+def of_account(account: Account) -> Traits:
     names = account.fingerprint.keys()
     has_own_endpoint = any(name.endswith(("BASE_URL", "SOCKET")) for name in names)
     traits = {
@@ -61,7 +61,7 @@ def of_transcript(transcript: Path, *, is_logged: bool) -> Traits:
     if not is_logged:
         if fingerprint.text_field(route, "provider") == "customEndpoint":
             traits["endpoint"] = "own"
-        home = _client_home(transcript)
+        home = _client_home(transcript.parent)
         if home:
             traits["home"] = home
     return traits
@@ -69,6 +69,8 @@ def of_transcript(transcript: Path, *, is_logged: bool) -> Traits:
 
 def _of_credential(credential: str, head: bytes, is_logged: bool) -> Traits:
     """Recent clients say at the top of a transcript how they signed in."""
+    if not credential:
+        return {}
     login = fingerprint.owner(_record(head, "session-owner"))
     traits = {}
     if credential == "cloud":
@@ -112,9 +114,10 @@ def _sets_an_account(script: str) -> bool:
     return LOGIN_TOKEN in names or bool(fingerprint.in_effect(found))
 
 
-def _client_home(transcript: Path) -> str | None:
-    """The client's folder that holds this transcript, if it is in one."""
-    for projects in transcript.parents:
+@functools.lru_cache(maxsize=256)
+def _client_home(folder: Path) -> str | None:
+    """The client's folder that holds this folder of transcripts, if it is in one."""
+    for projects in (folder, *folder.parents):
         home = projects.parent
         if projects.name == "projects" and (
             home == Path.home() / ".claude" or (home / ".claude.json").exists()
@@ -131,8 +134,12 @@ def _start_of(path: Path) -> bytes:
 
 
 def _record(head: bytes, kind: str) -> bytes:
-    found = re.search(rb'(?m)^\{"type": ?"%b".*' % kind.encode(), head)
-    return found[0] if found else b""
+    """Return the first line that is a record of this type, or nothing."""
+    # A pattern that begins with `^` would be tried at each of the bytes in turn.
+    for found in re.finditer(rb'\{"type": ?"%b".*' % kind.encode(), head):
+        if found.start() == 0 or head[found.start() - 1] == ord("\n"):
+            return found[0]
+    return b""
 
 
 def _version(head: bytes) -> tuple[int, ...]:
