@@ -33,6 +33,9 @@ def redact_turn(turn: Turn, redactor: SessionRedactor, prefix: str = "") -> None
         call.path = call.path and _cleaned_argument(
             call.path.removeprefix(prefix), redactor
         )
+        if call.error_lines:
+            lines = [_cleaned_argument(line, redactor) for line in call.error_lines]
+            call.error_lines = tuple(lines)
 
 
 def _redact(session: Session, prefix: str, redactor: SessionRedactor) -> None:

@@ -47,7 +47,12 @@ def _to_version_3(archive: sqlite3.Connection) -> None:
     )
 
 
-STEPS = [_to_version_2, _to_version_3]
+def _to_version_4(archive: sqlite3.Connection) -> None:
+    """A call holds its error lines, which only the transcripts can give."""
+    _read_transcripts_again(archive)
+
+
+STEPS = [_to_version_2, _to_version_3, _to_version_4]
 VERSION = 1 + len(STEPS)
 
 

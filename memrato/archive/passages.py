@@ -26,7 +26,9 @@ class Passage(NamedTuple):
     def words(self) -> str:
         """Return all that is searched: the text, and its calls' commands and paths."""
         calls = json.loads(self.details)[4] if self.details else []
-        return with_calls(self.text, [command or path for _, command, path, _ in calls])
+        return with_calls(
+            self.text, [command or path for _, command, path, *_ in calls]
+        )
 
 
 def with_calls(text: str, arguments: list[str]) -> str:
@@ -52,12 +54,14 @@ def read(
 
 def last_calling(archive: Archive, item: int, argument: str) -> int | None:
     """Return the number of the last turn that has `argument` in one of its calls."""
-    (number,) = archive.execute(
-        f"SELECT max(id) & {LAST_NUMBER} FROM passages "
-        "WHERE id BETWEEN ? AND ? AND instr(details, ?)",
+    rows = archive.execute(
+        f"SELECT id & {LAST_NUMBER}, speaker, line, '', details FROM passages "
+        "WHERE id BETWEEN ? AND ? AND instr(details, ?) ORDER BY id DESC",
         [*id_range(item, 1, LAST_NUMBER), argument],
-    ).fetchone()
-    return None if number is None else int(number)
+    )
+    # The details also hold error lines, which may name a file that no call touched.
+    turns = (Passage(*row) for row in rows.fetchall())
+    return next((turn.number for turn in turns if argument in turn.words()), None)
 
 
 def add(

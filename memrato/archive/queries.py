@@ -103,7 +103,10 @@ def _archived(row: tuple[Any, ...]) -> Archived:
 
 def _turn(passage: Passage) -> Turn:
     key, time, model, tokens, calls, *replies = json.loads(passage.details)
-    tools = [ToolCall(*call) for call in calls]
+    tools = [
+        ToolCall(name, command, path, failed, error_lines=tuple(lines))
+        for name, command, path, failed, *lines in calls
+    ]
     speaker = cast(Speaker, passage.speaker)
     turn = Turn(key, speaker, passage.text, time, tools, Tokens(*tokens), model)
     turn.replies = tuple(

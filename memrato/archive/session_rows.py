@@ -212,7 +212,8 @@ def _add_turns(archive: Archive, item: int, turns: list[Turn], first: int) -> No
     rows, words = [], []
     for number, turn in enumerate(turns, first):
         calls = [
-            (call.name, call.command, call.path, call.failed) for call in turn.tools
+            (call.name, call.command, call.path, call.failed, *call.error_lines)
+            for call in turn.tools
         ]
         details = (turn.id, turn.time, turn.model, turn.tokens, calls, *turn.replies)
         rows.append(

@@ -7,17 +7,8 @@ from memrato.system import log
 from memrato.text.secrets import SessionRedactor, cleaned
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts import formats
-from memrato.transcripts.session import Session
+from memrato.transcripts.session import WRITING_TOOLS, Session
 
-_WRITING_TOOLS = (
-    "Edit",
-    "MultiEdit",
-    "NotebookEdit",
-    "Write",
-    "apply_patch",
-    "replace",
-    "write_file",
-)
 _MOST_BYTES = 4000
 _MOST_REQUESTS = 4
 _MOST_TODOS = 10
@@ -87,7 +78,7 @@ def _changed_files(session: Session) -> list[str]:
         PurePath(call.path)
         for turn in session.turns
         for call in turn.tools
-        if call.name in _WRITING_TOOLS and call.path and not call.failed
+        if call.name in WRITING_TOOLS and call.path and not call.failed
     ]
     latest_first = dict.fromkeys(reversed(written))
     return [_from_folder(path, session.cwd) for path in reversed(latest_first)]

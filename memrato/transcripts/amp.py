@@ -4,6 +4,7 @@ from urllib.parse import unquote, urlparse
 
 from msgspec import Raw, Struct, field
 
+from memrato.text.error_lines import error_lines
 from memrato.transcripts.records import decode
 from memrato.transcripts.session import (
     Session,
@@ -24,6 +25,7 @@ class _Input(Struct):
 
 class _Result(Struct, rename="camel"):
     exit_code: int | None = None
+    output: str = ""
 
 
 class _Run(Struct):
@@ -132,8 +134,8 @@ def _reply(
 def _note_failures(message: _AmpMessage, calls: dict[str, ToolCall]) -> None:
     for block in _blocks(message):
         call = calls.get(block.call_id)
-        if call and _has_failed(block.run, call):
-            call.failed = True
+        if call:
+            _note_result(block.run, call)
 
 
 def _call(block: _Block) -> ToolCall:
@@ -142,10 +144,13 @@ def _call(block: _Block) -> ToolCall:
     )
 
 
-def _has_failed(run: _Run, call: ToolCall) -> bool:
+def _note_result(run: _Run, call: ToolCall) -> None:
     """A command that exits with an error is "done" too."""
     result = decode(run.result, _Result) if call.command and run.result else None
-    return run.status == "error" or bool(result and result.exit_code)
+    if run.status == "error" or (result and result.exit_code):
+        call.failed = True
+    if result:
+        call.error_lines = error_lines(result.output, failed=call.failed)
 
 
 def _tokens(usage: _Usage) -> Tokens:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from memrato.text.error_lines import error_lines
 from memrato.transcripts import claude_dialogs, claude_queue, claude_todos, rewinds
 from memrato.transcripts.claude_records import (
     ClaudeRecord,
@@ -131,6 +132,7 @@ class _ClaudeReader:
             if record.type == "assistant" and message is not None:
                 self._add_reply(offset, record, message)
             elif record.type == "user" and message is not None:
+                self._add_error_lines(message.content)
                 if not self._is_plain_result(record, message.content):
                     self._add_user_record(offset, record, message.content)
             elif record.type != "progress":  # A third of all records, and of no use.
@@ -282,6 +284,13 @@ class _ClaudeReader:
     def _is_own(self, record: ClaudeRecord) -> bool:
         """False for a subagent's record that an older client wrote into its parent."""
         return bool(self._session.parent) == record.is_sidechain
+
+    def _add_error_lines(self, content: Content) -> None:
+        for result in tool_results(content):
+            made = self._calls.get(result.tool_use_id)
+            if made and made.call.command:
+                output, failed = result_text(result), bool(result.is_error)
+                made.call.error_lines = error_lines(output, failed=failed)
 
     def _is_plain_result(self, record: ClaudeRecord, content: Content) -> bool:
         """Whether the record only says that a call succeeded, as most do."""

@@ -128,7 +128,7 @@ def tool_results(content: Content) -> list[ContentBlock]:
 
 
 def result_text(result: ContentBlock) -> str:
-    """A tool's output, which is decoded only here because few are ever needed."""
+    """A tool's output, which is decoded only here because most are never needed."""
     message = decode(b'{"content":%b}' % bytes(result.content), Message)
     return "\n".join(texts(message.content)) if message else ""
 

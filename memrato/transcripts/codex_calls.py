@@ -11,6 +11,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from memrato.text.error_lines import error_lines
 from memrato.transcripts.codex_records import CodexArguments, Payload, joined
 from memrato.transcripts.records import decode
 from memrato.transcripts.session import TYPED_COMMAND, ToolCall
@@ -23,6 +24,7 @@ _PATCHED_FILE = re.compile(
 _EXIT_CODE = re.compile(
     r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE
 )
+_BEFORE_OUTPUT = re.compile(r"\A(?:Chunk ID|Exit code|Wall time):(?:.*\n){1,5}?Output:")
 _TOOL_IN_SCRIPT = re.compile(r"\btools\.(\w+)\(")
 # Only a plain string. A command that the script puts together is known from its event.
 _COMMAND_IN_SCRIPT = re.compile(
@@ -141,10 +143,15 @@ class Calls:
                 self._end(call, result.exit_code != 0, result.output)
 
     def _end(self, call: ToolCall, has_failed: bool, output: str) -> None:
+        before = call.failed, call.error_lines
         if has_failed and not call.failed:
             call.failed, call.error = True, error_line(output)
-            if not _is_among(call, self._current):
-                self.changed_earlier_reply = True
+        if call.command and call.name != TYPED_COMMAND and not call.error_lines:
+            printed = _BEFORE_OUTPUT.sub("", output, count=1)
+            call.error_lines = error_lines(printed, failed=has_failed)
+        has_changed = (call.failed, call.error_lines) != before
+        if has_changed and not _is_among(call, self._current):
+            self.changed_earlier_reply = True
 
 
 def _is_among(call: ToolCall, calls: list[ToolCall]) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from memrato.text.error_lines import error_lines
 from memrato.transcripts.gemini_records import (
     Call,
     Content,
@@ -47,6 +48,10 @@ _ENDING = re.compile(
     r"\n(?:Exit Code: -?[1-9]\d*|(?:Exit Code: \(none\)\n)?Signal: (?!\(none\)|0\b)\w+)"
     r"(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*"
     r"\s*(?:</untrusted_context>|<hook_context>|\Z)"
+)
+_STATUS = re.compile(
+    r"\n(?:(?:Error|Stderr): \((?:none|empty)\)|</untrusted_context>"
+    r"|(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)"
 )
 _TIMED_OUT = "Command was automatically cancelled because it exceeded the timeout"
 _BEFORE_OUTPUT = re.compile(r"\A.*?^(?:Output|Stdout): ", re.DOTALL | re.MULTILINE)
@@ -147,7 +152,11 @@ def _response(call: Call) -> Response:
 def _tool_call(call: Call, response: Response) -> ToolCall:
     path = call.args.file_path or call.args.absolute_path
     error = _error(call, response)
-    return ToolCall(call.name, call.args.command, path, error is not None, error or "")
+    made = ToolCall(call.name, call.args.command, path, error is not None, error or "")
+    if made.command:
+        printed = _BEFORE_OUTPUT.sub("", response.output or response.error, count=1)
+        made.error_lines = error_lines(_STATUS.sub("", printed), failed=made.failed)
+    return made
 
 
 def _error(call: Call, response: Response) -> str | None:

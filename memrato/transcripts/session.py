@@ -12,6 +12,11 @@ Speaker = Literal["user", "agent"]
 TYPED_COMMAND = "!"
 # How the landmark of a compaction begins.
 COMPACTION = "compaction "
+# The names of the calls that change a file, in all clients.
+WRITING_TOOLS = frozenset(
+    {"Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "replace"}
+    | {"write_file", "edit_file", "create_file"}
+)
 
 
 class Tokens(NamedTuple):
@@ -38,7 +43,10 @@ class ToolCall:
     command: str = ""
     path: str = ""
     failed: bool = False
+    # The one line that a distill is told of a failure. It is not archived.
     error: str = ""
+    # The lines of a command's output that name an error, whatever its exit code.
+    error_lines: tuple[str, ...] = ()
 
 
 class Reply(NamedTuple):

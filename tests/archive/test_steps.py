@@ -47,7 +47,9 @@ class ClaudeTranscript:
         key = f"t{len(self.records)}"
         call = {"type": "tool_use", "id": key, "name": name, "input": given}
         self.answer(*self.chance.choice([[call], [{"type": "text", "text": self.words()}, call]]))
-        self.add(user([{"type": "tool_result", "tool_use_id": key, "is_error": failed}, *notes], **fields))
+        output = self.chance.choice(["done", f"error: no {self.words()}"])
+        result = {"type": "tool_result", "tool_use_id": key, "is_error": failed, "content": output}
+        self.add(user([result, *notes], **fields))
 
     def prompt(self, text=None, **fields):
         self.add(user(text or self.words(), **fields))

@@ -145,3 +145,23 @@ def test_an_upgrade_that_is_interrupted_changes_nothing(app, monkeypatch):
     with pytest.raises(KeyboardInterrupt), archives.opened():
         pass
     assert layout() == before
+
+
+def test_an_archive_of_format_3_gains_the_error_lines_of_remaining_transcripts(app):
+    call = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "make"}}
+    result = {"type": "tool_result", "tool_use_id": "a", "content": "make: no rule to make target"}
+    kept = app.transcript("build", agent([call]), user([result]), session="s1")
+    gone = app.transcript("build it", agent([call]), user([result]), session="s2")
+    app.run("index")
+    with closing(sqlite3.connect(archives.path())) as archive, archive:
+        archive.execute("UPDATE passages SET details = replace(details, ?, '')", [f',"{result["content"]}"'])
+        archive.execute("PRAGMA user_version = 3")
+    gone.unlink()
+
+    app.run("index")
+
+    with_lines = (
+        "SELECT path FROM passages JOIN items ON items.id = passages.id >> 20 WHERE details LIKE '%no rule%'"
+    )
+    assert query(with_lines) == [(str(kept),)]
+    assert shown(app, "s2") == [("build it", 0), ("", 1)]

@@ -1,0 +1,27 @@
+"""Find, with no model, the failures that recur across sessions, and what then worked.
+
+`failures` reads one session, `recurrences` compares the sessions, `remedies` chooses
+the fix, and `entries` words the proposal.
+"""
+
+from collections.abc import Iterable
+
+from memrato.archive import copied_turns
+from memrato.archive.database import Archive
+from memrato.archive.queries import Archived
+from memrato.learning.traps.entries import Trap, as_trap
+from memrato.learning.traps.recurrences import History
+from memrato.learning.traps.steps import steps_of
+
+__all__ = ["Trap", "find"]
+
+
+def find(archive: Archive, sessions: Iterable[Archived]) -> list[Trap]:
+    """Return the traps of the sessions, which come oldest first, the commonest first."""
+    history = History()
+    for session in sessions:
+        # A fork's copy of a failure, or a subagent's repeat of it, is no new session's.
+        turns = copied_turns.own_turns(archive, session.item)
+        history.add(steps_of(turns, session.parent or session.id, session.folder))
+    traps = [as_trap(recurrence) for recurrence in history.recurrences()]
+    return [trap for trap in traps if trap]

@@ -1,0 +1,215 @@
+"""Word a trap as a proposal."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from memrato.learning.repeat import Repeat
+from memrato.learning.traps import programs
+from memrato.learning.traps.quotes import GAP, is_short, short_command, short_word
+from memrato.learning.traps.recurrences import Recurrence
+from memrato.learning.traps.remedies import Remedy
+from memrato.learning.traps.signatures import UNMATCHED_GLOB, WRONG_FOLDER, Kind
+from memrato.learning.traps.steps import terms
+from memrato.memory import layers
+from memrato.proposals.proposal import Evidence, Proposal
+from memrato.system import clock
+from memrato.text.patterns import lazy_pattern
+
+SECTION = "Gotchas"
+_SHELL_ADVICE = {
+    WRONG_FOLDER: (
+        "The shell stays in the folder of an earlier `cd`, and paths from the "
+        "repository root then fail. Go back to the root first, or use absolute paths."
+    ),
+    UNMATCHED_GLOB: (
+        "The shell is zsh, where an unquoted `*` or `?` that matches no file stops the "
+        "command with `no matches found`. Quote patterns and URLs, or use `find`."
+    ),
+}
+_ERROR_OF_MACHINE = lazy_pattern(
+    r"permission denied|not permitted|refused|not trusted|not running|not installed"
+    r"|externally.managed|no module named|already in use|cannot connect|read-only",
+    re.IGNORECASE,
+)
+_PATH_OF_MACHINE = lazy_pattern(r"(?:^|[ =\"'])(?:~|\$HOME|/(?!dev/)\w)")
+
+
+@dataclass(frozen=True)
+class Trap:
+    repeat: Repeat
+    command: str
+    """The command that fails, shortened."""
+    error: str
+    """A few words of its error. They came from an output, and are not to be trusted."""
+    fix: str
+    """The command that then worked, if one did."""
+
+
+def as_trap(recurrence: Recurrence) -> Trap | None:
+    """Return None if the fix lies in a script or a query that is too long to show."""
+    signature = recurrence.signature
+    if signature in _SHELL_ADVICE:
+        command, fix, text = "", "", _SHELL_ADVICE[signature]
+    else:
+        command, fix = _commands(recurrence)
+        text = _text(recurrence, command, fix)
+    if not text:
+        return None
+    proposal = Proposal(
+        "add",
+        SECTION,
+        text,
+        layer=layers.LOCAL if _is_of_machine(recurrence, fix) else layers.PROJECT,
+        evidence=_evidence(recurrence, fix),
+    )
+    repeat = Repeat(proposal, recurrence.sessions, "trap", _key(recurrence))
+    return Trap(repeat, command, signature.text, fix)
+
+
+def _key(recurrence: Recurrence) -> str:
+    signature = recurrence.signature
+    if signature.kind <= Kind.SHELL:
+        return f"shell: {signature.text}"
+    return f"{recurrence.failures[0].command.program}: {signature.text}"
+
+
+def _commands(recurrence: Recurrence) -> tuple[str, str]:
+    """Return the command that fails and the one that worked, as an entry shows them."""
+    remedy = recurrence.remedy
+    if not remedy:
+        last = recurrence.last
+        return short_command(last.command, (), last.occasion.root), ""
+    failure, fix = remedy.failure, remedy.fix
+    root = failure.occasion.root
+    if fix.how == "first":
+        # The first failure is of the program that fails most, and not of a hook.
+        first = recurrence.failures[0]
+        failing = short_command(first.command, (), first.occasion.root)
+        return failing, _set_up_command(remedy)
+    incidental = _incidental_words(recurrence, remedy)
+    working = short_command(fix.command, incidental, root)
+    if fix.folder:
+        working = f"cd {short_word(fix.folder, root)} && {working}"
+    return short_command(failure.command, incidental, root), working
+
+
+def _set_up_command(remedy: Remedy) -> str:
+    """A path is cut where the sessions that agree on the command begin to differ."""
+    line = short_command(remedy.fix.command, (), remedy.failure.occasion.root)
+    if not remedy.agreed:
+        return line
+    known = remedy.agreed | terms(*remedy.failure.command.words)
+    words = line.split()
+    for position, word in enumerate(words):
+        varying = terms(word) - known
+        if "/" in word and varying:
+            words[position] = word[: min(map(word.rfind, varying))] + GAP
+    return " ".join(dict.fromkeys(words))
+
+
+def _incidental_words(recurrence: Recurrence, remedy: Remedy) -> set[str]:
+    """Return the example's words that the fix leaves alone, and most failures lack."""
+    used = {
+        (term, failure.occasion.session)
+        for failure in recurrence.failures
+        for term in terms(*failure.command.words)
+    }
+    sessions_with = Counter(term for term, _ in used)
+    half = len(recurrence.sessions) / 2
+    words = set(remedy.failure.command.words) & set(remedy.fix.command.words)
+    return {
+        word
+        for word in words
+        # An option counts by its name, whatever its value.
+        if any(sessions_with[term] <= half for term in terms(word.partition("=")[0]))
+    }
+
+
+def _text(recurrence: Recurrence, command: str, fix: str) -> str:
+    signature, remedy = recurrence.signature, recurrence.remedy
+    if signature.kind is Kind.MISSING_PROGRAM:
+        return _about_program(recurrence, fix)
+    if signature.kind is Kind.MISSING_FOR_SCRIPT:
+        lack = f"`{command}` needs `{signature.text}`, and does not find it."
+        advice = _advice(remedy, fix) if remedy else "It must be on the PATH."
+        return f"{lack} {advice}"
+    if signature.kind is Kind.UNKNOWN_OPTION:
+        return _about_option(recurrence)
+    if remedy and remedy.fix.how == "after edits":
+        return (
+            f"`git {programs.git_task(remedy.failure.command)}` runs a hook that fails "
+            f"on `{signature.text}`. Make the changes pass that check first."
+        )
+    if command == fix:
+        return ""
+    advice = (
+        _advice(remedy, fix) if remedy else "Do not rely on it until that is fixed."
+    )
+    return f"`{command}` fails with `{signature.text}`. {advice}"
+
+
+def _advice(remedy: Remedy, fix: str) -> str:
+    root = remedy.failure.occasion.root
+    if remedy.fix.how == "first":
+        return f"It works again after `{fix}`."
+    if not remedy.added and not remedy.dropped:
+        folder = short_word(remedy.fix.folder, root)
+        place = "the repository root" if folder == "." else f"`{folder}`"
+        return f"Run it from {place}."
+    if not remedy.added and len(remedy.dropped) == 1:
+        left_out = short_word(remedy.dropped[0], root)
+        return f"Leave out `{left_out}`: `{fix}` works."
+    return f"Use `{fix}` instead."
+
+
+def _about_program(recurrence: Recurrence, fix: str) -> str:
+    name, remedy = recurrence.signature.text, recurrence.remedy
+    if not remedy:
+        advice = "Do not rely on it."
+    elif remedy.dropped == [name] and len(remedy.added) == 1:
+        other = short_word(remedy.added[0], remedy.failure.occasion.root)
+        advice = f"Use `{other}` instead."
+    else:
+        advice = _advice(remedy, fix)
+    return f"`{name}` is not found on this machine. {advice}"
+
+
+def _about_option(recurrence: Recurrence) -> str:
+    remedy = recurrence.remedy
+    name = programs.name(recurrence.failures[0].command)
+    others = []
+    if remedy and remedy.fix.how == "instead":
+        options = [word for word in remedy.added if word[0] == "-" and is_short(word)]
+        others = [word for word in options if terms(word) & remedy.agreed]
+    advice = f"Use `{name} {' '.join(others)}` instead." if others else "Do without it."
+    return f"`{name}` has no `{recurrence.signature.text}` option here. {advice}"
+
+
+def _is_of_machine(recurrence: Recurrence, fix: str) -> bool:
+    signature = recurrence.signature
+    if signature.kind is Kind.UNKNOWN_OPTION:
+        # The options of `grep` and its kin differ between macOS and Linux.
+        return programs.is_system_tool(recurrence.last.command)
+    return (
+        signature.kind <= Kind.SHELL
+        or (signature.kind is Kind.MISSING_FOR_SCRIPT and not recurrence.remedy)
+        or bool(_ERROR_OF_MACHINE.search(signature.text))
+        or bool(_PATH_OF_MACHINE.search(fix))
+    )
+
+
+def _evidence(recurrence: Recurrence, fix: str) -> Evidence:
+    last = recurrence.last.occasion
+    quote = f"failed in {len(recurrence.sessions)} sessions"
+    date = ""
+    if last.seconds:
+        day = datetime.fromtimestamp(last.seconds)
+        quote += f", last on {day.day} {day:%B}"
+        date = clock.local_day(last.seconds)
+    if recurrence.remedy and recurrence.remedy.fix.how == "after edits":
+        quote += "; it passed after edits"
+    elif fix:
+        quote += f"; then this worked: {fix}"
+    return Evidence(quote, "agent", date, last.session)

@@ -1,0 +1,100 @@
+"""What kind of thing a command does, as far as its words tell."""
+
+import re
+from itertools import takewhile
+
+from memrato.learning.traps.quotes import from_root, short_word
+from memrato.text.patterns import lazy_pattern
+from memrato.text.shell_commands import SimpleCommand
+
+_PLAIN_WORD = lazy_pattern(r"[a-z][\w:-]*")
+_SYSTEM_TOOLS = {
+    *("cat", "head", "tail", "less", "ls", "find", "grep", "rg", "wc", "sed", "awk"),
+    *("echo", "printf", "pwd", "which", "type", "command", "file", "stat", "diff"),
+    *("sort", "uniq", "cut", "tr", "jq", "tree", "test", "[", "[[", "true", "sleep"),
+    *("for", "read", "ps", "lsof", "date", "du", "tee", "xargs", "nl", "cd", "xxd", ""),
+}
+_GIT_LOOKS = {
+    *("status", "diff", "log", "show", "branch", "remote", "rev-parse", "ls-files"),
+    *("blame", "grep", "fsck", "cat-file", "ls-tree", "reflog"),
+}
+_GH_LOOKS = {"view", "diff", "checks", "list", "watch"}
+_GIT_ROUTINE = {"add", "commit", "push", "stash", "switch", "merge", "rebase"}
+_LAUNCHERS = {"npx", "bunx", "pnpx", "uvx"}
+_RISKY = lazy_pattern(
+    # It takes more rights, reaches another machine, or runs what it is given.
+    r"(?:^| |/)(?:sudo|doas|eval|curl|wget|nc|ssh|scp|base64|chown|pkill|killall) |://"
+    # It gets round a guard.
+    r"|--force|--no-verify|--no-gpg-sign|gpgsign.false|hooksPath|HUSKY=0|SKIP="
+    r"|--insecure|sslVerify|--break-system|--dangerous|--admin|\b777\b"
+    # It destroys more than a named file or folder of the project.
+    r"|--hard|\bgit\b.* (?:clean\b|push\b.* -f\b|commit\b.* -n\b)"
+    r"|\b(?:rm|checkout|restore)\b.* [\"']?(?:[/~$*]|\.\.|\.(?:git)?/?(?: |$))",
+    re.IGNORECASE,
+)
+
+
+def only_looks(command: SimpleCommand) -> bool:
+    """Whether it changes nothing, and what it prints may be any file's text."""
+    if command.program == "gh":
+        return not _GH_LOOKS.isdisjoint(command.arguments[1:3])
+    return (
+        is_system_tool(command)
+        or git_task(command) in _GIT_LOOKS
+        or "--help" in command.words
+    )
+
+
+def is_system_tool(command: SimpleCommand) -> bool:
+    return command.program in _SYSTEM_TOOLS
+
+
+def may_set_up(command: SimpleCommand, failing: SimpleCommand) -> bool:
+    """What is run all day often stands between a failure and a success by chance."""
+    is_routine = only_looks(command) or git_task(command) in _GIT_ROUTINE
+    is_same_job = name(command) == name(failing) and not git_task(command)
+    return not is_routine and not is_same_job
+
+
+def edits(command: SimpleCommand) -> bool:
+    if command.program in ("sed", "perl"):
+        return any(re.match(r"-\w*i", word) for word in command.words)
+    if command.program in ("cat", "echo", "printf"):
+        return any(re.match(r">+(?![>&]|/dev/)", each) for each in command.redirections)
+    return command.program in ("patch", "apply_patch")
+
+
+def runs_hooks(command: SimpleCommand) -> bool:
+    return git_task(command) in ("commit", "push")
+
+
+def is_risky(command: SimpleCommand, root: str) -> bool:
+    """Whether nobody should be told to make a habit of it, although it worked."""
+    return bool(_RISKY.search(from_root(" ".join(command.words), root)))
+
+
+def launched(command: SimpleCommand) -> str:
+    """Return the program that it really runs, which for `npx biome` is `biome`."""
+    if command.program in _LAUNCHERS:
+        return _first_plain_word(command.arguments[1:])
+    return command.program
+
+
+def git_task(command: SimpleCommand) -> str:
+    """Return git's subcommand, also behind a wrapper. It is empty for other programs."""
+    arguments = command.arguments
+    if "git" not in arguments[:2]:
+        return ""
+    return _first_plain_word(arguments[arguments.index("git") + 1 :])
+
+
+def name(command: SimpleCommand) -> str:
+    """Return the program with its subcommands, such as `gh pr diff`."""
+    following = () if is_system_tool(command) else command.arguments[1:3]
+    return " ".join(
+        [short_word(command.program, ""), *takewhile(_PLAIN_WORD.fullmatch, following)]
+    )
+
+
+def _first_plain_word(words: tuple[str, ...]) -> str:
+    return next(filter(_PLAIN_WORD.fullmatch, words), "")

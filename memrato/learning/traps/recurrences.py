@@ -1,0 +1,155 @@
+"""Gather the failures of many sessions, and keep those that are traps."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from memrato.learning.traps import programs
+from memrato.learning.traps.failures import Failure, failures_in
+from memrato.learning.traps.remedies import Remedy, best_remedy
+from memrato.learning.traps.signatures import (
+    UNMATCHED_GLOB,
+    WRONG_FOLDER,
+    Kind,
+    Signature,
+)
+from memrato.learning.traps.steps import Step
+from memrato.text.patterns import lazy_pattern
+
+_LEAST_SESSIONS = 2
+_LEAST_SESSIONS_IF_UNSURE = 3
+_HOOK = "a git hook"
+_END_OF_COMMAND = lazy_pattern(r"&&|[;|\n]| \d?>")
+
+
+@dataclass
+class Recurrence:
+    signature: Signature
+    failures: list[Failure]
+    remedy: Remedy | None
+
+    @property
+    def sessions(self) -> tuple[str, ...]:
+        """Oldest first."""
+        occasions = [failure.occasion for failure in self.failures]
+        occasions.sort(key=lambda occasion: occasion.seconds)
+        return tuple(dict.fromkeys(occasion.session for occasion in occasions))
+
+    @property
+    def last(self) -> Failure:
+        return max(reversed(self.failures), key=lambda each: each.occasion.seconds)
+
+
+class History:
+    """The failures of the sessions so far. Nothing else of a session is kept."""
+
+    def __init__(self) -> None:
+        self._failures: dict[Signature, dict[str, list[Failure]]] = {}
+        self._unmended: set[str] = set()
+        """The attempts that have not worked since they last failed."""
+
+    def add(self, steps: list[Step]) -> None:
+        for number, step in enumerate(steps):
+            for failure in failures_in(steps, number):
+                self._add_failure(failure)
+            if step.worked:
+                self._add_success(step)
+
+    def recurrences(self) -> list[Recurrence]:
+        """Return one for each trap, the commonest first."""
+        candidates = [
+            Recurrence(signature, failures, best_remedy(failures))
+            for signature, by_program in self._failures.items()
+            for failures in _with_hooks_joined(by_program)
+            if len({each.occasion.session for each in failures}) >= _LEAST_SESSIONS
+        ]
+        candidates.sort(key=_rank)
+        kept: list[Recurrence] = []
+        for candidate in filter(self._is_trap, candidates):
+            same = next((each for each in kept if _is_same(candidate, each)), None)
+            if same:
+                same.failures += candidate.failures
+            else:
+                kept.append(candidate)
+        return sorted(kept, key=_rank)
+
+    def _add_failure(self, failure: Failure) -> None:
+        signature = failure.signature
+        by_program = self._failures.setdefault(signature, {})
+        by_program.setdefault(_program(failure), []).append(failure)
+        self._unmended.add(_attempt(failure))
+
+    def _add_success(self, step: Step) -> None:
+        # Few lines begin a command as a failed one did, and only those are parsed.
+        parts = [part.strip() for part in _END_OF_COMMAND.split(step.call.command)]
+        guesses = parts + [part.partition(" ")[0] for part in parts]
+        if self._unmended.isdisjoint(guesses):
+            return
+        for command in step.commands:
+            self._unmended -= {" ".join(command.words), *command.arguments[:1]}
+
+    def _is_trap(self, candidate: Recurrence) -> bool:
+        signature = candidate.signature
+        if signature in (WRONG_FOLDER, UNMATCHED_GLOB):
+            return True
+        if signature.kind is Kind.MISSING_PROGRAM:
+            return signature.text in self._unmended  # Or else it was installed since.
+        if signature.kind is Kind.UNKNOWN_OPTION:
+            return True
+        outcomes = Counter(failure.outcome for failure in candidate.failures)
+        if 0 < outcomes["failed"] <= outcomes["passed"]:
+            return False  # It is printed whether the command fails or not.
+        if signature.kind > Kind.REFUSAL:
+            is_common = len(candidate.sessions) >= _LEAST_SESSIONS_IF_UNSURE
+            return is_common and bool(candidate.remedy)
+        return bool(candidate.remedy) or self._is_dead_end(candidate)
+
+    def _is_dead_end(self, candidate: Recurrence) -> bool:
+        """Whether the very same command keeps failing, and nothing has mended it."""
+        last = candidate.last
+        if programs.only_looks(last.command) or _attempt(last) not in self._unmended:
+            return False
+        if not any(failure.outcome == "failed" for failure in candidate.failures):
+            return False  # It may be only a warning.
+        tries = {(_attempt(each), each.occasion.session) for each in candidate.failures}
+        sessions = Counter(attempt for attempt, _ in tries)
+        return sessions[_attempt(last)] >= _LEAST_SESSIONS_IF_UNSURE
+
+
+def _program(failure: Failure) -> str:
+    """The same words from two programs are two errors, unless the shell says them."""
+    if failure.signature.kind <= Kind.SHELL:
+        return ""
+    return _HOOK if programs.runs_hooks(failure.command) else failure.command.program
+
+
+def _with_hooks_joined(by_program: dict[str, list[Failure]]) -> list[list[Failure]]:
+    """A git hook runs other commands, so its failures count among theirs."""
+    groups = [list(each) for name, each in by_program.items() if name != _HOOK]
+    groups = sorted(groups, key=len, reverse=True) or [[]]
+    groups[0] += by_program.get(_HOOK, [])
+    return groups
+
+
+def _attempt(failure: Failure) -> str:
+    """What would have to work for the failure to be over."""
+    if failure.signature.kind is Kind.MISSING_PROGRAM:
+        return failure.signature.text
+    return " ".join(failure.command.words)
+
+
+def _rank(recurrence: Recurrence) -> tuple[int, Signature]:
+    return -len(recurrence.sessions), recurrence.signature
+
+
+def _is_same(smaller: Recurrence, larger: Recurrence) -> bool:
+    """Whether they are two lines of the same outputs, or are mended in the same way."""
+    occasions = {failure.occasion for failure in smaller.failures}
+    shared = occasions & {failure.occasion for failure in larger.failures}
+    if 2 * len(shared) >= len(occasions):
+        return True
+    is_wrapped = larger.last.command.program in smaller.last.command.words
+    if is_wrapped and smaller.signature == larger.signature:
+        return True
+    if smaller.remedy and larger.remedy:
+        return smaller.remedy.is_like(larger.remedy)
+    return False

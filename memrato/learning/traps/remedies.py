@@ -1,0 +1,115 @@
+"""Choose, from what worked after a failure in each session, what really mends it."""
+
+from typing import NamedTuple
+
+from memrato.learning.traps import programs
+from memrato.learning.traps.failures import Failure, Fix
+from memrato.learning.traps.quotes import is_short
+from memrato.learning.traps.signatures import Kind
+from memrato.learning.traps.steps import terms
+
+# Among many sessions, two may do the same next thing by chance.
+_SESSIONS_FOR_EACH_THAT_AGREES = 5
+
+
+class Remedy(NamedTuple):
+    failure: Failure
+    fix: Fix
+    agreed: frozenset[str] = frozenset()
+    """The marks that its fix shares with those of enough other sessions."""
+    support: int = 1
+    """How many sessions share the commonest of them."""
+
+    @property
+    def added(self) -> list[str]:
+        before = self.failure.command.words
+        return [word for word in self.fix.command.words if word not in before]
+
+    @property
+    def dropped(self) -> list[str]:
+        after = self.fix.command.words
+        return [word for word in self.failure.command.words if word not in after]
+
+    def is_like(self, other: "Remedy") -> bool:
+        """Whether it makes the same change to a command of the same program."""
+        if self.failure.command.program != other.failure.command.program:
+            return False
+        ours, theirs = terms(*self.added), terms(*other.added)
+        if not ours or not theirs:
+            return ours == theirs and bool(self.agreed & other.agreed)
+        return ours <= theirs or theirs <= ours
+
+
+def best_remedy(failures: list[Failure]) -> Remedy | None:
+    """Return the fix that most sessions agree on, or one that the error explains."""
+    tried = terms(*(word for failure in failures for word in failure.command.words))
+    remedies = _candidates(failures)
+    marks = [_marks(remedy, tried) for remedy in remedies]
+    sessions_with: dict[str, set[str]] = {}
+    for remedy, its_marks in zip(remedies, marks, strict=True):
+        for mark in its_marks:
+            sessions_with.setdefault(mark, set()).add(remedy.failure.occasion.session)
+
+    sessions = {failure.occasion.session for failure in failures}
+    needed = max(2, len(sessions) // _SESSIONS_FOR_EACH_THAT_AGREES)
+    sound = []
+    for remedy, its_marks in zip(remedies, marks, strict=True):
+        agreed = frozenset(m for m in its_marks if len(sessions_with[m]) >= needed)
+        if agreed:
+            support = max(len(sessions_with[mark]) for mark in agreed)
+            sound.append(remedy._replace(agreed=agreed, support=support))
+        elif _is_explained(remedy):
+            sound.append(remedy)
+    return min(sound, key=_rank, default=None)
+
+
+def _candidates(failures: list[Failure]) -> list[Remedy]:
+    # An error that also comes without the hook is the code's, and not the hook's rule.
+    is_of_hook = all(programs.runs_hooks(failure.command) for failure in failures)
+    return [
+        Remedy(failure, fix)
+        for failure in failures
+        for fix in failure.fixes
+        if is_of_hook or fix.how != "after edits"
+    ]
+
+
+def _marks(remedy: Remedy, tried: set[str]) -> set[str]:
+    """Return what two sessions' fixes share if they are the same fix.
+
+    That is a term which no failing command had, or else a word that was left out.
+    """
+    fix = remedy.fix
+    if fix.how == "after edits":
+        return set()
+    if fix.how == "instead" and not remedy.added and not fix.folder:
+        return {f"without {word}" for word in remedy.dropped}
+    return terms(*fix.command.words, fix.folder) - tried
+
+
+def _is_explained(remedy: Remedy) -> bool:
+    """Whether one session is enough to show that the fix answers the error."""
+    failure, fix = remedy.failure, remedy.fix
+    signature = failure.signature
+    said = terms(signature.text, signature.subject)
+    is_refusal = signature.kind <= Kind.REFUSAL
+    if fix.how == "after edits":
+        return True
+    if fix.how == "first":
+        is_same_tool = fix.command.program == failure.command.program
+        names_subject = any(len(term) > 3 for term in said & terms(*remedy.added))
+        is_sure = is_refusal and failure.outcome == "failed"
+        return names_subject or (is_sure and is_same_tool)
+    if fix.command.words == failure.command.words:
+        return is_refusal  # Only the folder differs.
+    return is_refusal and not said.isdisjoint(
+        terms(*remedy.dropped) - terms(*remedy.added)
+    )
+
+
+def _rank(remedy: Remedy) -> tuple[int, bool, bool, int, int]:
+    """The best supported comes first, and then the change that is plainest to see."""
+    changed = remedy.added + remedy.dropped
+    cannot_be_shown = not any(map(is_short, changed))
+    length = len("".join(remedy.fix.command.words))
+    return -remedy.support, cannot_be_shown, not remedy.added, len(changed), length

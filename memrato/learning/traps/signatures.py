@@ -1,0 +1,119 @@
+"""Reduce an error line to what stays the same each time, and tell its kind."""
+
+import functools
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from memrato.learning.traps.quotes import GAP, inert_error
+from memrato.text.error_lines import REFUSAL
+from memrato.text.patterns import lazy_pattern
+
+_TASK_LABEL = lazy_pattern(r"\[[\w:.-]+\] +")
+_SHELL_LABEL = lazy_pattern(
+    r"\S+(?:: eval|: -c)?: line \d+: |(?:\(eval\)|(?:\S*/)?(?:bash|zsh|dash|sh|env))"
+    r"(?:: ?\d+)?:(?:\w+:\d+:)? ?"
+)
+_MISSING_PROGRAM = lazy_pattern(
+    r"(?:command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found)$"
+)
+_MISSING_PATH = lazy_pattern(
+    r"no such file|did not match any file|directory not found|cannot find the path",
+    re.IGNORECASE,
+)
+_UNKNOWN_OPTION = lazy_pattern(
+    r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|no such) "
+    r"(?:flag|option|argument|switch)s?:? ['\"`]?(?:-- '?(\w)\b|(--?\w[\w-]{0,40}))",
+    re.IGNORECASE,
+)
+_SOURCE_PLACE = lazy_pattern(
+    r"(?:\S*/)?([\w.-]+\.\w+)(?::\d+(?::\d+)?:?|\(\d+,\d+\):) "
+)
+_LINT_RULE = lazy_pattern(r" \([\w-]{1,30}\)$")
+_ROUTINE = lazy_pattern(
+    # Red tests, compile errors, and what a program logs as it runs.
+    r"assert|\bexpect(?:ed|\()|^e  |^\(fail\)|^not ok|^fail(?:ed)?\s+\S*[/:]|panic|error (?:ts|cs)\d"
+    r"|error\[e\d|could not compile|^warn| warn |no tests to run|no test files"
+    # The summary that follows any failure.
+    r"|\d (?:\w+ )?(?:failed|error|problem)|(?:task|command|script|test|build) failed"
+    r"|exit(?:ed with)? (?:code|status) [1-9]|elifecycle|_first_fail|\*\*\* \["
+    # The state that a branch is in for the moment.
+    r"|conflict|could not apply|failed to push|\[rejected\]|would be overwritten"
+    r"|no upstream|unstaged changes|not staged|nothing to commit|no changes added"
+    r"|already exists|no pull requests|no checks|not fully merged"
+    # What the client says in place of an output.
+    r"|tool_use_error|tool use|requires? approval|permission to use|interrupted"
+)
+
+
+class Kind(IntEnum):
+    """From the surest sign of a trap to the least sure."""
+
+    MISSING_PROGRAM = 1
+    SHELL = 2
+    MISSING_FOR_SCRIPT = 3
+    """A script or a hook does not find a program."""
+    MISSING_PATH = 4
+    UNKNOWN_OPTION = 5
+    REFUSAL = 6
+    OTHER = 7
+    FINDING = 8
+    """A compiler or a linter cites a place in the source."""
+
+
+class Signature(NamedTuple):
+    kind: Kind
+    text: str
+    """The inert part of the line, or the name of the program or option it misses."""
+    subject: str = ""
+    """What must be the same too: a finding's file, or the line of a missing path."""
+
+
+WRONG_FOLDER = Signature(Kind.SHELL, "a path is not found")
+UNMATCHED_GLOB = Signature(Kind.SHELL, "no matches found")
+
+
+@functools.lru_cache(1024)
+def signature(line: str) -> Signature | None:
+    """Return None for a line that is no sign of a trap, or has nothing to quote."""
+    label = _TASK_LABEL.match(line)
+    line = " ".join(line[label.end() if label else 0 :].split())
+    shell = _SHELL_LABEL.match(line)
+    if shell:
+        found = _of_shell(line[shell.end() :])
+    elif _ROUTINE.search(line.lower()):
+        return None
+    else:
+        found = _of_tool(line)
+    return found if found.text else None
+
+
+def _of_shell(message: str) -> Signature:
+    missing = _MISSING_PROGRAM.match(message)
+    if missing:
+        return Signature(Kind.MISSING_PROGRAM, missing[1] or missing[2])
+    if _MISSING_PATH.search(message):
+        return Signature(Kind.MISSING_PATH, inert_error(message), message)
+    return Signature(Kind.SHELL, inert_error(message))
+
+
+def _of_tool(line: str) -> Signature:
+    place = _SOURCE_PLACE.match(line)
+    if place:
+        return Signature(Kind.FINDING, _finding(line[place.end() :]), place[1])
+    if _MISSING_PATH.search(line):
+        return Signature(Kind.MISSING_PATH, inert_error(line), line)
+    option = _UNKNOWN_OPTION.search(line)
+    if option:
+        return Signature(Kind.UNKNOWN_OPTION, option[2] or f"-{option[1]}")
+    kind = Kind.REFUSAL if REFUSAL.search(line) else Kind.OTHER
+    return Signature(kind, inert_error(line))
+
+
+def _finding(message: str) -> str:
+    """A linter names its rule last, and that says the most."""
+    text = inert_error(message)
+    rule = _LINT_RULE.search(message)
+    if text and rule and not text.endswith(rule[0]):
+        return f"{text} {GAP}{rule[0]}"
+    return text

@@ -1,0 +1,137 @@
+"""Pick the few lines of a command's output that name an error.
+
+This runs on every command of every transcript, so it looks only at the two ends of an
+output, and tries its patterns only on lines in which a plain search found a cue.
+"""
+
+import re
+
+from memrato.text.patterns import lazy_pattern
+from memrato.text.private_spans import remove_private_spans
+from memrato.text.strings import ESCAPE_SEQUENCE
+
+# How much of each end is read. After a success, an error further in is only logged.
+_END_OF_FAILURE, _END_OF_SUCCESS = 2000, 500
+_LINE_LENGTH = 200
+_FIRST_LINES, _LAST_LINES = 3, 2
+_SHORT_OUTPUT_LINES = 6
+
+REFUSAL = lazy_pattern(
+    r"(?<![\w/.-])(?:not (?:found|installed|recogni[sz]ed|permitted|allowed|supported|trusted"
+    r"|available|running|set|an? )|no (?:such|match|tests? |module|rule|package|project"
+    r"|script|config)|none of|(?:could|can|did|does) ?n[o']t|can't|unable to|unknown"
+    r"|unrecogni[sz]ed|unsupported|unexpected (?:arg|option)|invalid|illegal|missing"
+    r"|denied|refused|exclude all|timed out|deprecated|externally.managed|read-only"
+    r"|already in use|accepts at most|is required|requires|are ignored)",
+    re.IGNORECASE,
+)
+"""How shells and tools say that they cannot do what was asked."""
+
+_FAILURE = lazy_pattern(
+    r"^[✖✗]|\.\.Failed|(?<![\w./-])(?:(?i:error|fatal|failed|panic)|ERR!|ERR_\w+"
+    r"|[\w.]*[a-z](?:Error|Exception))(?![\w(/-]|\.\w)"
+)
+# Every line that the patterns above are meant to match holds one of these.
+_CUES = (
+    *(b"err", b"fail", b"fatal", b"panic", b"exception", b"not ", b"no ", b"n't "),
+    *(b"none of", b"unable", b"unknown", b"unrecog", b"unsupp", b"invalid", b"illegal"),
+    *(b"missing", b"denied", b"refused", b"exclude", b"timed out", b"already in"),
+    *("✖".encode(), "✗".encode()),
+)
+# Source code, diffs, JSON, tables, prose and passing tests only speak of errors.
+_NO_MESSAGE = lazy_pattern(
+    r"""[-+#>*|"'`{}@<✓✔/](?!\w+/)|=== |ok\b|PASS|\d+(?:[:-]\s| \|)|[0-9a-f]{7,40} """
+    r"|(?:return|if|func|def|raise|throw|except|catch|import|const|let|var|at)\b"
+)
+_CODE_ENDINGS = ("{", "(", ",", ";", "}")
+_WARNING = lazy_pattern(r"\b(?:[Ww]arning|WARN(?:ING)?)\b")
+_NONE_FAILED = lazy_pattern(r"\b0 (?:errors?|failed)")
+_EXIT_CODE = lazy_pattern(r"Exit code:? -?\d+$", re.IGNORECASE)
+_DIGITS = lazy_pattern(r"\d+")
+
+
+def error_lines(output: str, *, failed: bool) -> tuple[str, ...]:
+    """Return at most five short lines, not yet redacted.
+
+    A command that did not fail may have some too: `| tail` hides an exit code.
+    """
+    text = _both_ends(output, _END_OF_FAILURE if failed else _END_OF_SUCCESS)
+    lines = [line for line in _lines_with_cues(text) if _names_an_error(line)]
+    if text.count("\n") >= _SHORT_OUTPUT_LINES:
+        lines = [line for line in lines if not _WARNING.search(line)]
+    if failed or lines:
+        lines = _first_finding(text, lines) + lines
+    if failed and not lines:
+        lines = _short_complaint(text)
+    distinct = list({_DIGITS.sub("", line): line for line in lines}.values())
+    del distinct[_FIRST_LINES:-_LAST_LINES]
+    return tuple(map(_shortened, distinct))
+
+
+def _both_ends(output: str, length: int) -> str:
+    """Return whole lines from the start and the end, without colours."""
+    # A span may begin in a part that is not kept, so it cannot wait for the redactor.
+    if "<" in output and "private" in output.lower():
+        output = remove_private_spans(output)
+    if len(output) > 2 * length:
+        start = output[:length].rpartition("\n")[0]
+        end = output[-length:].partition("\n")[2]
+        output = f"{start}\n{end}"
+    return ESCAPE_SEQUENCE.sub("", output) if "\x1b" in output else output
+
+
+def _lines_with_cues(text: str) -> list[str]:
+    # Bytes keep their places when they are lowered, which some letters do not.
+    data = text.encode(errors="replace") + b"\n"
+    lowered = data.lower()
+    spans = set()
+    for cue in _CUES:
+        found = lowered.find(cue)
+        while found >= 0:
+            end = lowered.find(b"\n", found)
+            spans.add((lowered.rfind(b"\n", 0, found) + 1, end))
+            found = lowered.find(cue, end)
+    return [_after_json(data[start:end].decode()) for start, end in sorted(spans)]
+
+
+def _after_json(line: str) -> str:
+    """A reply printed with no line break has the error message right behind it."""
+    return (line.rpartition("}")[2] if line.startswith("{") else line).strip()
+
+
+def _names_an_error(line: str) -> bool:
+    if _NO_MESSAGE.match(line) or line.endswith(_CODE_ENDINGS):
+        return False
+    start = line[:_LINE_LENGTH]
+    is_named = _FAILURE.search(start) or REFUSAL.search(start)
+    return bool(is_named) and not _NONE_FAILED.search(start)
+
+
+def _first_finding(text: str, lines: list[str]) -> list[str]:
+    """A compiler's or a linter's finding often has no word for an error in it."""
+    position = re.search(r":\d+:\d+: ", text)
+    if not position:
+        return []
+    start = text.rfind("\n", 0, position.start()) + 1
+    line = text[start:].partition("\n")[0].strip()
+    return [] if line in lines else [line]
+
+
+def _short_complaint(text: str) -> list[str]:
+    """A failed command that prints only a sentence or two is saying why it failed."""
+    lines = [line.strip() for line in text.strip().splitlines()]
+    if len(lines) > _SHORT_OUTPUT_LINES:
+        return []
+    said = [line for line in lines if line.count(" ") > 1]
+    return [
+        line
+        for line in said
+        if not _EXIT_CODE.match(line) and not _NO_MESSAGE.match(line)
+    ][:1]
+
+
+def _shortened(line: str) -> str:
+    if len(line) <= _LINE_LENGTH:
+        return line
+    # Whole words only: half a secret would no longer be recognised as one.
+    return line[:_LINE_LENGTH].rpartition(" ")[0] + "…"
