@@ -14,7 +14,7 @@ from memrato.accounts.routes import Router
 from memrato.archive import moved_projects, session_scope
 from memrato.clients.known import CLAUDE_TRANSCRIPTS
 from memrato.errors import MemratoError
-from memrato.learning import chunks, distill_request, progress, verify
+from memrato.learning import chunks, distill_request, progress, rules, verify
 from memrato.learning.chunks import TurnPart
 from memrato.learning.progress import Progress
 from memrato.memory import layers
@@ -260,8 +260,6 @@ def _learn(
 
 
 def _by_rules(chunk: list[TurnPart]) -> list[dict[str, Any]]:
-    from memrato.learning import rules  # Its patterns take long to compile.
-
     return [
         {"action": "add", "evidence": statement.quote, **vars(statement)}
         for part in chunk

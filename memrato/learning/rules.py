@@ -1,42 +1,93 @@
-"""The model-free backend: find what a person states as lasting in one of their messages."""
+"""The backend with no model: the standing rules that a person states outright.
+
+Real sessions hold few of them, among many requests that sound alike. So a sentence
+must have a form that requests seldom have, and make sense without the conversation.
+"""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memrato.learning.statements.clauses import ENOUGH, Clause, lasting_clause
-from memrato.learning.statements.cues import LASTING
-from memrato.learning.statements.placement import place
-from memrato.learning.statements.sentences import Sentence, own_lines
-from memrato.learning.statements.vocabulary import PROJECT, TOOL
+from memrato.learning.own_prose import own_sentences
+from memrato.memory import layers
+from memrato.text.markdown.code import without_code
+from memrato.text.patterns import lazy_pattern
 
-_LISTED_AS_RULE, _STRESSED, _A_FAULT, _IN_A_SPEC = 3.0, 2.0, -1.0, -2.0
-_LONGEST_SENTENCE = 400
-_NO_SENTENCE = Sentence("", "", under_rules_heading=False)
+_CONFIDENCE = 0.8
+_FEWEST_WORDS = 3
+_LONGEST_RULE = 200
 
-_ORDERS_A_PROGRAM = re.compile(
+# Words around a rule that are no part of it.
+_OPENING_FILLER = lazy_pattern(
+    r"(?i)^(?:(?:and|also|but|so|oh|ok|please|btw|no(?=,)|important(?=:)"
+    r"|remember(?= we | always | never )"
+    r"|you (?:should|must)(?= always| never))[,:]? )+"
+)
+_CLOSING_FILLER = lazy_pattern(r"(?i)(?:,? (?:please|btw))?[.! ]*$")
+
+_FROM_NOW_ON = "(?:from now on|going forward)"
+_IN_THIS_PROJECT = "in this (?:repo|repository|project|codebase)"
+_DO_NOT = "(?:don['’]?t|do not)"
+_RATHER_THAN = "(?:not|never|rather than|instead of)"
+# "the cache" and "a map" are parts of the task at hand; "pnpm" and "tabs" are not.
+_GENERAL = "(?!(?:the|an?) )"
+# A verb that tells the agent what to do. The lookaheads leave out, in turn: idioms, the
+# past, a complaint ("always fails"), and what the program that is being built must do.
+_ORDER = (
+    r"(?!(?:mind|the)\b)"
+    r"(?!(?:got|had|saw|seen|heard|been|\w+[^e ]ed)\b)"
+    r"(?!\w+[^su ]s\b)"
+    r"(?!(?:show|display|hide|render|return)\b)\w+"
+)
+# "in migrations", "when you commit", "before pushing"
+_OCCASION = (
+    rf"(?:(?:in|for) {_GENERAL}|(?:when|before|after) (?=you |\w+ing\b))"
+    r"(?:(?!we |i )\S+ ){1,3}"
+)
+
+# The forms of a rule, by the section that it goes to. The entry is the group `rule`, or
+# without one the whole sentence.
+_FORMS = {
+    "Conventions": [
+        rf"(?:{_FROM_NOW_ON}|in (?:the )?future)[,:]? (?!and )(?P<rule>.+)",
+        rf"(?P<rule>.+?),? {_FROM_NOW_ON}",
+        r"(?:as a (?:general )?rule|for future reference)[,:]? (?P<rule>.+)",
+        r"rule of thumb(?: here)?: (?P<rule>.+)",
+        r"our convention is (?:to |that )?(?P<rule>.+)",
+        rf"(?:remember|{_DO_NOT} forget) to (?P<rule>.+ {_RATHER_THAN} .+)",
+        rf"(?:{_OCCASION})?(?:always|never) {_ORDER} .+",
+        rf"(?:{_OCCASION})?we (?:always|never|only) use {_GENERAL}.+",
+        rf"{_DO_NOT} use .+ anymore\b.*",
+        # A whole kind of thing, and its effect: "don't squash merges, it loses authors"
+        rf"{_DO_NOT} \w+ \w+s ?[-,—] it \w+[^i ]s .+",
+    ],
+    "Stack": [
+        rf"we use {_GENERAL}(?:\S+ ){{1,3}}{_RATHER_THAN} .+",
+        rf"we (?:{_DO_NOT} )?use .+ {_IN_THIS_PROJECT}\b.*",
+    ],
+    "Gotchas": [
+        r"(?:remember|worth remembering) that (?P<rule>.+)",
+        r"(?:remember|gotcha): (?P<rule>.+)",
+    ],
+    "Preferences": [rf"i prefer {_GENERAL}.+ over .+"],
+}
+
+# What shows that a sentence is no standing rule after all.
+_PASSING = r"\b(?:for now|right now|today|tomorrow|yesterday|yet|until)\b"
+_UNSURE = r"\?|\b(?:maybe|perhaps|probably|might|could|i think)\b"
+_PLAN = r"^(?:we|i)(?:['’]ll| will| may| can)\b"
+_POINTS_ELSEWHERE = r"\b(?:this|these|those|above|below)\b"
+# Later in a sentence, a pronoun can stand for something that the sentence has named.
+_EARLY_PRONOUN = r"^(?:[^ ,]+ ){0,3}(?:it|that|they|them)\b"
+_UNFINISHED = r":$"
+_DOUBTS = (_PASSING, _UNSURE, _PLAN, _POINTS_ELSEWHERE, _EARLY_PRONOUN, _UNFINISHED)
+
+# The rules that come with such an order are that program's requirements.
+_ORDERS_A_PROGRAM = lazy_pattern(
     r"(?i)\b(?:build|create|make|write)(?: me)? an? (?:\S+ ){0,5}"
-    r"(?:app|game|website|site|tool|script|cli|bot)\b"
+    r"(?:app|game|website|tool|script)\b"
 )
-_STRESSES_PREVIOUS = re.compile(
-    rf" (?:ever|always|never|period)\W*$| (?:(?:that|this|it|please|(?:do|skip) \w+|learned that) )?{LASTING}"
-    r"(?: \S+){0,2}$"
-)
-_ASKS_TO_FIX_PREVIOUS = re.compile(
-    r" (?:(?:please|can you) )?(?:fix (?:that|this)|why(?: is that)?)\W*$"
-)
-_GIVES_REASON = re.compile(
-    r" (?:otherwise|because|if you (?:do|don'?t)|(?:the )?reason|(?:it|they|that) (?:will |would )?"
-    r"(?:break|cause|fail|corrupt|leak|make|get|mess|wreck)s?)\b[^?]{0,160}$"
-)
-_POINTS_BACK = re.compile(
-    rf"(?i)(?:that|those) (?:files?|folder|one|table|module)\b|(?:it|they)(?= )(?! is an? {PROJECT})"
-)
-_NAMED_THING = re.compile(
-    r"`[^`]{1,80}`|(?<![\w./-])[\w-]{1,40}(?:[./_][\w-]{1,40})+/?"
-)
-# A first word such as "src/api", "npm" or "iOS" is a name, and keeps its case.
-_PLAIN_WORD = re.compile(rf"(?!{TOOL}\b)[^\W\d_]+(?:'\w+)?,? ")
+_PERSONAL = lazy_pattern(r"(?i)^(?:i|my)\b|\bme\b")
+_ONLY_HERE = lazy_pattern(rf"(?i){_IN_THIS_PROJECT}|`|\bmy (?:machine|laptop)\b")
 
 
 @dataclass(frozen=True)
@@ -45,67 +96,49 @@ class Statement:
     quote: str
     section: str
     layer: str
-    confidence: float
+    confidence: float = _CONFIDENCE
 
 
 def find_statements(message: str) -> list[Statement]:
-    """The lasting rules, facts and preferences that the message states, in order and without repeats."""
-    context = _IN_A_SPEC if _ORDERS_A_PROGRAM.search(message[:200]) else 0
-    found = (
-        statement
-        for line in own_lines(message)
-        for statement in _statements_in(line, context)
-    )
-    return list({statement.text: statement for statement in found}.values())
+    """Return the standing rules that the message states, in order."""
+    sentences = own_sentences(message)
+    if any(map(_ORDERS_A_PROGRAM.search, sentences)):
+        return []
+    return [statement for statement in map(_statement_in, sentences) if statement]
 
 
-def _statements_in(line: list[Sentence], context: float) -> Iterator[Statement]:
-    quoted = ""
-    padded = [_NO_SENTENCE, *line, _NO_SENTENCE]
-    for before, sentence, after in zip(padded, line, padded[2:], strict=False):
-        is_spent = quoted.endswith(sentence.text) or _STRESSES_PREVIOUS.match(
-            sentence.words
-        )
-        if is_spent or len(sentence.text) > _LONGEST_SENTENCE:
-            continue
-        stress = _STRESSED * bool(_STRESSES_PREVIOUS.match(after.words))
-        stress += _A_FAULT * bool(_ASKS_TO_FIX_PREVIOUS.match(after.words))
-        clause = lasting_clause(
-            sentence, context + stress + _LISTED_AS_RULE * sentence.under_rules_heading
-        )
-        if clause and (statement := _statement(clause, before, sentence, after)):
-            quoted = statement.quote
-            yield statement
+def _statement_in(sentence: str) -> Statement | None:
+    words = _without_filler(" ".join(sentence.split()))
+    for section, forms in _FORMS.items():
+        for form in forms:
+            match = re.fullmatch(form, words, re.IGNORECASE)
+            if match:
+                rule = _without_filler(match.groupdict().get("rule", words))
+                if _stands_alone(rule):
+                    return _as_statement(rule, sentence, section)
+    return None
 
 
-def _statement(
-    clause: Clause, before: Sentence, sentence: Sentence, after: Sentence
-) -> Statement | None:
-    text, quote = sentence.text[clause.start : clause.end], sentence.text
-    if pronoun := _POINTS_BACK.match(text):
-        # An entry is read without the message, so "that file" has to become the one thing that was named.
-        named = _NAMED_THING.findall(
-            before.text[-_LONGEST_SENTENCE:] + " " + quote[: clause.start]
-        )
-        if len(named) != 1:
-            return None
-        text, quote = (
-            named[0] + text[pronoun.end() :],
-            before.text[-_LONGEST_SENTENCE:] + quote,
-        )
-    if clause.end == len(sentence.text) and _GIVES_REASON.match(after.words):
-        text, quote = text + after.text, quote + after.text
-    layer, section = place(sentence.words[clause.start : clause.end], sentence.words)
-    confidence = round(min(0.9, 0.66 + 0.08 * (clause.weight - ENOUGH)), 2)
-    return Statement(_as_entry(text), quote.strip(), section, layer, confidence)
+def _without_filler(words: str) -> str:
+    return _CLOSING_FILLER.sub("", _OPENING_FILLER.sub("", words))
 
 
-def _as_entry(text: str) -> str:
-    entry = " ".join(text.split()).rstrip(".!,;。！ ")
-    if entry.endswith(")") and "(" not in entry:
-        entry = entry[:-1].rstrip()
-    return (
-        entry[0].upper() + entry[1:]
-        if _PLAIN_WORD.match(entry) and entry.split()[0].islower()
-        else entry
-    )
+def _stands_alone(rule: str) -> bool:
+    if len(rule.split()) < _FEWEST_WORDS or len(rule) > _LONGEST_RULE:
+        return False
+    prose = re.sub(_IN_THIS_PROJECT, "here", without_code(rule).lower())
+    return not any(re.search(doubt, prose) for doubt in _DOUBTS)
+
+
+def _as_statement(rule: str, sentence: str, section: str) -> Statement:
+    text = _capitalized(rule)
+    if not _PERSONAL.search(rule):
+        return Statement(text, sentence, section, layers.PROJECT)
+    layer = layers.LOCAL if _ONLY_HERE.search(rule) else layers.GLOBAL
+    return Statement(text, sentence, "Preferences", layer)
+
+
+def _capitalized(rule: str) -> str:
+    """A first word such as "src/api" or "iOS" is a name, and keeps its case."""
+    is_plain_word = re.match(r"[a-z'’]+,? ", rule)
+    return rule[0].upper() + rule[1:] if is_plain_word else rule
