@@ -17,12 +17,13 @@ _FIRST_LINES, _LAST_LINES = 3, 2
 _SHORT_OUTPUT_LINES = 6
 
 REFUSAL = lazy_pattern(
-    r"(?<![\w/.-])(?:not (?:found|installed|recogni[sz]ed|permitted|allowed|supported|trusted"
-    r"|available|running|set|an? )|no (?:such|match|tests? |module|rule|package|project"
-    r"|script|config)|none of|(?:could|can|did|does) ?n[o']t|can't|unable to|unknown"
-    r"|unrecogni[sz]ed|unsupported|unexpected (?:arg|option)|invalid|illegal|missing"
-    r"|denied|refused|exclude all|timed out|deprecated|externally.managed|read-only"
-    r"|already in use|accepts at most|is required|requires|are ignored)",
+    r"(?<![\w/.-])(?:not (?:found|installed|recogni[sz]ed|permitted|allowed|supported"
+    r"|trusted|available|running|set|an? )"
+    r"|no (?:such|match|tests? |module|rule|package|project|script|config)"
+    r"|none of|(?:could|can|did|does) ?n[o']t|can't|unable to|unknown|unrecogni[sz]ed"
+    r"|unsupported|unexpected (?:arg|option)|invalid|illegal|missing|denied|refused"
+    r"|exclude all|timed out|deprecated|externally.managed|read-only|already in use"
+    r"|accepts at most|is required|requires|are ignored)",
     re.IGNORECASE,
 )
 """How shells and tools say that they cannot do what was asked."""
@@ -31,7 +32,7 @@ _FAILURE = lazy_pattern(
     r"^[✖✗]|\.\.Failed|(?<![\w./-])(?:(?i:error|fatal|failed|panic)|ERR!|ERR_\w+"
     r"|[\w.]*[a-z](?:Error|Exception))(?![\w(/-]|\.\w)"
 )
-# Every line that the patterns above are meant to match holds one of these.
+# Only a line with one of these is tried. Rarer wordings count in a short output.
 _CUES = (
     *(b"err", b"fail", b"fatal", b"panic", b"exception", b"not ", b"no ", b"n't "),
     *(b"none of", b"unable", b"unknown", b"unrecog", b"unsupp", b"invalid", b"illegal"),
@@ -56,9 +57,7 @@ def error_lines(output: str, *, failed: bool) -> tuple[str, ...]:
     A command that did not fail may have some too: `| tail` hides an exit code.
     """
     text = _both_ends(output, _END_OF_FAILURE if failed else _END_OF_SUCCESS)
-    lines = [line for line in _lines_with_cues(text) if _names_an_error(line)]
-    if text.count("\n") >= _SHORT_OUTPUT_LINES:
-        lines = [line for line in lines if not _WARNING.search(line)]
+    lines = _named_errors(text)
     if failed or lines:
         lines = _first_finding(text, lines) + lines
     if failed and not lines:
@@ -78,6 +77,13 @@ def _both_ends(output: str, length: int) -> str:
         end = output[-length:].partition("\n")[2]
         output = f"{start}\n{end}"
     return ESCAPE_SEQUENCE.sub("", output) if "\x1b" in output else output
+
+
+def _named_errors(text: str) -> list[str]:
+    lines = [line for line in _lines_with_cues(text) if _names_an_error(line)]
+    if text.count("\n") < _SHORT_OUTPUT_LINES:
+        return lines  # A warning that is all there is may be why nothing was done.
+    return [line for line in lines if not _WARNING.search(line)]
 
 
 def _lines_with_cues(text: str) -> list[str]:

@@ -84,13 +84,22 @@ def test_a_program_that_was_installed_since_is_no_trap(app):
     assert found(app, *sessions, [ran("just build")]) == []
 
 
+@pytest.mark.parametrize(("times", "count"), [(2, 0), (3, 1)])
+def test_a_wrong_option_is_proposed_only_when_it_is_common(app, times, count):
+    def session():
+        return [fails("ls --color src", "ls: unrecognized option '--color'"), ran("ls -G src")]
+
+    entry = ("local", "`ls` has no `--color` option on this machine. Use `ls -G` instead.")
+    assert entries(app, session, times) == [entry] * count
+
+
 def test_a_set_up_step_is_the_fix(app):
     def session():
         refused = "Error: connect failed: connection refused"
         return [fails("make seed", refused), ran("git status"), ran("docker compose up -d"), ran("make seed")]
 
     ((_, text),) = entries(app, session)
-    assert text.endswith("It works again after `docker compose up -d`.")
+    assert text.endswith("Run `docker compose up -d`, and try again.")
 
 
 def test_two_errors_with_one_fix_give_one_proposal(app):
@@ -106,7 +115,7 @@ def test_a_hook_that_keeps_stopping_commits(app):
         return [fails("git add -A && git commit -m 'a'", refusal), ran(EDIT), ran("git commit -m 'b'")]
 
     ((_, text),) = entries(app, session)
-    assert text.startswith("`git commit` runs a hook that fails on `subject may not be empty`.")
+    assert "each `git commit`, and has often stopped it with `subject may not be empty`." in text
 
 
 @pytest.mark.parametrize(
@@ -144,7 +153,7 @@ def test_an_error_is_quoted_only_up_to_its_advice(app):
         return [fails("make deploy", error), ran("make keys"), ran("make deploy")]
 
     ((_, text),) = entries(app, session)
-    assert text == "`make deploy` fails with `cannot sign`. It works again after `make keys`."
+    assert text == "`make deploy` fails with `cannot sign`. Run `make keys`, and try again."
 
 
 def test_a_forks_copy_of_a_failure_is_not_a_second_session(app):

@@ -72,7 +72,8 @@ def _key(recurrence: Recurrence) -> str:
     signature = recurrence.signature
     if signature.kind <= Kind.SHELL:
         return f"shell: {signature.text}"
-    return f"{recurrence.failures[0].command.program}: {signature.text}"
+    program = recurrence.failures[0].command.program
+    return f"{program}: {signature.text} {signature.subject}".rstrip()
 
 
 def _commands(recurrence: Recurrence) -> tuple[str, str]:
@@ -132,15 +133,18 @@ def _text(recurrence: Recurrence, command: str, fix: str) -> str:
     if signature.kind is Kind.MISSING_PROGRAM:
         return _about_program(recurrence, fix)
     if signature.kind is Kind.MISSING_FOR_SCRIPT:
-        lack = f"`{command}` needs `{signature.text}`, and does not find it."
-        advice = _advice(remedy, fix) if remedy else "It must be on the PATH."
-        return f"{lack} {advice}"
+        name = signature.text
+        need = f"A script or hook that it runs needs `{name}` on the PATH."
+        advice = _advice(remedy, fix) if remedy else need
+        return f"`{command}` fails with `{name}: command not found`. {advice}"
     if signature.kind is Kind.UNKNOWN_OPTION:
         return _about_option(recurrence)
     if remedy and remedy.fix.how == "after edits":
+        task = programs.git_task(remedy.failure.command)
         return (
-            f"`git {programs.git_task(remedy.failure.command)}` runs a hook that fails "
-            f"on `{signature.text}`. Make the changes pass that check first."
+            f"A hook checks each `git {task}`, and "
+            f"has often stopped it with `{signature.text}`. "
+            "Make the changes pass that check first."
         )
     if command == fix:
         return ""
@@ -153,7 +157,10 @@ def _text(recurrence: Recurrence, command: str, fix: str) -> str:
 def _advice(remedy: Remedy, fix: str) -> str:
     root = remedy.failure.occasion.root
     if remedy.fix.how == "first":
-        return f"It works again after `{fix}`."
+        caution = (
+            ", if that loses no work" if programs.discards(remedy.fix.command) else ""
+        )
+        return f"Run `{fix}`{caution}, and try again."
     if not remedy.added and not remedy.dropped:
         folder = short_word(remedy.fix.folder, root)
         place = "the repository root" if folder == "." else f"`{folder}`"
@@ -184,7 +191,9 @@ def _about_option(recurrence: Recurrence) -> str:
         options = [word for word in remedy.added if word[0] == "-" and is_short(word)]
         others = [word for word in options if terms(word) & remedy.agreed]
     advice = f"Use `{name} {' '.join(others)}` instead." if others else "Do without it."
-    return f"`{name}` has no `{recurrence.signature.text}` option here. {advice}"
+    lack = f"`{name}` has no `{recurrence.signature.text}` option"
+    where = "on this machine" if _is_of_machine(recurrence, "") else "here"
+    return f"{lack} {where}. {advice}"
 
 
 def _is_of_machine(recurrence: Recurrence, fix: str) -> bool:

@@ -20,7 +20,7 @@ _TASK_NAME = lazy_pattern(r"[a-z][a-z:-]*")
 
 
 class Fix(NamedTuple):
-    """A command that worked after a failure. Only other sessions can tell if by chance."""
+    """A command that worked after a failure, perhaps by chance."""
 
     command: SimpleCommand
     how: Literal["instead", "first", "after edits"]
@@ -71,20 +71,22 @@ def _culprit(step: Step, line: str, found: Signature) -> SimpleCommand | None:
         for each in step.commands
         if each.program == found.text or line.startswith(f"{each.program}:")
     ]
-    candidates = named or [
-        each for each in step.commands if _may_have_failed(each, step, found)
-    ]
-    if not named and _HOOK.search(" ".join(step.call.error_lines)):
-        candidates = list(filter(programs.runs_hooks, candidates)) or candidates
-    if found.kind > Kind.MISSING_PATH:
-        candidates = list(filterfalse(programs.only_looks, candidates)) or candidates
     said = terms(line)
     # A chain stops at its failure, but most of them end with the command that matters.
     return max(
-        reversed(candidates),
+        reversed(named or _suspects(step, found)),
         key=lambda each: len(terms(*each.words) & said),
         default=None,
     )
+
+
+def _suspects(step: Step, found: Signature) -> list[SimpleCommand]:
+    suspects = [each for each in step.commands if _may_have_failed(each, step, found)]
+    if _HOOK.search(" ".join(step.call.error_lines)):
+        suspects = list(filter(programs.runs_hooks, suspects)) or suspects
+    if found.kind > Kind.MISSING_PATH:
+        suspects = list(filterfalse(programs.only_looks, suspects)) or suspects
+    return suspects
 
 
 def _may_have_failed(command: SimpleCommand, step: Step, found: Signature) -> bool:
@@ -101,24 +103,32 @@ def _may_have_failed(command: SimpleCommand, step: Step, found: Signature) -> bo
 def _fixes(
     failed: Step, culprit: SimpleCommand, found: Signature, later: list[Step]
 ) -> tuple[Fix, ...]:
-    is_of_hook = programs.runs_hooks(culprit) and found.kind > Kind.UNKNOWN_OPTION
-    fixes = []
-    set_up = None
     # What passes after a risky step may owe it to that, and is no advice to give.
     later = list(takewhile(lambda step: not step.is_risky, later))
-    # What passes only after an edit was a mistake in the code, and no trap.
+    # What passes only after an edit was a mistake in the code, unless a hook wanted it.
     before_edits = list(takewhile(lambda step: not step.is_edit, later))
-    for step, command in _worked(before_edits, found):
-        folder = _new_folder(failed, before_edits[: before_edits.index(step) + 1])
+    fixes = _fixes_with_no_edit(failed, culprit, found, before_edits)
+    if fixes or not programs.runs_hooks(culprit) or found.kind < Kind.REFUSAL:
+        return fixes
+    for _, command in _worked(later[len(before_edits) :], found):
+        if _is_same(culprit, command):
+            return (Fix(command, "after edits"),)
+    return ()
+
+
+def _fixes_with_no_edit(
+    failed: Step, culprit: SimpleCommand, found: Signature, later: list[Step]
+) -> tuple[Fix, ...]:
+    fixes = []
+    set_up = None
+    for step, command in _worked(later, found):
+        folder = _new_folder(failed, later[: later.index(step) + 1])
         if _is_same(culprit, command) and not folder:
             return (Fix(set_up, "first"),) if set_up else ()
         if _is_another_way(culprit, command, found):
             fixes.append(Fix(command, "instead", folder))
         if programs.may_set_up(command, culprit) and command not in failed.commands:
             set_up = command
-    if is_of_hook and not fixes:
-        again = [each for _, each in _worked(later, found) if _is_same(culprit, each)]
-        return tuple(Fix(command, "after edits") for command in again[:1])
     return tuple(fixes[:_MOST_FIXES])
 
 
@@ -200,10 +210,11 @@ def _was_lost(culprit: SimpleCommand, line: str, fixes: tuple[Fix, ...]) -> bool
     ]
     if paths and culprit.program == "cd":
         return True
-    return any(
-        (word == path and (fix.folder or "-C" in fix.command.words))
-        or (word[0] == "/" and word.endswith(f"/{path}"))
-        for fix in fixes
-        for word in fix.command.words
-        for path in paths
-    )
+    return any(_finds_from_elsewhere(fix, path) for fix in fixes for path in paths)
+
+
+def _finds_from_elsewhere(fix: Fix, path: str) -> bool:
+    words = fix.command.words
+    if path in words:
+        return bool(fix.folder) or "-C" in words
+    return any(word.startswith("/") and word.endswith(f"/{path}") for word in words)

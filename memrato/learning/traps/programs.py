@@ -64,6 +64,11 @@ def edits(command: SimpleCommand) -> bool:
     return command.program in ("patch", "apply_patch")
 
 
+def discards(command: SimpleCommand) -> bool:
+    tasks = ("checkout", "restore", "reset", "read-tree")
+    return command.program == "rm" or git_task(command) in tasks
+
+
 def runs_hooks(command: SimpleCommand) -> bool:
     return git_task(command) in ("commit", "push")
 
@@ -81,7 +86,7 @@ def launched(command: SimpleCommand) -> str:
 
 
 def git_task(command: SimpleCommand) -> str:
-    """Return git's subcommand, also behind a wrapper. It is empty for other programs."""
+    """Return git's subcommand, also behind a wrapper. Other programs have none."""
     arguments = command.arguments
     if "git" not in arguments[:2]:
         return ""

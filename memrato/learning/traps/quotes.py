@@ -1,7 +1,7 @@
 """Quote errors and commands in an entry: short, and unable to instruct anybody."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from memrato.text.error_lines import REFUSAL
 from memrato.text.patterns import lazy_pattern
@@ -49,21 +49,28 @@ def short_command(
     command: SimpleCommand, incidental: Collection[str], root: str
 ) -> str:
     """Return the command without the words that were only of its one occasion."""
-    words = list(command.words)
-    shown: list[str] = []
-    while words:
-        word = words.pop(0)
-        has_value = bool(words) and not words[0].startswith("-") and "=" not in word
-        if word in incidental and word.startswith("-"):
-            if not has_value:
-                continue
-            if words[0] in incidental:
-                del words[0]
-                continue
+    shown = []
+    for word in _without_incidental_options(command.words, incidental):
         short = short_word(word, root)
         is_name = short == "N" or re.fullmatch(r"-*[a-z][a-z:-]*", word)
         shown.append(GAP if word in incidental and not is_name else short)
     return _GAPS.sub(GAP, " ".join(shown)).replace("git -C . ", "git ")
+
+
+def _without_incidental_options(
+    words: tuple[str, ...], incidental: Collection[str]
+) -> Iterator[str]:
+    """An option goes together with its value, and stays if that matters."""
+    rest = list(words)
+    while rest:
+        word = rest.pop(0)
+        has_value = bool(rest) and not rest[0].startswith("-") and "=" not in word
+        if word not in incidental or not word.startswith("-"):
+            yield word
+        elif has_value and rest[0] in incidental:
+            del rest[0]
+        elif has_value:
+            yield word
 
 
 def from_root(text: str, root: str) -> str:

@@ -89,17 +89,15 @@ class History:
 
     def _is_trap(self, candidate: Recurrence) -> bool:
         signature = candidate.signature
-        if signature in (WRONG_FOLDER, UNMATCHED_GLOB):
-            return True
+        is_common = len(candidate.sessions) >= _LEAST_SESSIONS_IF_UNSURE
         if signature.kind is Kind.MISSING_PROGRAM:
             return signature.text in self._unmended  # Or else it was installed since.
-        if signature.kind is Kind.UNKNOWN_OPTION:
-            return True
+        if _is_quickly_mended(candidate):
+            return is_common
         outcomes = Counter(failure.outcome for failure in candidate.failures)
         if 0 < outcomes["failed"] <= outcomes["passed"]:
             return False  # It is printed whether the command fails or not.
         if signature.kind > Kind.REFUSAL:
-            is_common = len(candidate.sessions) >= _LEAST_SESSIONS_IF_UNSURE
             return is_common and bool(candidate.remedy)
         return bool(candidate.remedy) or self._is_dead_end(candidate)
 
@@ -113,6 +111,17 @@ class History:
         tries = {(_attempt(each), each.occasion.session) for each in candidate.failures}
         sessions = Counter(attempt for attempt, _ in tries)
         return sessions[_attempt(last)] >= _LEAST_SESSIONS_IF_UNSURE
+
+
+def _is_quickly_mended(candidate: Recurrence) -> bool:
+    """A slip that needs no fix to be known, and is worth an entry only if common."""
+    signature, remedy = candidate.signature, candidate.remedy
+    if remedy and not remedy.added and not remedy.dropped and remedy.fix.folder:
+        return True
+    return (
+        signature in (WRONG_FOLDER, UNMATCHED_GLOB)
+        or signature.kind is Kind.UNKNOWN_OPTION
+    )
 
 
 def _program(failure: Failure) -> str:

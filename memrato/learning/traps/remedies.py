@@ -1,5 +1,7 @@
 """Choose, from what worked after a failure in each session, what really mends it."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memrato.learning.traps import programs
@@ -42,25 +44,25 @@ class Remedy(NamedTuple):
 
 def best_remedy(failures: list[Failure]) -> Remedy | None:
     """Return the fix that most sessions agree on, or one that the error explains."""
+    remedies = _with_support(_candidates(failures), failures)
+    sound = [each for each in remedies if each.agreed or _is_explained(each)]
+    return min(sound, key=_rank, default=None)
+
+
+def _with_support(remedies: list[Remedy], failures: list[Failure]) -> Iterator[Remedy]:
     tried = terms(*(word for failure in failures for word in failure.command.words))
-    remedies = _candidates(failures)
-    marks = [_marks(remedy, tried) for remedy in remedies]
-    sessions_with: dict[str, set[str]] = {}
-    for remedy, its_marks in zip(remedies, marks, strict=True):
-        for mark in its_marks:
-            sessions_with.setdefault(mark, set()).add(remedy.failure.occasion.session)
+    sessions_with = defaultdict(set)
+    for remedy in remedies:
+        for mark in _marks(remedy, tried):
+            sessions_with[mark].add(remedy.failure.occasion.session)
 
     sessions = {failure.occasion.session for failure in failures}
     needed = max(2, len(sessions) // _SESSIONS_FOR_EACH_THAT_AGREES)
-    sound = []
-    for remedy, its_marks in zip(remedies, marks, strict=True):
-        agreed = frozenset(m for m in its_marks if len(sessions_with[m]) >= needed)
-        if agreed:
-            support = max(len(sessions_with[mark]) for mark in agreed)
-            sound.append(remedy._replace(agreed=agreed, support=support))
-        elif _is_explained(remedy):
-            sound.append(remedy)
-    return min(sound, key=_rank, default=None)
+    common = {mark for mark, found in sessions_with.items() if len(found) >= needed}
+    for remedy in remedies:
+        agreed = frozenset(_marks(remedy, tried) & common)
+        support = max([len(sessions_with[mark]) for mark in agreed], default=1)
+        yield remedy._replace(agreed=agreed, support=support)
 
 
 def _candidates(failures: list[Failure]) -> list[Remedy]:

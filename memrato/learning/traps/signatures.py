@@ -32,7 +32,8 @@ _SOURCE_PLACE = lazy_pattern(
 _LINT_RULE = lazy_pattern(r" \([\w-]{1,30}\)$")
 _ROUTINE = lazy_pattern(
     # Red tests, compile errors, and what a program logs as it runs.
-    r"assert|\bexpect(?:ed|\()|^e  |^\(fail\)|^not ok|^fail(?:ed)?\s+\S*[/:]|panic|error (?:ts|cs)\d"
+    r"assert|\bexpect(?:ed|\()|^e  |^\(fail\)|^not ok|^fail(?:ed)?\s+\S*[/:]"
+    r"|panic|error (?:ts|cs)\d"
     r"|error\[e\d|could not compile|^warn| warn |no tests to run|no test files"
     # The summary that follows any failure.
     r"|\d (?:\w+ )?(?:failed|error|problem)|(?:task|command|script|test|build) failed"
