@@ -1,6 +1,7 @@
 """Read archived sessions."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, cast
 
 from memrato.archive import passages
@@ -46,8 +47,6 @@ class PersonTurn(NamedTuple):
     text: str
     details: str
     """As JSON, not yet parsed. It is equal for a turn and a fork's copy of it."""
-    is_reply: bool
-    """Whether the agent had spoken or acted before it."""
 
     @property
     def time(self) -> str:
@@ -75,14 +74,25 @@ def turns(archive: Archive, item: int) -> list[Turn]:
 def person_turns(archive: Archive, item: int) -> list[PersonTurn]:
     """Return what the person wrote. It is far quicker than reading all the turns."""
     query = """
-        SELECT text, details, id > (
-            SELECT min(id) FROM passages
-            WHERE id BETWEEN ?1 AND ?2 AND speaker = 'agent'
-        )
-        FROM passages WHERE id BETWEEN ?1 AND ?2 AND speaker = 'user' AND text != ''
+        SELECT text, details FROM passages
+        WHERE id BETWEEN ? AND ? AND speaker = 'user' AND text != ''
     """
     rows = archive.execute(query, passages.id_range(item, 1, LAST_NUMBER))
-    return [PersonTurn(text, details, bool(later)) for text, details, later in rows]
+    return [PersonTurn(*row) for row in rows]
+
+
+def typed_turns(
+    archive: Archive, sessions: Iterable[Archived]
+) -> Iterator[tuple[Archived, PersonTurn]]:
+    """Yield the messages that a person typed, once each although forks repeat them."""
+    seen = set()
+    for each in sessions:
+        if each.parent or each.headless:
+            continue  # An agent or a script wrote its prompts.
+        for turn in person_turns(archive, each.item):
+            if turn.details not in seen:
+                seen.add(turn.details)
+                yield each, turn
 
 
 def touched(archive: Archive, item: int) -> list[str]:

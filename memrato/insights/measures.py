@@ -11,6 +11,7 @@ from memrato.text.strings import counted
 
 _PURPOSES = {
     "distill": "Distilling",
+    "learn": "Learning",
     "summarize": "Digests",
     "maintain": "Upkeep",
     "study": "Ask and watch",

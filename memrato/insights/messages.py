@@ -15,13 +15,6 @@ _SHORT_WORDS = 5
 _COURTESY = re.compile(r"(?i)\b(?:please|pls|thanks|thank you|thx)\b")
 
 
-class PersonMessage(NamedTuple):
-    session: Archived
-    text: str
-    is_reply: bool
-    """Whether the agent had spoken or acted before it."""
-
-
 class Writing(NamedTuple):
     messages: int
     median_words: int
@@ -32,23 +25,18 @@ class Writing(NamedTuple):
     courteous_percent: int
 
 
-def written(
-    archive: Archive, sessions: list[Archived], window: Window
-) -> list[PersonMessage]:
-    """Return the messages oldest first, and once each although forks repeat them."""
-    # In the others a script or an agent wrote the prompts.
+def written(archive: Archive, sessions: list[Archived], window: Window) -> list[str]:
+    """Return the messages oldest first."""
     typed = [each for each in sessions if not each.parent and not each.headless]
     is_all_time = window == ALL_TIME  # Then no turn's time needs parsing.
-    found: dict[str, PersonMessage] = {}
-    for session in typed[-_NEWEST_SESSIONS:]:
-        for turn in queries.person_turns(archive, session.item):
-            if turn.details not in found and (is_all_time or window.holds(turn.time)):
-                found[turn.details] = PersonMessage(session, turn.text, turn.is_reply)
-    return list(found.values())
+    return [
+        turn.text
+        for _, turn in queries.typed_turns(archive, typed[-_NEWEST_SESSIONS:])
+        if is_all_time or window.holds(turn.time)
+    ]
 
 
-def writing(messages: list[PersonMessage]) -> Writing:
-    texts = [message.text for message in messages]
+def writing(texts: list[str]) -> Writing:
     if not texts:
         return Writing(0, 0, 0, 0, 0, 0)
 

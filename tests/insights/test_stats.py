@@ -68,27 +68,6 @@ def test_since_counts_only_the_newer_turns_of_a_resumed_session(machine, stats):
     ]
 
 
-def test_a_correction_is_found_in_its_different_wordings(machine, stats):
-    sessions = [
-        talk(machine, "add a parser", wording, "no, that's wrong", "never mind", day=day - 9)
-        for day, wording in enumerate(
-            [
-                "No. We use pnpm here, not npm",
-                "I told you to use pnpm instead of npm",
-                "no, use pnpm not npm!",
-            ]
-        )
-    ]
-    talk(machine, "don't touch the changelog", "don't touch the changelog", day=-3)
-    for day in (-2, -1):
-        talk(machine, "the log says:\n```\nNever call close twice.\n```", day=day)
-        talk(machine, "Do not print any preamble", day=day, entrypoint="sdk-cli")
-
-    assert stats()["corrections"] == [
-        {"text": "no, use pnpm not npm!", "times": 3, "sessions": sessions[::-1]}
-    ]
-
-
 def test_a_fork_does_not_repeat_its_origin(machine, stats):
     turns = [
         agent("I will use npm.", uuid="u0"),
@@ -99,7 +78,7 @@ def test_a_fork_does_not_repeat_its_origin(machine, stats):
     machine.transcript(*turns, timestamp=yesterday)
     machine.transcript(*turns, user("now add a test"), timestamp=yesterday)
 
-    assert (stats()["user_turns"], stats()["corrections"]) == (2, [])
+    assert stats()["user_turns"] == 2
 
 
 def test_sessions_decisions_and_spend_all_keep_to_the_scope(machine, stats):
@@ -117,14 +96,16 @@ def test_sessions_decisions_and_spend_all_keep_to_the_scope(machine, stats):
     kept, dropped = (proposal["id"] for proposal in machine.pending())
     machine.run("review", "--accept", kept)
     machine.run("review", "--reject", dropped)
+    talk(machine, "never round before summing")
 
     outside, inside = stats("--all", cwd=app), stats("--scope", "work", cwd=app)
 
     assert (outside["sessions"], outside["corrections"]) == (1, [])
     assert outside["memory"] == {"accepted": 0, "rejected": 0, "spend": []}
-    assert (inside["sessions"], len(inside["corrections"])) == (2, 2)
+    assert (inside["sessions"], len(inside["corrections"])) == (3, 0)
     assert (inside["memory"]["accepted"], inside["memory"]["rejected"]) == (1, 1)
-    assert [(each["purpose"], each["calls"]) for each in inside["memory"]["spend"]] == [("study", 1)]
+    spend = {each["purpose"]: each["calls"] for each in inside["memory"]["spend"]}
+    assert spend == {"study": 1}
     assert stats()["memory"] == inside["memory"]
     assert stats(cwd=machine.home / "billing")["memory"] == outside["memory"]
     assert "agent's session" in machine.run("stats", "--all", env={"CLAUDECODE": "1"}, code=1).stderr
@@ -137,14 +118,8 @@ def test_the_terminal_gets_sparklines_in_eighty_columns(machine, stats):
 
     shown = machine.run("stats", "--all").stdout
 
-    assert "█·▄" in shown and "no, use pnpm not npm" in shown
+    assert "█·▄" in shown
     assert max(map(len, shown.splitlines())) <= 80
-
-
-def test_an_opening_message_corrects_nothing(machine, stats):
-    for day in (-2, -1):
-        talk(machine, "don't touch the changelog", "no, use pnpm not npm", day=day)
-    assert [each["text"] for each in stats()["corrections"]] == ["no, use pnpm not npm"]
 
 
 def test_another_project_is_counted_by_name_but_not_past_a_wall(machine, stats):

@@ -116,8 +116,10 @@ def _print(found: Stats, covered: Access, window: Window) -> None:
         terminal.say("  No sessions to count.")
     _print_memory(found)
     stats_view.print_corrections(found.corrections[:_MOST_CORRECTIONS])
-    if found.corrections:
-        terminal.say("  Say it once, with `memrato add`.", "faint")
+    if found.usage.total.sessions > 1 and not found.corrections:
+        terminal.say(
+            "\n`memrato learn` finds what you keep telling the agent.", "faint"
+        )
 
 
 def _print_memory(found: Stats) -> None:

@@ -95,7 +95,7 @@ def print_corrections(corrections: list[Correction]) -> None:
         terminal.say("\nCorrections you keep repeating", "strong")
     for each in corrections:
         ids = " ".join(session.short_id for session in each.sessions[:_MOST_CITED])
-        terminal.say(f'  "{shorten(each.text, 150)}"')
+        terminal.say(f"  {shorten(each.text, 150)}")
         terminal.say(
             f"    in {counted(len(each.sessions), 'session')}, lately {ids}", "faint"
         )
@@ -115,7 +115,7 @@ def as_json(usage: Activity, corrections: list[Correction]) -> dict[str, Any]:
         "corrections": [
             {
                 "text": each.text,
-                "times": each.times,
+                "times": len(each.sessions),
                 "sessions": [session.id for session in each.sessions],
             }
             for each in corrections

@@ -225,14 +225,14 @@ def _memory(stats: Stats) -> Element:
 def _corrections(corrections: list[Correction]) -> Element:
     title = "Corrections you keep repeating"
     if not corrections:
-        return _card(title, tag("p.note", "None was found in more than one session."))
+        command = tag("code", "memrato learn")
+        return _card(title, tag("p.note", "None yet. ", command, " looks for them."))
     items = []
     for each in corrections:
         ids = "  ".join(session.short_id for session in each.sessions[:_MOST_CITED])
         count = counted(len(each.sessions), "session")
-        items.append(_item(f"“{each.text}”", count, tag("code", ids)))
-    hint = tag("p.note.remark", "Say it once, with ", tag("code", "memrato add"), ".")
-    return _card(title, tag("ul", *items), hint)
+        items.append(_item(each.text, count, tag("code", ids)))
+    return _card(title, tag("ul", *items))
 
 
 def _card(title: str, *content: Element) -> Element:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from memrato.archive.queries import Archived
-from memrato.insights import corrections, measures, usage
+from memrato.insights import measures, usage
 from memrato.insights.usage import NamedSession
 from memrato.text.strings import shorten
 from memrato.text.terms import terms
@@ -102,7 +102,7 @@ def _fitting(
 
     important, others = [], []
     for position in spread(range(len(exchanges))):
-        if _is_important(exchanges[position].message, question_terms):
+        if question_terms.intersection(terms(exchanges[position].message)):
             important.append(position)
         else:
             others.append(position)
@@ -113,11 +113,6 @@ def _fitting(
             kept.append(position)
             room -= sizes[position]
     return sorted(kept)
-
-
-def _is_important(message: str, question_terms: set[str]) -> bool:
-    """Whether the message corrects the agent, or shares a term with the question."""
-    return corrections.has_cue(message) or not question_terms.isdisjoint(terms(message))
 
 
 def _joined(exchanges: list[ShownExchange], kept: list[int]) -> str:

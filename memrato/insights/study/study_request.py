@@ -13,11 +13,10 @@ from memrato.insights.study.excerpts import TAGS, Excerpt
 from memrato.insights.study.survey import Survey
 from memrato.insights.usage import NamedSession
 from memrato.project import Place
-from memrato.proposals import decision_log, known_entries, queue
+from memrato.proposals import known_lines
 from memrato.search import digests, find
 from memrato.search.filters import Filters
-from memrato.text.secrets import redact
-from memrato.text.strings import one_line, shorten
+from memrato.text.strings import shorten
 from memrato.text.terms import terms
 from memrato.transcripts.session import Turn
 
@@ -151,16 +150,5 @@ def _figures(survey: Survey, sessions_shown: int) -> str:
 
 
 def _known(place: Place) -> str:
-    groups = {
-        "remembered": [each.text for each in known_entries.entries(place)],
-        "pending": [redact(proposal.text) for proposal in queue.pending(place)],
-        "rejected": [
-            redact(proposal.text) for proposal in reversed(decision_log.rejected(place))
-        ],
-    }
-    lines = (
-        f"\n{state}: {shorten(one_line(text), 200)}"
-        for state, texts in groups.items()
-        for text in texts
-    )
+    lines = (f"\n{line.state}: {line.brief}" for line in known_lines.of(place))
     return shorten("".join(lines), _KNOWN_LENGTH)

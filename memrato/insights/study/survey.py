@@ -7,7 +7,7 @@ from memrato.archive.access import Access
 from memrato.archive.database import Archive
 from memrato.archive.queries import Archived
 from memrato.errors import MemratoError
-from memrato.insights import corrections, messages, usage
+from memrato.insights import corrections, messages, queues, usage
 from memrato.insights.corrections import Correction
 from memrato.insights.messages import Writing
 from memrato.insights.usage import Activity, Window
@@ -45,7 +45,7 @@ def question(text: str) -> str:
 
 def take(access: Access, window: Window, observer: Observer = QUIET) -> Survey:
     def work(archive: Archive) -> Survey:
-        indexer.catch_up(archive, access, observer)
+        projects = set(indexer.catch_up(archive, access, observer).areas.values())
         archives.begin_snapshot(archive)
         sessions = usage.sessions_in(archive, access, window)
         written = messages.written(archive, sessions, window)
@@ -55,7 +55,7 @@ def take(access: Access, window: Window, observer: Observer = QUIET) -> Survey:
             [session for session in sessions if not session.parent],
             usage.measure(archive, sessions),
             messages.writing(written),
-            corrections.repeated(archive, written),
+            corrections.recorded(archive, queues.visible(access, projects), sessions),
         )
 
     return indexer.with_archive(work, observer)

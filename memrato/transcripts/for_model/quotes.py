@@ -31,12 +31,16 @@ def find_quote(quote: str, turns: Iterable[T]) -> T | None:
     Case, spacing, the style of quotation marks and markdown's emphasis may differ.
     """
     wanted = _plain(quote).strip('" ')
-    if len(wanted.encode()) < _SHORTEST_QUOTE_BYTES:
+    if not is_quotable(wanted):
         return None
     for turn in sorted(turns, key=lambda turn: turn.speaker != "user"):
         if wanted in _plain(turn.text):
             return turn
     return None
+
+
+def is_quotable(text: str) -> bool:
+    return len(text.encode()) >= _SHORTEST_QUOTE_BYTES
 
 
 def find_name(name: str, turns: Iterable[T]) -> tuple[T, str] | None:

@@ -11,6 +11,7 @@ from memrato.model.exchange import escaped
 from memrato.text.strings import one_line, shorten
 from memrato.transcripts.session import Turn
 
+CUT = "[...]"
 _CALL_LENGTH = 160
 _FAILURE_LENGTH = 120
 _PERSON_LENGTH = 900
@@ -92,8 +93,8 @@ def _exchange(
         tags.element("failed", _brief(failure, _FAILURE_LENGTH))
         for failure in failures[:_MOST_FAILURES]
     ]
-    lines.append(tags.element("agent", _without_middle(reply, _AGENT_LENGTH)))
-    lines.append(tags.element("person", _without_middle(message, _PERSON_LENGTH)))
+    lines.append(tags.element("agent", without_middle(reply, _AGENT_LENGTH)))
+    lines.append(tags.element("person", without_middle(message, _PERSON_LENGTH)))
     return ShownExchange(message[:_PERSON_LENGTH], "".join(dict.fromkeys(lines)))
 
 
@@ -112,7 +113,7 @@ def _brief(text: str, length: int = _CALL_LENGTH) -> str:
     return shorten(one_line(text), length)
 
 
-def _without_middle(text: str, length: int) -> str:
+def without_middle(text: str, length: int) -> str:
     if len(text) <= length:
         return text
-    return f"{text[: length // 2]} [...] {text[-length // 2 :]}"
+    return f"{text[: length // 2]} {CUT} {text[-length // 2 :]}"

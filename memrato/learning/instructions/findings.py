@@ -1,0 +1,98 @@
+"""An instruction of the model's reply, with those of its quotes that are real."""
+
+from typing import Any, NamedTuple
+
+from memrato.learning.instructions.messages import Message, Occasion
+from memrato.learning.repeat import Repeat
+from memrato.memory import layers
+from memrato.proposals.known_entries import Known
+from memrato.proposals.known_lines import KnownLine
+from memrato.proposals.proposal import Evidence, Proposal, entry_text
+from memrato.system import clock
+from memrato.transcripts.for_model import quotes
+
+
+class Quote(NamedTuple):
+    occasion: Occasion
+    words: str
+
+
+class Finding(NamedTuple):
+    text: str
+    layer: str
+    section: str
+    quotes: list[Quote]
+    known: KnownLine | None
+    """The line that it says again, or with `reverses` the opposite of."""
+    reverses: bool
+
+    @property
+    def sessions(self) -> tuple[str, ...]:
+        """Oldest first."""
+        ids = (quote.occasion.session for quote in sorted(self.quotes))
+        return tuple(dict.fromkeys(ids))
+
+
+def checked(
+    item: dict[str, Any], messages: list[Message], known: KnownLine | None
+) -> Finding | None:
+    """Return None for an item that has no text, or no quote that the person typed."""
+    real = []
+    for cited in item["quotes"]:
+        message = _quoted_message(cited["quote"], cited["message"], messages)
+        if message:
+            real += [Quote(occasion, cited["quote"]) for occasion in message.occasions]
+    text = entry_text(item["text"])
+    if not (real and text):
+        return None
+    if item["about"] == "person":
+        layer, section = layers.GLOBAL, "Preferences"
+    else:
+        layer, section = layers.PROJECT, item["section"]
+    return Finding(text, layer, section, real, known, item["reverses"])
+
+
+def as_repeat(finding: Finding) -> Repeat:
+    """The evidence is the latest quote, since the person's latest word counts."""
+    occasion, words = max(finding.quotes)
+    day = clock.local_day(occasion.time)
+    proposal = Proposal(
+        "add",
+        finding.section,
+        finding.text,
+        layer=finding.layer,
+        evidence=Evidence(words, "user", day, occasion.session[:8]),
+    )
+    if finding.known and finding.reverses:
+        proposal = _replacement(proposal, finding.known)
+    repeat = Repeat(proposal.cleaned(), finding.sessions, "instruction", key="")
+    if finding.known and not finding.reverses:
+        return repeat_of(finding.known, repeat)
+    return repeat
+
+
+def repeat_of(line: KnownLine, repeat: Repeat) -> Repeat:
+    """Give a repeat the words that it is known by, so it is not proposed in others."""
+    if isinstance(line.source, Proposal):
+        return Repeat(line.source, repeat.sessions, repeat.kind, repeat.key)
+    proposal = repeat.proposal._replace(text=line.source.text)
+    return Repeat(proposal, repeat.sessions, repeat.kind, repeat.key, line.source.text)
+
+
+def _replacement(proposal: Proposal, line: KnownLine) -> Proposal:
+    """Aim the proposal at the entry that it reverses, if memrato may change that."""
+    old = line.source
+    if not isinstance(old, Known) or old.layer.name == layers.INSTRUCTIONS:
+        return proposal
+    return proposal._replace(
+        action="replace",
+        target=old.text,
+        layer=old.layer.name,
+        section=old.entry.section,
+    )
+
+
+def _quoted_message(quote: str, number: int, messages: list[Message]) -> Message | None:
+    # A small model often copies the words rightly and the number wrongly.
+    nearest_first = sorted(messages, key=lambda message: abs(message.number - number))
+    return quotes.find_quote(quote, nearest_first)
