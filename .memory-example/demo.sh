@@ -1,5 +1,5 @@
 #!/bin/sh
-# The whole loop on the files beside this script, in a scratch repository and a scratch home.
+# The first five minutes, on the files beside this script, in a scratch repository and a scratch home.
 # usage: demo.sh FOLDER_THAT_HOLDS_MEMRATO
 set -eu
 example=$(cd "$(dirname "$0")" && pwd)
@@ -18,18 +18,28 @@ step() {
   "$@"
 }
 
+review() {
+  if [ -t 0 ]; then
+    step "$1" memrato review
+  else
+    yes | step "$1" memrato review
+  fi
+}
+
 mkdir -p "$HOME/shop/.memory"
 cd "$HOME/shop"
 git init --quiet
-cp "$example/project.md" "$example/local.md" "$example/proposed.md" .memory/
+cp "$example/project.md" "$example/local.md" .memory/
 cp "$example/session.jsonl" "$HOME/"
+"$1/python" "$example/history.py"
 memrato config set model.backend rules >/dev/null
 
-step "Set up a repository that already has some memory" memrato init
-step "A session ends, and is distilled (a hook does this for you)" memrato distill ../session.jsonl
-if [ -t 0 ]; then
-  step "You decide what is kept" memrato review
-else
-  yes | step "You decide what is kept" memrato review
+# With a terminal for its input, `init` would itself offer the next step.
+step "Set up a repository that has some memory, and a month of sessions" memrato init </dev/null
+step "Find what repeats in them, here with no model" memrato learn
+if [ ! -t 0 ] || [ ! -t 1 ]; then
+  review "You decide what is kept (in a terminal, learn leads straight here)"
 fi
-step "The next session knows it" memrato inject
+step "A later session ends, and is distilled (a hook does this for you)" memrato distill ../session.jsonl
+review "You decide again"
+step "The next session knows it all" memrato inject

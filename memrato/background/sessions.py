@@ -7,11 +7,11 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from memrato.background.tasks import reported
+from memrato.background.tasks import NEW_SESSIONS_MARK, reported
 from memrato.hooks import entry, wake_worker
 from memrato.learning import backlog, discovery, jobs
 from memrato.project import Place, consent
-from memrato.system import files, log
+from memrato.system import due, files, log
 from memrato.system.locks import Busy
 
 # A review waits for the sessions that just ended, not for a whole backlog.
@@ -40,6 +40,7 @@ def archive(place: Place, transcripts: list[Path]) -> None:
 
     for problem in indexer.index_ended(place, existing):
         log.write(problem)
+    due.mark_done(place.state / NEW_SESSIONS_MARK)
 
 
 @contextlib.contextmanager

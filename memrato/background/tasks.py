@@ -11,7 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.project import Place
-from memrato.system import cache, notices
+from memrato.system import cache, files, notices
+
+NEW_SESSIONS_MARK = "new-sessions"
+"""In a project's state, from when a session is archived until `repeats` takes it up."""
 
 
 class Task(NamedTuple):
@@ -43,6 +46,13 @@ def sync(place: Place) -> None:
     from memrato.sync import background
 
     background.sync_if_due()
+
+
+def repeats(place: Place) -> None:
+    if files.remove(place.state / NEW_SESSIONS_MARK):
+        from memrato.learning.keep_up import keep_up
+
+        keep_up(place)
 
 
 def rejections(place: Place) -> None:
@@ -85,6 +95,7 @@ TASKS = (
     # These two may bring the repair of a broken config, for which the rest must wait.
     Task("Downloading the team's memory", team_memory, needs_sound_config=False),
     Task("Syncing", sync, is_per_project=False, needs_sound_config=False),
+    Task("Learning what repeats", repeats),
     Task("Keeping rejections", rejections, needs_repository=True),
     Task("Checking memory against the code", stale_marks, needs_repository=True),
     Task("Following the pull request", pull_request, needs_repository=True),

@@ -16,6 +16,7 @@ GROUPS = {
     "Every day": {
         "init": "Set up memory here, and wire it into your agent.",
         "review": "Accept or reject what was proposed.",
+        "learn": "Find what repeats in your past sessions.",
         "status": "Show the layers, the budget and what is waiting.",
         "add": "Write a fact into memory.",
         "forget": "Remove a fact from memory.",

@@ -104,6 +104,12 @@ def progress(items: Sequence[T], label: str) -> Iterable[T]:
         yield from bar
 
 
+def clear_spinner() -> None:
+    """Wipe a spinner's line, so that something else can be printed there."""
+    if sys.stderr.isatty():
+        click.echo("\r\x1b[K", nl=False, err=True)
+
+
 @contextlib.contextmanager
 def spinner(label: str) -> Iterator[None]:
     if not sys.stderr.isatty():
@@ -116,7 +122,7 @@ def spinner(label: str) -> Iterator[None]:
         while not finished.wait(0.1):
             frame = styled(next(frames), "accent")
             click.echo(f"\r{frame} {label}", nl=False, err=True)
-        click.echo("\r\x1b[K", nl=False, err=True)
+        clear_spinner()
 
     thread = threading.Thread(target=spin, daemon=True)
     thread.start()

@@ -126,11 +126,22 @@ def _aliases(source: Path) -> tuple[list[Proposal], list[str]]:
     return found, [f"{folders.abbreviate(source)} ({redact(alias)})" for alias in unfit]
 
 
-def _auto_memory(place: Place) -> Path:
+def auto_memory_notes(place: Place) -> list[Path]:
+    """List the notes in Claude Code's auto memory for the project, if it has any."""
+    folder = _auto_memory_folder(place)
+    return _files_at(folder) if any(folder.glob("*.md")) else []
+
+
+def _auto_memory_folder(place: Place) -> Path:
     """Find the folder, which a repository shares with its subfolders and worktrees."""
-    project, repository = place.require_project(), place.repository
-    top = (repository.main or repository.root) if repository else project.root
-    folder = _chosen_folder(top) or transcript_folder(top) / "memory"
+    repository = place.repository
+    top = (repository.main or repository.root) if repository else place.identity
+    return _chosen_folder(top) or transcript_folder(top) / "memory"
+
+
+def _auto_memory(place: Place) -> Path:
+    place.require_project()
+    folder = _auto_memory_folder(place)
     if not any(folder.glob("*.md")):
         raise MemratoError(
             f"Claude Code has no auto memory for this project in "

@@ -49,7 +49,8 @@ def accept(
     with queue.locked(place):
         edit = apply(place, amended or proposal, route)
         queue.remove(place, {proposal.id})
-        decision_log.record(place, proposal, "accepted")
+        edited = "" if edit.change.text == proposal.text else edit.change.text
+        decision_log.record(place, proposal, "accepted", edited)
     return Decision(proposal, edit)
 
 

@@ -26,6 +26,8 @@ class Decided(NamedTuple):
     at: str
     verdict: Verdict
     proposal: Proposal
+    edited: str = ""
+    """The text that was accepted in its place, if the person edited it."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class _DecisionLine:
     text: str
     target: str
     details: tuple[Detail, ...] = ()
+    edited: str = ""
 
 
 def _as_version_1(fields: dict[str, Any]) -> dict[str, Any] | None:
@@ -56,8 +59,9 @@ _DECISIONS = Ledger(
 )
 
 
-def record(place: Place, proposal: Proposal, verdict: Verdict) -> None:
-    _append(_path(place), proposal.id, Decided(clock.stamp(), verdict, proposal))
+def record(place: Place, proposal: Proposal, verdict: Verdict, edited: str = "") -> None:
+    decided = Decided(clock.stamp(), verdict, proposal, edited)
+    _append(_path(place), proposal.id, decided)
     if verdict != "accepted":
         copy_rejections(place)
 
@@ -118,7 +122,7 @@ def _latest(ledgers: Iterable[Path]) -> dict[str, Decided]:
                 details=line.details,
             )
             latest.pop(line.id, None)
-            latest[line.id] = Decided(line.at, line.verdict, proposal)
+            latest[line.id] = Decided(line.at, line.verdict, proposal, line.edited)
     return latest
 
 
@@ -134,6 +138,7 @@ def _append(path: Path, proposal_id: str, decided: Decided) -> None:
         text=proposal.text,
         target=proposal.target,
         details=proposal.details,
+        edited=decided.edited,
     )
     _DECISIONS.append(path, line)
 

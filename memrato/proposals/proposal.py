@@ -18,6 +18,7 @@ from memrato.text.strings import comparable, one_line, shorten
 MAX_TEXT = 2000
 DEFAULT_SECTION = "Notes"
 DEFAULT_LAYER = layers.PROJECT
+TOOL = "tool"
 _LEADING_MARKS = lazy_pattern(r"(?:(?:[-*+•]|#{1,6}|\[[ xX]\]) +)+")
 
 
@@ -25,7 +26,7 @@ _LEADING_MARKS = lazy_pattern(r"(?:(?:[-*+•]|#{1,6}|\[[ xX]\]) +)+")
 class Evidence:
     quote: str
     speaker: str = ""
-    """`user` or `agent`."""
+    """`user` or `agent`, or TOOL where the quote sums up how commands went."""
     date: str = ""
     session: str = ""
 

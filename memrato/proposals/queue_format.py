@@ -30,7 +30,7 @@ _KEYED_LINE = lazy_pattern(
 )
 _WRAPPED_LINE = lazy_pattern(r" {4,}[^-*+<\s]")
 _EVIDENCE = lazy_pattern(
-    r"(?P<speaker>user|agent)(?:, (?P<date>[\d-]+))?"
+    r"(?P<speaker>user|agent|tool)(?:, (?P<date>[\d-]+))?"
     r"(?:, session (?P<session>[\w.-]+))?: [\"“](?P<quote>.*)[\"”]"
 )
 _FIELDS = ("replaces", "retires", "layer", "branch", "from", "evidence")

@@ -10,6 +10,7 @@ from memrato.accounts import backends
 from memrato.accounts.routes import AccountNotAtHand, Router
 from memrato.background import distill_now
 from memrato.cli import options, terminal
+from memrato.cli.views import request_view
 from memrato.hooks import entry
 from memrato.learning import backlog, distiller, jobs
 from memrato.learning.distiller import Distilled
@@ -126,10 +127,7 @@ def _show_requests(place: Place, named: list[Path], with_waiting: bool) -> None:
             )
         for request in preview.requests:
             count += 1
-            terminal.say(f"===== Request {count}: system prompt =====", "strong")
-            click.echo(request.system)
-            terminal.say(f"===== Request {count}: message =====", "strong")
-            click.echo(request.prompt)
+            request_view.show(count, request)
     summary = f"{counted(count, 'request')}; nothing was sent."
     if backends.usual_model(place).uses_rules:
         summary += " The backend is `rules`, which sends nothing anyway."

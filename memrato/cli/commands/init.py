@@ -4,7 +4,7 @@ from memrato import project
 from memrato.accounts import backends
 from memrato.archive import moved_projects
 from memrato.cli import terminal
-from memrato.cli.dialogues import second_copies
+from memrato.cli.dialogues import learn_offer, second_copies
 from memrato.cli.views import wiring_view
 from memrato.clients import known
 from memrato.clients.record import Client
@@ -81,6 +81,9 @@ def init(
         if _has_news_for_the_team(site):
             advice = f"Commit the new files for your team. {advice}"
         terminal.say(f"\n{advice}", "accent")
+    if site.project:
+        others = [client for client in clients if client is not known.CLAUDE]
+        learn_offer.offer(project.locate(), any(each.transcripts for each in others))
 
 
 def _show_wiring(site: Site, edits: list[FileEdit]) -> None:

@@ -9,10 +9,10 @@ from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
 from memrato.project import Place
 from memrato.proposals import outbox, queue
-from memrato.proposals.decide import Decision, Route
+from memrato.proposals.decide import Route
 from memrato.proposals.examine import Examiner
 from memrato.proposals.proposal import Proposal
-from memrato.proposals.review import ContraryDecisions, Review, decide_by_id
+from memrato.proposals.review import ContraryDecisions, decide_by_id
 from memrato.system import folders, notices
 from memrato.text.strings import counted, one_line
 
@@ -150,9 +150,7 @@ def _ask_about_each(place: Place, route: Route) -> None:
     if not pending:
         _say_nothing_waits(place)
         return
-    this_review = Review(place, pending, route)
-    review_dialogue.walk(this_review)
-    _summarise(place, this_review.decisions)
+    review_dialogue.ask_about(place, pending, route)
 
 
 def _say_nothing_waits(place: Place) -> None:
@@ -252,12 +250,4 @@ def _decide_by_id(
         fate = f"Accepted for {edit.layer.label}" if edit else "Rejected"
         entry = one_line(decision.proposal.change.markdown)
         terminal.say(f"{fate}: {entry}", "faint")
-    _summarise(place, decisions)
-
-
-def _summarise(place: Place, decisions: list[Decision]) -> None:
-    applied = sum(decision.edit is not None for decision in decisions)
-    left = len(queue.pending(place))
-    terminal.say(
-        f"Applied {applied}, discarded {len(decisions) - applied}, left {left} pending."
-    )
+    review_dialogue.summarise(place, decisions)

@@ -6,10 +6,28 @@ from memrato.cli import terminal
 from memrato.cli.dialogues import questions
 from memrato.cli.views import proposal_view
 from memrato.errors import MemratoError
+from memrato.project import Place
+from memrato.proposals import queue
+from memrato.proposals.decide import Decision, Route
+from memrato.proposals.proposal import Proposal
 from memrato.proposals.review import Choice, Review, ReviewStep
 
 
-def walk(review: Review) -> None:
+def ask_about(place: Place, pending: list[Proposal], route: Route) -> None:
+    review = Review(place, pending, route)
+    _walk(review)
+    summarise(place, review.decisions)
+
+
+def summarise(place: Place, decisions: list[Decision]) -> None:
+    applied = sum(decision.edit is not None for decision in decisions)
+    left = len(queue.pending(place))
+    terminal.say(
+        f"Applied {applied}, discarded {len(decisions) - applied}, left {left} pending."
+    )
+
+
+def _walk(review: Review) -> None:
     """Ask about each proposal, until none is left or the person quits."""
     with contextlib.suppress(questions.Quit):
         while not review.is_finished:

@@ -8,7 +8,7 @@ from memrato.cli import terminal
 from memrato.cli.terminal import styled
 from memrato.memory import details
 from memrato.proposals.examine import Clash, Examined
-from memrato.proposals.proposal import Evidence, Proposal
+from memrato.proposals.proposal import TOOL, Evidence, Proposal
 from memrato.text.patterns import lazy_pattern
 
 _VERBS = {"add": "Add to", "replace": "Replace in", "retire": "Retire from"}
@@ -72,6 +72,8 @@ def _background(proposal: Proposal) -> list[str]:
 def _quoted(evidence: Evidence) -> str:
     speaker = _SPEAKERS.get(evidence.speaker, "evidence")
     session = f"session {evidence.session}" if evidence.session else ""
+    if evidence.speaker == TOOL:
+        return f"{evidence.quote}{_in_brackets(session)}"
     return f'{speaker}: "{evidence.quote}"{_in_brackets(evidence.date, session)}'
 
 

@@ -13,7 +13,7 @@ from memrato.learning.traps.remedies import Remedy
 from memrato.learning.traps.signatures import UNMATCHED_GLOB, WRONG_FOLDER, Kind
 from memrato.learning.traps.steps import terms
 from memrato.memory import layers
-from memrato.proposals.proposal import Evidence, Proposal
+from memrato.proposals.proposal import TOOL, Evidence, Proposal
 from memrato.system import clock
 from memrato.text.patterns import lazy_pattern
 
@@ -221,4 +221,4 @@ def _evidence(recurrence: Recurrence, fix: str) -> Evidence:
         quote += "; it passed after edits"
     elif fix:
         quote += f"; then this worked: {fix}"
-    return Evidence(quote, "agent", date, last.session)
+    return Evidence(quote, TOOL, date, last.session[:8])

@@ -1,0 +1,49 @@
+"""The worker's part of `learn`: traps after each session, instructions now and then."""
+
+from memrato.archive import database as archives
+from memrato.archive import queries
+from memrato.archive.access import Access
+from memrato.archive.database import Archive
+from memrato.learning import learn
+from memrato.learning.learn import Reading
+from memrato.memory import layers
+from memrato.model.exchange import CapReached, ModelError
+from memrato.project import Place, consent
+from memrato.search import indexer
+from memrato.system import due, log
+
+# So that neither the time nor the size of a request grows with the project's age.
+_LATEST_SESSIONS = 200
+_NEW_SESSIONS_FOR_A_REQUEST = 10
+_WAIT_AFTER_FAILURE_SECONDS = 24 * 60 * 60
+
+
+def keep_up(place: Place) -> None:
+    since = consent.opted_in_since(place)
+    if since is None or not layers.has_own_memory(place):
+        return
+    reading = indexer.with_archive(lambda archive: _read(place, archive, since))
+    failed = place.state / "learning-failed"
+    has_enough = learn.new_for_model(place, reading) >= _NEW_SESSIONS_FOR_A_REQUEST
+    if not (has_enough and due.is_due(failed, _WAIT_AFTER_FAILURE_SECONDS)):
+        learn.only_traps(place, reading)
+        return
+    try:
+        learn.with_model(place, reading)
+    except CapReached:
+        learn.only_traps(place, reading)
+        log.write("The search for instructions waits: the daily cap is reached.")
+    except ModelError:
+        learn.only_traps(place, reading)
+        due.mark_done(failed)
+        raise
+
+
+def _read(place: Place, archive: Archive, since: float) -> Reading:
+    archives.begin_snapshot(archive)
+    archived = queries.sessions(archive, Access(place), since)
+    # One that was resumed after `init` would bring its earlier messages along.
+    later = [each.id for each in archived if each.started >= since and not each.parent]
+    latest = set(later[-_LATEST_SESSIONS:])
+    sessions = [each for each in archived if (each.parent or each.id) in latest]
+    return learn.read_archived(place, archive, sessions)

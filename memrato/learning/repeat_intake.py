@@ -1,0 +1,155 @@
+"""From repeats to the queue: each is proposed once, and after that only counted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memrato.learning import repeat_ledger
+from memrato.learning.repeat import Repeat
+from memrato.learning.repeat_ledger import RecordedRepeat
+from memrato.learning.same_repeat import states_instruction, states_trap
+from memrato.learning.traps import Trap
+from memrato.memory import instruction_files, layers
+from memrato.project import Place
+from memrato.proposals import decision_log, intake, known_entries, queue
+from memrato.proposals.proposal import Proposal, entry_text
+from memrato.text.similarity import likeness
+from memrato.text.strings import comparable
+
+# An entry that is this like a vanished one is taken for its new wording.
+_EDITED = 0.6
+
+
+class Taken(NamedTuple):
+    proposals: list[Proposal]
+    """Those that were queued, the most repeated first."""
+    despite_memory: list[RecordedRepeat]
+    """The repeats of what the memory says already."""
+    proposed_before: int
+
+
+def take_in(place: Place, repeats: Sequence[Repeat], traps: Sequence[Trap]) -> Taken:
+    """Record the repeats, and queue the new ones.
+
+    `traps` are all that were found. One that is not among the repeats was turned down
+    by the model, and is recorded so that its draft is not proposed later.
+    """
+    ranked = sorted(repeats, key=lambda repeat: len(repeat.sessions), reverse=True)
+    keys = {repeat.key for repeat in ranked}
+    turned_down = [trap.repeat for trap in traps if trap.repeat.key not in keys]
+    if not (ranked or turned_down):
+        return Taken([], [], 0)
+    new, despite_memory = [], []
+    with repeat_ledger.editing(place) as recorded:
+        earlier = _Earlier(place, recorded, traps)
+        for repeat in ranked:
+            record, is_new = _record(repeat, recorded, earlier)
+            if record.entry:
+                despite_memory.append(record)
+            elif is_new:
+                new.append(_with_count(repeat))
+        for repeat in turned_down:
+            _record(repeat, recorded, earlier)
+        queued = intake.submit(place, new)
+    return Taken(queued, despite_memory, len(ranked) - len(queued) - len(despite_memory))
+
+
+def _record(
+    repeat: Repeat, recorded: list[RecordedRepeat], earlier: "_Earlier"
+) -> tuple[RecordedRepeat, bool]:
+    """Bring the repeat's record up to date. Return it, and whether it is news."""
+    record = earlier.record_of(repeat)
+    is_new = False
+    if not record:
+        proposed = earlier.proposal_of(repeat)
+        is_new = not (proposed or repeat.known)
+        text = proposed or repeat.proposal.cleaned().text
+        record = RecordedRepeat(repeat.kind, repeat.key, text)
+        recorded.append(record)
+    record.add_sessions(repeat.sessions)
+    record.entry = earlier.entry_of(repeat, record)
+    return record, is_new
+
+
+def _with_count(repeat: Repeat) -> Proposal:
+    """A trap's evidence has its count already; an instruction's is one quote."""
+    if repeat.kind == "trap" or len(repeat.sessions) < 2:
+        return repeat.proposal
+    count = f"repeated: in {len(repeat.sessions)} sessions"
+    return repeat.proposal._replace(annotations=(count,))
+
+
+class _Earlier:
+    """All that has been remembered, proposed or recorded so far."""
+
+    def __init__(
+        self, place: Place, recorded: list[RecordedRepeat], traps: Sequence[Trap]
+    ) -> None:
+        # A copy, so that two repeats of one run are never taken for each other.
+        self._recorded = list(recorded)
+        self._traps = {trap.repeat.key: trap for trap in traps}
+        self._entries = _entries(place)
+        decisions = decision_log.decisions(place)
+        self._edits = {each.proposal.text: each.edited for each in decisions}
+        proposed = [
+            *queue.pending(place),
+            *decision_log.rejected(place),
+            *(each.proposal for each in decisions),
+        ]
+        self._replacements = {(each.text, each.target) for each in proposed}
+        self._proposed = [each.text for each in proposed if each.action != "retire"]
+
+    def record_of(self, repeat: Repeat) -> RecordedRepeat | None:
+        for record in self._recorded:
+            if repeat.key and record.key == repeat.key:
+                return record
+        for record in self._recorded:
+            if record.kind == repeat.kind and (
+                self._says(record.text, repeat, record.sessions)
+                or (repeat.known and repeat.known == record.entry)
+            ):
+                return record
+        return None
+
+    def proposal_of(self, repeat: Repeat) -> str:
+        """Return the text of a pending or decided proposal that says the same."""
+        return next((text for text in self._proposed if self._says(text, repeat)), "")
+
+    def entry_of(self, repeat: Repeat, record: RecordedRepeat) -> str:
+        """Return the entry that says the same, as it is worded today."""
+        wordings = [repeat.known, self._edits.get(record.text), record.entry]
+        for wording in filter(None, [*wordings, record.text]):
+            if comparable(wording) in self._entries:
+                return self._entries[comparable(wording)]
+        for entry in self._entries.values():
+            is_edited = record.entry and likeness(record.entry, entry) >= _EDITED
+            if is_edited or self._says(entry, repeat):
+                return entry
+        return ""
+
+    def _says(self, text: str, repeat: Repeat, sessions: Sequence[str] = ()) -> bool:
+        same = {comparable(repeat.proposal.text), comparable(repeat.known)}
+        if comparable(text) in same:
+            return True
+        if repeat.kind == "trap":
+            trap = self._traps[repeat.key]
+            is_draft = comparable(text) == comparable(trap.repeat.proposal.text)
+            return is_draft or states_trap(text, trap)
+        if repeat.proposal.action == "replace":
+            return self._was_replacement(text, repeat)
+        return states_instruction(text, repeat, sessions)
+
+    def _was_replacement(self, text: str, repeat: Repeat) -> bool:
+        """A change of mind is much like what it replaces, so go by its target."""
+        return (text, repeat.proposal.target) in self._replacements
+
+
+def _entries(place: Place) -> dict[str, str]:
+    """Return each entry that the agent is given, by its comparable form."""
+    files = [*layers.injected(place), *instruction_files.of_project(place)]
+    texts = [
+        entry_text(entry.text)
+        for document in known_entries.documents(files, place).values()
+        for entry in document.entries
+        if not document.is_private(entry.start)
+    ]
+    return {comparable(text): text for text in texts if text}
