@@ -30,7 +30,12 @@ def messages(request, steps, session):
     yield {"role": "user", "content": request}
     for number, (command, output) in enumerate(steps):
         call = f"toolu_{session}_{number}"
-        use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
+        use = {
+            "type": "tool_use",
+            "id": call,
+            "name": "Bash",
+            "input": {"command": command},
+        }
         result = {"type": "tool_result", "tool_use_id": call, "content": output}
         result["is_error"] = output.startswith("Exit code")
         yield {"role": "assistant", "content": [use]}
@@ -61,7 +66,9 @@ def main():
     (folder / "memory/MEMORY.md").write_text(NOTE)
     for day, request, steps in SESSIONS:
         session = f"5e55{day:02}a0-0000-4000-8000-000000000000"
-        (folder / f"{session}.jsonl").write_text(transcript(session, day, request, steps))
+        (folder / f"{session}.jsonl").write_text(
+            transcript(session, day, request, steps)
+        )
 
 
 if __name__ == "__main__":

@@ -167,7 +167,9 @@ def time_history(name, source):
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("histories", type=Path)
-    parser.add_argument("--model", type=Path, metavar="FOLDER", help="where requests and replies are exchanged")
+    parser.add_argument(
+        "--model", type=Path, metavar="FOLDER", help="where requests and replies are exchanged"
+    )
     parser.add_argument("--show", action="store_true", help="print each proposal and each miss")
     parser.add_argument("--no-timing", action="store_true", help="leave out the time and memory")
     return parser.parse_args()

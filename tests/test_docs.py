@@ -43,9 +43,9 @@ def test_the_readme_shows_the_review_that_the_demo_gives(machine):
     shown = machine.execute(
         "sh", ROOT / ".memory-example/demo.sh", MEMRATO.parent, env={"PATH": programs}
     ).stdout
-    review = re.search(r"(?s)\$ memrato review\n.*?```", read(ROOT / "README.md"))[0].removesuffix("```")
-    assert review in shown
-    assert "- Always use pnpm" in shown.partition("$ memrato inject")[2]
+    review = re.search(r"(?s)\$ memrato learn\n.*?```", read(ROOT / "README.md"))[0].removesuffix("```")
+    assert [part for part in review.split("\n\n") if part not in shown] == []
+    assert "Use `pnpm test` instead" in shown.partition("$ memrato inject")[2]
 
 
 def test_every_file_that_the_architecture_names_exists():

@@ -50,7 +50,9 @@ def take_in(place: Place, repeats: Sequence[Repeat], traps: Sequence[Trap]) -> T
         for repeat in turned_down:
             _record(repeat, recorded, earlier)
         queued = intake.submit(place, new)
-    return Taken(queued, despite_memory, len(ranked) - len(queued) - len(despite_memory))
+    return Taken(
+        queued, despite_memory, len(ranked) - len(queued) - len(despite_memory)
+    )
 
 
 def _record(

@@ -59,7 +59,9 @@ _DECISIONS = Ledger(
 )
 
 
-def record(place: Place, proposal: Proposal, verdict: Verdict, edited: str = "") -> None:
+def record(
+    place: Place, proposal: Proposal, verdict: Verdict, edited: str = ""
+) -> None:
     decided = Decided(clock.stamp(), verdict, proposal, edited)
     _append(_path(place), proposal.id, decided)
     if verdict != "accepted":

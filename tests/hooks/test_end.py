@@ -147,7 +147,8 @@ def test_twenty_sessions_that_end_together_lose_nothing_and_leave_no_process(mac
     for hook, _ in hooks:
         assert hook.communicate() == ("", "")
     machine.settle()
-    assert machine.json("status", schema="status")["pending"] == len(api.requests) == 20
+    distilled = [body for body in api.requests if "<conversation>" in str(body["messages"])]
+    assert machine.json("status", schema="status")["pending"] == len(distilled) == 20
 
 
 def test_the_go_tools_end_hook_works(machine, api):

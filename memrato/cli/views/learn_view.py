@@ -66,7 +66,9 @@ def show_taken(taken: Taken, imported: int) -> None:
 def _summary(taken: Taken, imported: int) -> str:
     parts = []
     if taken.proposals:
-        parts.append(f"{counted(len(taken.proposals), 'entry', 'entries')} from sessions")
+        parts.append(
+            f"{counted(len(taken.proposals), 'entry', 'entries')} from sessions"
+        )
     if imported:
         parts.append(f"{counted(imported, 'entry', 'entries')} from auto memory")
     summary = f"Proposed {' and '.join(parts)}." if parts else "Nothing new to propose."
