@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.insights.histories import finding, in_days, model_finds, talk
+from tests.learning.replies import instruction, learn
 from tests.machine import ROOT, agent, user
 
 
@@ -68,6 +69,17 @@ def test_since_counts_only_the_newer_turns_of_a_resumed_session(machine, stats):
     ]
 
 
+def test_corrections_are_what_learning_recorded_within_the_period(machine, stats):
+    sessions = [talk(machine, "install it", "we use pnpm here", day=day) for day in (-30, -2, -1)]
+    assert stats()["corrections"] == [] and "memrato learn" in machine.run("stats").stdout
+    learn(machine, instruction("Use pnpm", "we use pnpm here"))
+
+    assert stats()["corrections"] == [{"text": "Use pnpm", "times": 3, "sessions": sessions[::-1]}]
+    assert stats("--since", "1w")["corrections"][0]["sessions"] == [sessions[2], sessions[1]]
+    assert "Use pnpm" in machine.run("stats", "--html", "-").stdout
+    assert len(machine.api.requests) == 1
+
+
 def test_a_fork_does_not_repeat_its_origin(machine, stats):
     turns = [
         agent("I will use npm.", uuid="u0"),
@@ -97,15 +109,16 @@ def test_sessions_decisions_and_spend_all_keep_to_the_scope(machine, stats):
     machine.run("review", "--accept", kept)
     machine.run("review", "--reject", dropped)
     talk(machine, "never round before summing")
+    learn(machine, instruction("Never round before summing", "never round before summing"))
 
     outside, inside = stats("--all", cwd=app), stats("--scope", "work", cwd=app)
 
     assert (outside["sessions"], outside["corrections"]) == (1, [])
     assert outside["memory"] == {"accepted": 0, "rejected": 0, "spend": []}
-    assert (inside["sessions"], len(inside["corrections"])) == (3, 0)
+    assert (inside["sessions"], len(inside["corrections"])) == (3, 1)
     assert (inside["memory"]["accepted"], inside["memory"]["rejected"]) == (1, 1)
     spend = {each["purpose"]: each["calls"] for each in inside["memory"]["spend"]}
-    assert spend == {"study": 1}
+    assert spend == {"learn": 1, "study": 1}
     assert stats()["memory"] == inside["memory"]
     assert stats(cwd=machine.home / "billing")["memory"] == outside["memory"]
     assert "agent's session" in machine.run("stats", "--all", env={"CLAUDECODE": "1"}, code=1).stderr
@@ -115,10 +128,11 @@ def test_the_terminal_gets_sparklines_in_eighty_columns(machine, stats):
     assert "No sessions to count" in machine.run("stats").stdout
     for day in (-14, -14, 0):
         talk(machine, "install it", "no, use pnpm \x1b[31mnot npm", day=day)
+    learn(machine, instruction("Use pnpm, not npm", "use pnpm not npm"))
 
     shown = machine.run("stats", "--all").stdout
 
-    assert "█·▄" in shown
+    assert "█·▄" in shown and "Use pnpm, not npm" in shown
     assert max(map(len, shown.splitlines())) <= 80
 
 
