@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memrato.errors import MemratoError
-from memrato.importers import garde_manger
+from memrato.importers import auto_memory, garde_manger
 from memrato.memory import glossary, layers
 from memrato.notes import stores
 from memrato.project import Place, confined, locate, scope_of
 from memrato.proposals import decision_log, intake
 from memrato.proposals.facts import Fact, facts
 from memrato.proposals.proposal import Proposal
-from memrato.system import files, folders, git, jsonfiles
-from memrato.system.claude_folders import client_home, transcript_folder
+from memrato.system import files, folders
 from memrato.text.markdown.document import Document
 from memrato.text.secrets import REDACTED, redact
 from memrato.text.strings import visible
@@ -126,22 +125,9 @@ def _aliases(source: Path) -> tuple[list[Proposal], list[str]]:
     return found, [f"{folders.abbreviate(source)} ({redact(alias)})" for alias in unfit]
 
 
-def auto_memory_notes(place: Place) -> list[Path]:
-    """List the notes in Claude Code's auto memory for the project, if it has any."""
-    folder = _auto_memory_folder(place)
-    return _files_at(folder) if any(folder.glob("*.md")) else []
-
-
-def _auto_memory_folder(place: Place) -> Path:
-    """Find the folder, which a repository shares with its subfolders and worktrees."""
-    repository = place.repository
-    top = (repository.main or repository.root) if repository else place.identity
-    return _chosen_folder(top) or transcript_folder(top) / "memory"
-
-
 def _auto_memory(place: Place) -> Path:
     place.require_project()
-    folder = _auto_memory_folder(place)
+    folder = auto_memory.folder(place)
     if not any(folder.glob("*.md")):
         raise MemratoError(
             f"Claude Code has no auto memory for this project in "
@@ -149,22 +135,6 @@ def _auto_memory(place: Place) -> Path:
             "To import other notes, name them: `memrato import NOTES.md`."
         )
     return folder
-
-
-def _chosen_folder(top: Path) -> Path | None:
-    """Read the person's own settings only: a clone must not choose what is read."""
-    local = top / ".claude/settings.local.json"
-    for settings in (local, client_home() / "settings.json"):
-        chosen = jsonfiles.read(settings).get("autoMemoryDirectory")
-        if not chosen or not isinstance(chosen, str):
-            continue
-        if settings != local or not _came_with_the_clone(local):
-            return Path(chosen).expanduser()
-    return None
-
-
-def _came_with_the_clone(settings: Path) -> bool:
-    return git.is_tracked(settings) or settings.resolve() != settings
 
 
 def _markdown_files(place: Place, path: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from memrato.cli.dialogues import questions, review_dialogue
 from memrato.cli.views import learn_view, request_view
 from memrato.cli.views.index_progress import OBSERVER
 from memrato.errors import MemratoError
-from memrato.importers import markdown_notes
+from memrato.importers import auto_memory, markdown_notes
 from memrato.learning import learn, past_sessions, repeat_ledger
 from memrato.learning.instructions import Plan
 from memrato.learning.learn import Reading
@@ -54,7 +54,7 @@ def dry_run(place: Place, since: float) -> None:
     found = [
         counted(len(reading.sessions), "session"),
         counted(len(reading.traps), "trap"),
-        counted(len(markdown_notes.auto_memory_notes(place)), "auto-memory note"),
+        counted(len(auto_memory.notes(place)), "auto-memory note"),
         counted(len(requests), "request"),
     ]
     learn_view.warn_of_left_out(reading)
@@ -97,10 +97,10 @@ def _ask_model(place: Place, reading: Reading, plan: Plan) -> Taken:
 def _import_auto_memory(place: Place) -> int:
     """Return how many facts are proposed. A bad note does not cost the review."""
     try:
-        notes = markdown_notes.auto_memory_notes(place)
-        if not notes:
+        if not auto_memory.notes(place):
             return 0
-        return len(markdown_notes.import_notes(place, notes, None).proposals)
+        folder = auto_memory.folder(place)
+        return len(markdown_notes.import_notes(place, [folder], None).proposals)
     except MemratoError as error:
         terminal.warn(f"The auto memory was not imported. {error}")
         return 0

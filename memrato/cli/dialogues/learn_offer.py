@@ -5,7 +5,7 @@ import contextlib
 from memrato.cli import terminal
 from memrato.cli.dialogues import questions
 from memrato.errors import MemratoError
-from memrato.importers import markdown_notes
+from memrato.importers import auto_memory
 from memrato.learning import past_sessions
 from memrato.project import Place
 from memrato.text.strings import counted
@@ -34,5 +34,5 @@ def _what_there_is(place: Place) -> str:
     counts = {"past session": past_sessions.count(place)}
     # `learn` reports settings that cannot be read.
     with contextlib.suppress(MemratoError):
-        counts["auto-memory note"] = len(markdown_notes.auto_memory_notes(place))
+        counts["auto-memory note"] = len(auto_memory.notes(place))
     return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
