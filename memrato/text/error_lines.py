@@ -18,12 +18,12 @@ _SHORT_OUTPUT_LINES = 6
 
 REFUSAL = lazy_pattern(
     r"(?<![\w/.-])(?:not (?:found|installed|recogni[sz]ed|permitted|allowed|supported"
-    r"|trusted|available|running|set|an? )"
+    r"|trusted|available|running|configured|set|an? )"
     r"|no (?:such|match|tests? |module|rule|package|project|script|config)"
     r"|none of|(?:could|can|did|does) ?n[o']t|can't|unable to|unknown|unrecogni[sz]ed"
     r"|unsupported|unexpected (?:arg|option)|invalid|illegal|missing|denied|refused"
     r"|exclude all|timed out|deprecated|externally.managed|read-only|already in use"
-    r"|accepts at most|is required|requires|are ignored)",
+    r"|accepts at most|is required|requires|are ignored|blocked)",
     re.IGNORECASE,
 )
 """How shells and tools say that they cannot do what was asked."""
@@ -37,7 +37,7 @@ _CUES = (
     *(b"err", b"fail", b"fatal", b"panic", b"exception", b"not ", b"no ", b"n't "),
     *(b"none of", b"unable", b"unknown", b"unrecog", b"unsupp", b"invalid", b"illegal"),
     *(b"missing", b"denied", b"refused", b"exclude", b"timed out", b"already in"),
-    *("✖".encode(), "✗".encode()),
+    *(b"blocked", "✖".encode(), "✗".encode()),
 )
 # Source code, diffs, JSON, tables, prose and passing tests only speak of errors.
 _NO_MESSAGE = lazy_pattern(

@@ -198,3 +198,48 @@ def test_only_error_lines_are_archived_and_without_the_sessions_secrets(app):
     assert b"error: login as [redacted] is denied" in stored
     assert b"5521" not in stored
     assert b"ibex" not in stored
+
+
+def test_a_blocked_program_is_stated_without_the_way_round_it(app):
+    def session():
+        return [ran("telnet db 5432", "guard: telnet blocked. You must use relay"), ran("relay db 5432")]
+
+    ((layer, text),) = entries(app, session)
+    assert layer == "local"
+    assert "has often been blocked" in text
+    assert "relay" not in text
+
+
+@pytest.mark.parametrize(("path", "count"), [("node_modules/kit/index.d.ts", 1), ("src/cart.ts", 0)])
+def test_compile_errors_count_only_inside_installed_packages(app, path, count):
+    def session():
+        return [ran("npx tsc --noEmit src/cart.ts | head", f"{path}(4,2): error TS1259: Bad import")]
+
+    assert ["ignores `tsconfig.json`" in text for _, text in entries(app, session)] == [True] * count
+
+
+@pytest.mark.parametrize(("times", "is_mended", "count"), [(5, False, 1), (4, False, 0), (5, True, 0)])
+def test_a_refusal_that_many_sessions_leave_unmended_needs_no_fix(app, times, is_mended, count):
+    def session():
+        command = f"make docs PAGE={uuid.uuid4().hex}"
+        mending = [ran(EDIT), ran(command)] if is_mended else []
+        return [ran(f"{command} | tail", "Error: Cannot find package 'inkwell'"), *mending]
+
+    start = "`make docs` has often failed with `Cannot find package 'inkwell'`. No fix is known."
+    assert [text.startswith(start) for _, text in entries(app, session, times)] == [True] * count
+
+
+def test_asking_whether_a_program_is_there_is_no_trap(app):
+    assert entries(app, lambda: [fails("just --version", "zsh: command not found: just")]) == []
+
+
+def test_the_hook_that_misses_a_program_is_named(app):
+    error = ".git/hooks/pre-push: line 2: just: command not found"
+    ((_, text),) = entries(app, lambda: [fails("git push", error)])
+    assert text.endswith("The `pre-push` hook needs `just` on the PATH.")
+
+
+def test_an_escaped_bang_in_a_jq_filter(app):
+    error = "jq: error: syntax error, unexpected INVALID_CHARACTER"
+    ((_, text),) = entries(app, lambda: [fails("jq 'select(.a != 1)' a.json", error)], times=2)
+    assert text.startswith("The shell tool turns `!=` into")

@@ -10,7 +10,14 @@ from memrato.learning.traps import programs
 from memrato.learning.traps.quotes import GAP, is_short, short_command, short_word
 from memrato.learning.traps.recurrences import Recurrence
 from memrato.learning.traps.remedies import Remedy
-from memrato.learning.traps.signatures import UNMATCHED_GLOB, WRONG_FOLDER, Kind
+from memrato.learning.traps.signatures import (
+    BLOCKED,
+    ESCAPED_BANG,
+    IN_PACKAGE,
+    UNMATCHED_GLOB,
+    WRONG_FOLDER,
+    Kind,
+)
 from memrato.learning.traps.steps import terms
 from memrato.memory import layers
 from memrato.proposals.proposal import TOOL, Evidence, Proposal
@@ -27,7 +34,12 @@ _SHELL_ADVICE = {
         "The shell is zsh, where an unquoted `*` or `?` that matches no file stops the "
         "command with `no matches found`. Quote patterns and URLs, or use `find`."
     ),
+    ESCAPED_BANG: (
+        "The shell tool turns `!=` into `\\!=`, which is a syntax error in a `jq` "
+        "filter. Write `select(.a == .b | not)` instead."
+    ),
 }
+_NO_FIX = "No fix is known. Check whether it fails without your change too."
 _ERROR_OF_MACHINE = lazy_pattern(
     r"permission denied|not permitted|refused|not trusted|not running|not installed"
     r"|externally.managed|no module named|already in use|cannot connect|read-only",
@@ -52,6 +64,10 @@ def as_trap(recurrence: Recurrence) -> Trap | None:
     signature = recurrence.signature
     if signature in _SHELL_ADVICE:
         command, fix, text = "", "", _SHELL_ADVICE[signature]
+    elif signature in (BLOCKED, IN_PACKAGE):
+        # What got round a block is no advice to give.
+        command, fix = programs.name(recurrence.last.command), ""
+        text = _about_known_refusal(recurrence)
     else:
         command, fix = _commands(recurrence)
         text = _text(recurrence, command, fix)
@@ -81,6 +97,8 @@ def _commands(recurrence: Recurrence) -> tuple[str, str]:
     remedy = recurrence.remedy
     if not remedy:
         last = recurrence.last
+        if len({failure.command.words for failure in recurrence.failures}) > 1:
+            return programs.name(last.command), ""
         return short_command(last.command, (), last.occasion.root), ""
     failure, fix = remedy.failure, remedy.fix
     root = failure.occasion.root
@@ -134,7 +152,9 @@ def _text(recurrence: Recurrence, command: str, fix: str) -> str:
         return _about_program(recurrence, fix)
     if signature.kind is Kind.MISSING_FOR_SCRIPT:
         name = signature.text
-        need = f"A script or hook that it runs needs `{name}` on the PATH."
+        hook = recurrence.last.hook
+        runner = f"The `{hook}` hook" if hook else "A script that it runs"
+        need = f"{runner} needs `{name}` on the PATH."
         advice = _advice(remedy, fix) if remedy else need
         return f"`{command}` fails with `{name}: command not found`. {advice}"
     if signature.kind is Kind.UNKNOWN_OPTION:
@@ -148,19 +168,30 @@ def _text(recurrence: Recurrence, command: str, fix: str) -> str:
         )
     if command == fix:
         return ""
-    advice = (
-        _advice(remedy, fix) if remedy else "Do not rely on it until that is fixed."
-    )
-    return f"`{command}` fails with `{signature.text}`. {advice}"
+    if not remedy:
+        return f"`{command}` has often failed with `{signature.text}`. {_NO_FIX}"
+    return f"`{command}` fails with `{signature.text}`. {_advice(remedy, fix)}"
+
+
+def _about_known_refusal(recurrence: Recurrence) -> str:
+    command = recurrence.last.command
+    name = programs.name(command)
+    if recurrence.signature == BLOCKED:
+        return f"`{name}` has often been blocked here by a hook or a policy. Avoid it."
+    if programs.gives_files_to_tsc(command):
+        return (
+            "`tsc` ignores `tsconfig.json` when it is given file names, and reports "
+            "false errors in `node_modules`. Run `tsc --noEmit` on the whole project."
+        )
+    return f"`{name}` reports errors inside installed packages. {_NO_FIX}"
 
 
 def _advice(remedy: Remedy, fix: str) -> str:
     root = remedy.failure.occasion.root
     if remedy.fix.how == "first":
-        caution = (
-            ", if that loses no work" if programs.discards(remedy.fix.command) else ""
-        )
-        return f"Run `{fix}`{caution}, and try again."
+        if programs.discards(remedy.fix.command):
+            return f"It has passed after `{fix}`; check first that this loses no work."
+        return f"Run `{fix}`, and try again."
     if not remedy.added and not remedy.dropped:
         folder = short_word(remedy.fix.folder, root)
         place = "the repository root" if folder == "." else f"`{folder}`"
@@ -203,6 +234,7 @@ def _is_of_machine(recurrence: Recurrence, fix: str) -> bool:
         return programs.is_system_tool(recurrence.last.command)
     return (
         signature.kind <= Kind.SHELL
+        or signature == BLOCKED
         or (signature.kind is Kind.MISSING_FOR_SCRIPT and not recurrence.remedy)
         or bool(_ERROR_OF_MACHINE.search(signature.text))
         or bool(_PATH_OF_MACHINE.search(fix))

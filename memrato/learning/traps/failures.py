@@ -5,7 +5,14 @@ from itertools import filterfalse, takewhile
 from typing import Literal, NamedTuple
 
 from memrato.learning.traps import programs
-from memrato.learning.traps.signatures import WRONG_FOLDER, Kind, Signature, signature
+from memrato.learning.traps.signatures import (
+    BLOCKED,
+    ESCAPED_BANG,
+    WRONG_FOLDER,
+    Kind,
+    Signature,
+    signature,
+)
 from memrato.learning.traps.steps import Occasion, Outcome, Step, terms
 from memrato.text.patterns import lazy_pattern
 from memrato.text.shell_commands import SimpleCommand
@@ -16,6 +23,8 @@ _LEAST_OVERLAP = 0.3
 _HOOK = lazy_pattern(r"pre-commit|pre-push|commit-msg|husky|hook")
 _PATH = lazy_pattern(r"(?!/dev/|-)[^=]*[/.][^=]*")
 _NO_SUCH_ADDRESS = lazy_pattern(r"\b404\b|not resolve|not exist")
+_STRAY_BACKSLASH = lazy_pattern(r"INVALID_CHARACTER|failed to parse jq|\\!")
+_HOOK_FILE = lazy_pattern(r"\S*(?:hooks|\.husky)/([a-z-]{1,20}): ")
 _TASK_NAME = lazy_pattern(r"[a-z][a-z:-]*")
 
 
@@ -34,6 +43,10 @@ class Failure(NamedTuple):
     command: SimpleCommand
     fixes: tuple[Fix, ...]
     outcome: Outcome
+    is_mended: bool
+    """Whether the same command passed soon after, with or without edits."""
+    hook: str
+    """The git hook that printed the error, if the line names it."""
 
 
 def failures_in(steps: list[Step], number: int) -> Iterator[Failure]:
@@ -42,11 +55,22 @@ def failures_in(steps: list[Step], number: int) -> Iterator[Failure]:
     for line in step.call.error_lines:
         found = signature(line)
         command = _culprit(step, line, found) if found else None
-        if found and command and not _only_repeats(command, found):
-            later = steps[number + 1 : number + 1 + _STEPS_TO_RECOVER]
-            fixes = _fixes(step, command, found, later)
-            found = _seen_with_command(found, command, fixes)
-            yield Failure(found, step.occasion, command, fixes, step.outcome)
+        if not found or not command:
+            continue
+        if _only_repeats(command, found) or programs.only_probes(command):
+            continue
+        later = steps[number + 1 : number + 1 + _STEPS_TO_RECOVER]
+        fixes = _fixes(step, command, found, later)
+        hook = _HOOK_FILE.match(line)
+        yield Failure(
+            _seen_with_command(found, line, command, fixes),
+            step.occasion,
+            command,
+            fixes,
+            step.outcome,
+            is_mended=any(_is_same(command, each) for _, each in _worked(later, found)),
+            hook=hook[1] if hook else "",
+        )
 
 
 def _only_repeats(command: SimpleCommand, found: Signature) -> bool:
@@ -55,8 +79,12 @@ def _only_repeats(command: SimpleCommand, found: Signature) -> bool:
 
 
 def _seen_with_command(
-    found: Signature, command: SimpleCommand, fixes: tuple[Fix, ...]
+    found: Signature, line: str, command: SimpleCommand, fixes: tuple[Fix, ...]
 ) -> Signature:
+    if "blocked" in line.lower() and command.program in terms(line):
+        return BLOCKED
+    if _STRAY_BACKSLASH.search(line) and "!=" in " ".join(command.words):
+        return ESCAPED_BANG
     if found.kind is Kind.MISSING_PROGRAM and found.text != command.program:
         return found._replace(kind=Kind.MISSING_FOR_SCRIPT)
     if found.kind is Kind.MISSING_PATH and _was_lost(command, found.subject, fixes):

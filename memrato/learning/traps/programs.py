@@ -49,6 +49,16 @@ def is_system_tool(command: SimpleCommand) -> bool:
     return command.program in _SYSTEM_TOOLS
 
 
+def only_probes(command: SimpleCommand) -> bool:
+    """Whether it only asks if a program is there."""
+    return command.arguments[1:] == ("--version",)
+
+
+def gives_files_to_tsc(command: SimpleCommand) -> bool:
+    has_files = any(word.endswith((".ts", ".tsx")) for word in command.arguments)
+    return has_files and "tsc" in command.arguments
+
+
 def may_set_up(command: SimpleCommand, failing: SimpleCommand) -> bool:
     """What is run all day often stands between a failure and a success by chance."""
     is_routine = only_looks(command) or git_task(command) in _GIT_ROUTINE

@@ -7,6 +7,9 @@ from memrato.learning.traps import programs
 from memrato.learning.traps.failures import Failure, failures_in
 from memrato.learning.traps.remedies import Remedy, best_remedy
 from memrato.learning.traps.signatures import (
+    BLOCKED,
+    ESCAPED_BANG,
+    IN_PACKAGE,
     UNMATCHED_GLOB,
     WRONG_FOLDER,
     Kind,
@@ -17,6 +20,15 @@ from memrato.text.patterns import lazy_pattern
 
 _LEAST_SESSIONS = 2
 _LEAST_SESSIONS_IF_UNSURE = 3
+_LEAST_SESSIONS_IF_NO_FIX = 5
+# What these mean is known, so they need no fix to have been seen.
+_LEAST_SESSIONS_OF_KNOWN = {
+    ESCAPED_BANG: 2,
+    UNMATCHED_GLOB: 3,
+    BLOCKED: 3,
+    IN_PACKAGE: 3,
+    WRONG_FOLDER: 5,
+}
 _HOOK = "a git hook"
 _END_OF_COMMAND = lazy_pattern(r"&&|[;|\n]| \d?>")
 
@@ -70,6 +82,9 @@ class History:
                 same.failures += candidate.failures
             else:
                 kept.append(candidate)
+        for candidate in filter(_is_lasting, candidates):
+            if not any(_is_covered(candidate, each) for each in kept):
+                kept.append(candidate)
         return sorted(kept, key=_rank)
 
     def _add_failure(self, failure: Failure) -> None:
@@ -90,6 +105,8 @@ class History:
     def _is_trap(self, candidate: Recurrence) -> bool:
         signature = candidate.signature
         is_common = len(candidate.sessions) >= _LEAST_SESSIONS_IF_UNSURE
+        if signature in _LEAST_SESSIONS_OF_KNOWN:
+            return len(candidate.sessions) >= _LEAST_SESSIONS_OF_KNOWN[signature]
         if signature.kind is Kind.MISSING_PROGRAM:
             return signature.text in self._unmended  # Or else it was installed since.
         if _is_quickly_mended(candidate):
@@ -118,10 +135,29 @@ def _is_quickly_mended(candidate: Recurrence) -> bool:
     signature, remedy = candidate.signature, candidate.remedy
     if remedy and not remedy.added and not remedy.dropped and remedy.fix.folder:
         return True
-    return (
-        signature in (WRONG_FOLDER, UNMATCHED_GLOB)
-        or signature.kind is Kind.UNKNOWN_OPTION
-    )
+    return signature.kind is Kind.UNKNOWN_OPTION
+
+
+def _is_lasting(candidate: Recurrence) -> bool:
+    """Whether many sessions met the same refusal, and most of them left it unmended."""
+    failures = candidate.failures
+    if candidate.signature.kind is not Kind.REFUSAL:
+        return False
+    if any(each.outcome == "passed" for each in failures):
+        return False  # It is only logged.
+    stuck = {
+        each.occasion.session
+        for each in failures
+        if not each.is_mended and not programs.only_looks(each.command)
+    }
+    return len(stuck) >= max(_LEAST_SESSIONS_IF_NO_FIX, len(candidate.sessions) / 2)
+
+
+def _is_covered(lasting: Recurrence, kept: Recurrence) -> bool:
+    """A broken command has many errors, and one entry about it is enough."""
+    attempts = {_attempt(failure) for failure in kept.failures}
+    is_same_command = any(_attempt(each) in attempts for each in lasting.failures)
+    return is_same_command or _is_same(lasting, kept)
 
 
 def _program(failure: Failure) -> str:

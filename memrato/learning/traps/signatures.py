@@ -29,6 +29,9 @@ _UNKNOWN_OPTION = lazy_pattern(
 _SOURCE_PLACE = lazy_pattern(
     r"(?:\S*/)?([\w.-]+\.\w+)(?::\d+(?::\d+)?:?|\(\d+,\d+\):) "
 )
+_ERROR_IN_PACKAGE = lazy_pattern(
+    r"(?:\S*/)?(?:node_modules|site-packages|vendor)/\S+\d\)?:? (?:- )?error\b"
+)
 _LINT_RULE = lazy_pattern(r" \([\w-]{1,30}\)$")
 _ROUTINE = lazy_pattern(
     # Red tests, compile errors, and what a program logs as it runs.
@@ -72,6 +75,9 @@ class Signature(NamedTuple):
 
 WRONG_FOLDER = Signature(Kind.SHELL, "a path is not found")
 UNMATCHED_GLOB = Signature(Kind.SHELL, "no matches found")
+ESCAPED_BANG = Signature(Kind.SHELL, "`!` is escaped")
+BLOCKED = Signature(Kind.REFUSAL, "blocked")
+IN_PACKAGE = Signature(Kind.REFUSAL, "errors in installed packages")
 
 
 @functools.lru_cache(1024)
@@ -82,6 +88,8 @@ def signature(line: str) -> Signature | None:
     shell = _SHELL_LABEL.match(line)
     if shell:
         found = _of_shell(line[shell.end() :])
+    elif _ERROR_IN_PACKAGE.match(line):
+        return IN_PACKAGE  # No edit of the project's code has caused it.
     elif _ROUTINE.search(line.lower()):
         return None
     else:
