@@ -202,10 +202,12 @@ def test_only_error_lines_are_archived_and_without_the_sessions_secrets(app):
 
 def test_a_blocked_program_is_stated_without_the_way_round_it(app):
     def session():
-        return [ran("telnet db 5432", "guard: telnet blocked. You must use relay"), ran("relay db 5432")]
+        refusal = "guard: telnet/ftp blocked. You must use relay to parse a reply"
+        return [ran("telnet db 5432 | node parse reply", refusal), ran("relay db 5432")]
 
     ((layer, text),) = entries(app, session)
     assert layer == "local"
+    assert text.startswith("`telnet")
     assert "has often been blocked" in text
     assert "relay" not in text
 

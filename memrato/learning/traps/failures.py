@@ -81,7 +81,7 @@ def _only_repeats(command: SimpleCommand, found: Signature) -> bool:
 def _seen_with_command(
     found: Signature, line: str, command: SimpleCommand, fixes: tuple[Fix, ...]
 ) -> Signature:
-    if "blocked" in line.lower() and command.program in terms(line):
+    if _is_blocked(command, line):
         return BLOCKED
     if _STRAY_BACKSLASH.search(line) and "!=" in " ".join(command.words):
         return ESCAPED_BANG
@@ -92,12 +92,18 @@ def _seen_with_command(
     return found
 
 
+def _is_blocked(command: SimpleCommand, line: str) -> bool:
+    return "blocked" in line.lower() and command.program in terms(line)
+
+
 def _culprit(step: Step, line: str, found: Signature) -> SimpleCommand | None:
     """Return the part of a chain that printed the line."""
     named = [
         each
         for each in step.commands
-        if each.program == found.text or line.startswith(f"{each.program}:")
+        if each.program == found.text
+        or line.startswith(f"{each.program}:")
+        or _is_blocked(each, line)
     ]
     said = terms(line)
     # A chain stops at its failure, but most of them end with the command that matters.

@@ -76,7 +76,7 @@ class Signature(NamedTuple):
 WRONG_FOLDER = Signature(Kind.SHELL, "a path is not found")
 UNMATCHED_GLOB = Signature(Kind.SHELL, "no matches found")
 ESCAPED_BANG = Signature(Kind.SHELL, "`!` is escaped")
-BLOCKED = Signature(Kind.REFUSAL, "blocked")
+BLOCKED = Signature(Kind.REFUSAL, "a guard blocks the program")
 IN_PACKAGE = Signature(Kind.REFUSAL, "errors in installed packages")
 
 
