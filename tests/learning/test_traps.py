@@ -212,6 +212,14 @@ def test_a_blocked_program_is_stated_without_the_way_round_it(app):
     assert "relay" not in text
 
 
+def test_a_command_that_a_hook_denies_is_stated_as_blocked(app):
+    def session():
+        return [ran("gh pr merge 12", "Hook PreToolUse:Bash denied this tool")]
+
+    ((_, text),) = entries(app, session)
+    assert text.startswith("`gh pr merge` has often been blocked")
+
+
 @pytest.mark.parametrize(("path", "count"), [("node_modules/kit/index.d.ts", 1), ("src/cart.ts", 0)])
 def test_compile_errors_count_only_inside_installed_packages(app, path, count):
     def session():

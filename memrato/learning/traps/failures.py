@@ -21,6 +21,7 @@ _STEPS_TO_RECOVER = 8
 _MOST_FIXES = 3
 _LEAST_OVERLAP = 0.3
 _HOOK = lazy_pattern(r"pre-commit|pre-push|commit-msg|husky|hook")
+_DENIED_BY_HOOK = lazy_pattern(r"[Hh]ook \S{1,40} denied")
 _PATH = lazy_pattern(r"(?!/dev/|-)[^=]*[/.][^=]*")
 _NO_SUCH_ADDRESS = lazy_pattern(r"\b404\b|not resolve|not exist")
 _STRAY_BACKSLASH = lazy_pattern(r"INVALID_CHARACTER|failed to parse jq|\\!")
@@ -81,7 +82,7 @@ def _only_repeats(command: SimpleCommand, found: Signature) -> bool:
 def _seen_with_command(
     found: Signature, line: str, command: SimpleCommand, fixes: tuple[Fix, ...]
 ) -> Signature:
-    if _is_blocked(command, line):
+    if _is_blocked(command, line) or _DENIED_BY_HOOK.search(line):
         return BLOCKED
     if _STRAY_BACKSLASH.search(line) and "!=" in " ".join(command.words):
         return ESCAPED_BANG
