@@ -7,6 +7,7 @@ with memrato already imported, and a kill is aimed just after one of the command
 """
 
 import argparse
+import atexit
 import contextlib
 import importlib
 import json
@@ -165,6 +166,7 @@ class World:
         code = 70
         try:
             os.setsid()
+            atexit._clear()  # They are the parent's, and would delete the scratch disk.
             signal.alarm(90)
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
