@@ -47,7 +47,7 @@ _SENTENCE_COUNT_POWER = 0.12
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s|\n")
 # A question is more often about a fact than a request is.
 _QUESTION_FACTOR = 1.1
-_QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}")
+_QUESTION_MARKS = ("?", "？")
 # Of a longer prompt only the two ends are read, where the person's own words are.
 _LONGEST_PROMPT = 3000
 
