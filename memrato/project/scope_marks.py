@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memrato.system import cache, files, folders, git
-from memrato.system.git import Repository, remote_urls
+from memrato.system.git import Repository, clones, remote_urls
 from memrato.system.hashes import short_hash
 from memrato.system.locks import Lock
 from memrato.system.one_look import once_per_look
@@ -167,10 +167,8 @@ def _first_commit(repository: Repository) -> str:
         # It loads subprocess, which a search otherwise does without.
         from memrato.system.process import TIMED_OUT
 
-        question = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-        answer = git.run(
-            repository.main or repository.common, *question, timeout=_HISTORY_SECONDS
-        )
+        folder = repository.main or repository.common
+        answer = git.run(folder, *clones.FIRST_COMMIT_QUERY, timeout=_HISTORY_SECONDS)
         first = answer.out.strip()
         if first or answer.code == TIMED_OUT:
             cache.save("first-commit", key, first)

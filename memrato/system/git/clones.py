@@ -6,11 +6,12 @@ from pathlib import Path
 from memrato.system import git
 from memrato.system.git import Repository, remote_urls
 
+FIRST_COMMIT_QUERY = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+
 
 def first_commit(folder: Path) -> str | None:
     """Return the oldest commit of the current branch, if it has one."""
-    options = ("--first-parent", "--max-parents=0")
-    return git.run(folder, "rev-list", *options, "HEAD", "--").out.strip() or None
+    return git.run(folder, *FIRST_COMMIT_QUERY).out.strip() or None
 
 
 def origin_url(folder: Path) -> str | None:
