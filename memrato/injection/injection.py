@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memrato.errors import MemratoError
 from memrato.injection import budget, pieces, stale_marks, tokens
 from memrato.injection.budget import Count, Limits
+from memrato.injection.layer_use import LayerUse
 from memrato.injection.pieces import Piece
 from memrato.memory import layers
 from memrato.memory.layers import MOST_LINES, Layer
@@ -25,17 +26,6 @@ _INVITATION = (
 )
 # Room in each part for the lines above and the count of what was left out.
 _FRAME = 400
-
-
-class LayerUse(NamedTuple):
-    """How large a layer is, and how much of it did not fit."""
-
-    name: str
-    file: str
-    exists: bool
-    entries: int
-    tokens: int
-    left_out: int
 
 
 class Injection(NamedTuple):

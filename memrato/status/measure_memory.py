@@ -10,7 +10,6 @@ from memrato.memory import layers
 from memrato.project import Place
 from memrato.proposals import outbox, queue
 from memrato.status.memory_status import (
-    LayerStatus,
     MemoryStatus,
     OutgoingChange,
     PullRequestStatus,
@@ -33,7 +32,7 @@ def measure(folder: Path) -> MemoryStatus:
     except MemratoError:  # The injection's problems name it.
         outgoing, request = [], None
     return MemoryStatus(
-        layers=[LayerStatus(**use._asdict()) for use in memory.layers],
+        layers=memory.layers,
         tokens=memory.tokens,
         exact=memory.exact,
         left_out=[piece.line for piece in memory.left_out],

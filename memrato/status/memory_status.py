@@ -2,14 +2,7 @@
 
 from typing import Any, NamedTuple
 
-
-class LayerStatus(NamedTuple):
-    name: str
-    file: str
-    exists: bool
-    entries: int
-    tokens: int
-    left_out: int
+from memrato.injection.layer_use import LayerUse
 
 
 class OutgoingChange(NamedTuple):
@@ -32,7 +25,7 @@ class PullRequestStatus(NamedTuple):
 
 
 class MemoryStatus(NamedTuple):
-    layers: list[LayerStatus]
+    layers: list[LayerUse]
     tokens: int
     exact: bool
     """False when tokens were estimated from bytes."""
@@ -55,7 +48,7 @@ class MemoryStatus(NamedTuple):
     def from_json(cls, fields: dict[str, Any]) -> "MemoryStatus":
         request = fields["pull_request"]
         return cls(**fields)._replace(
-            layers=[LayerStatus(**layer) for layer in fields["layers"]],
+            layers=[LayerUse(**layer) for layer in fields["layers"]],
             outgoing=[OutgoingChange(**change) for change in fields["outgoing"]],
             pull_request=PullRequestStatus(**request) if request else None,
         )

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memrato.accounts import backends
+from memrato.injection.layer_use import LayerUse
 from memrato.learning import jobs, last_run
 from memrato.learning.last_run import LastRun
 from memrato.model import ledger
 from memrato.project import Place, consent
-from memrato.status.memory_status import LayerStatus, MemoryStatus
+from memrato.status.memory_status import MemoryStatus
 from memrato.sync import held_back
 from memrato.system import cache, locks, notices
 
@@ -34,7 +35,7 @@ class Status(NamedTuple):
     cost_today: float
     kept_here: list[str]
 
-    def has_problem_with(self, layer: LayerStatus) -> bool:
+    def has_problem_with(self, layer: LayerUse) -> bool:
         return any(layer.file in problem for problem in self.problems)
 
     def as_json(self) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """`status` as the terminal shows it."""
 
 from memrato.cli import terminal
+from memrato.injection.layer_use import LayerUse
 from memrato.model.exchange import RULES
-from memrato.status.memory_status import LayerStatus, MemoryStatus, PullRequestStatus
+from memrato.status.memory_status import MemoryStatus, PullRequestStatus
 from memrato.status.overview import Status
 from memrato.text import tables
 from memrato.text.strings import counted, shorten
@@ -44,7 +45,7 @@ def _show_layers(status: Status) -> None:
         terminal.say(f"{name} {file}  {size.rstrip()}", tone)
 
 
-def _size(status: Status, layer: LayerStatus) -> str:
+def _size(status: Status, layer: LayerUse) -> str:
     if not layer.exists:
         return "missing"
     if layer.tokens:
